@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import timing
-from gnnviz.datasets.imported import import_file
+from gnnviz.datasets.files.imported import import_file
 from gnnviz.formats import Choices
 
 SIZES = (100_000, 1_000_000)

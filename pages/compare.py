@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from gnnviz.ui import canvas, jobs, runs
+from gnnviz.ui import canvas, jobs
 from gnnviz.ui.explanation import tabs
-from gnnviz.ui.focus import focus_on
 from gnnviz.ui.lab import Lab
+from gnnviz.ui.state import runs
+from gnnviz.ui.state.focus import focus_on
 from gnnviz.ui.views.compare.curves import curves
 from gnnviz.ui.views.compare.disagreement import disagreement
 from gnnviz.ui.views.compare.lineup import lineup, names

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from gnnviz.models.parts.recurrent import FixedPointSpec
-from gnnviz.ui import canvas, jobs, selection
+from gnnviz.ui import canvas, jobs
 from gnnviz.ui.explanation import tabs
 from gnnviz.ui.lab import Lab
+from gnnviz.ui.state import selection
 from gnnviz.ui.views.embedding import controls, shots
 from gnnviz.ui.views.embedding.film import Film, develop, warm_up
 from gnnviz.ui.views.embedding.picture import coordinates, film_of, picture, side_by_side, still

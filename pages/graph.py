@@ -4,15 +4,17 @@ import streamlit as st
 
 from gnnviz import datasets
 from gnnviz.datasets.task import Task
-from gnnviz.ui import canvas, loader, selection
-from gnnviz.ui.data_picker import chosen_task, data_picker
-from gnnviz.ui.editor import editor
+from gnnviz.ui import canvas
+from gnnviz.ui.controls import loader
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.editor import editor
+from gnnviz.ui.controls.generator_menu import generator_menu
+from gnnviz.ui.controls.save_menu import save_menu
 from gnnviz.ui.explanation import explanation_row, tabs
-from gnnviz.ui.focus import focus_on
-from gnnviz.ui.generator_menu import generator_menu
 from gnnviz.ui.messages import explained
-from gnnviz.ui.save_menu import save_menu
 from gnnviz.ui.scene import scene_of
+from gnnviz.ui.state import selection
+from gnnviz.ui.state.focus import focus_on
 from gnnviz.ui.views.gallery import Pages
 from gnnviz.ui.views.graph import collection, find_node, overview, scene_around
 from gnnviz.ui.widgets import search_box

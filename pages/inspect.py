@@ -5,10 +5,10 @@ import streamlit as st
 from gnnviz.inspection.subject import Subject
 from gnnviz.training.run import one_thread
 from gnnviz.ui import canvas
+from gnnviz.ui.controls.focus_picker import focus_picker, remember_node
 from gnnviz.ui.explanation import tabs
-from gnnviz.ui.focus import focus_on
-from gnnviz.ui.focus_picker import focus_picker, remember_node
 from gnnviz.ui.lab import Lab
+from gnnviz.ui.state.focus import focus_on
 from gnnviz.ui.views.inspect.equation import equation
 from gnnviz.ui.views.inspect.influence import influences
 from gnnviz.ui.views.inspect.pictures import own_pictures

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from gnnviz.lessons.files import lessons
-from gnnviz.ui import selection, workspace
-from gnnviz.ui.lesson_panel import chosen_step, download_answers, go_to
+from gnnviz.ui.controls.lesson_panel import chosen_step, download_answers, go_to
 from gnnviz.ui.messages import explained, say
+from gnnviz.ui.state import selection, workspace
 
 COLUMNS = 3
 

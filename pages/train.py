@@ -2,9 +2,9 @@
 
 from gnnviz.ui import canvas
 from gnnviz.ui.explanation import explanation_row, tabs
-from gnnviz.ui.focus import focus_on
 from gnnviz.ui.lab import Lab
 from gnnviz.ui.messages import say
+from gnnviz.ui.state.focus import focus_on
 from gnnviz.ui.views.folds import folds
 from gnnviz.ui.views.gallery import Pages
 from gnnviz.ui.views.mistakes import mistakes

@@ -4,11 +4,13 @@ from functools import partial
 
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.run import one_thread
-from gnnviz.ui import canvas, model_picker, selection
-from gnnviz.ui.data_picker import tree_data
+from gnnviz.ui import canvas
+from gnnviz.ui.controls import model_picker
+from gnnviz.ui.controls.data_picker import tree_data
 from gnnviz.ui.explanation import explanation_row
 from gnnviz.ui.lab import Lab
-from gnnviz.ui.reader import reader_of
+from gnnviz.ui.state import selection
+from gnnviz.ui.state.reader import reader_of
 from gnnviz.ui.views.trees import reading
 
 lab = Lab(TreeSpec, "does not read trees", data=tree_data())

@@ -1,23 +1,14 @@
 """Tasks to learn: built in, or downloaded on first use."""
 
-from gnnviz.datasets import (
-    builtin,
-    planetoid,
-    scarselli,
-    siena,
-    synthetic,
-    toy_sentiment,
-    treebanks,
-    tu,
-    webkb,
-)
+from gnnviz.datasets.built_in import scarselli, small, synthetic, toy_sentiment
+from gnnviz.datasets.downloaded import planetoid, siena, treebanks, tu, webkb
 from gnnviz.datasets.task import Dataset, Progress, Task
 from gnnviz.params import choose
 
 DATASETS: dict[str, Dataset] = {
     dataset.name: dataset
     for module in (
-        builtin,
+        small,
         synthetic,
         toy_sentiment,
         planetoid,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gnnviz import datasets
-from gnnviz.datasets.imported import Imported, import_file, import_object
+from gnnviz.datasets.files.imported import Imported, import_file, import_object
 from gnnviz.datasets.task import Progress, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.document import AUTOMATIC, Choices

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gnnviz.datasets import download
-from gnnviz.errors import GnnvizError
+from gnnviz.datasets.downloaded import download
+from gnnviz.errors import GnnvizError, about
 from gnnviz.formats import glove
-from gnnviz.formats.reading import about
 from gnnviz.params import quoted
 
 GIVEN = "GNNVIZ_VECTORS"  # the variable that --vectors sets. No page or link can name a path.

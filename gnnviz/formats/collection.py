@@ -5,9 +5,10 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import archive, graphtable, limits, reading, tu
+from gnnviz.formats import archive, limits, reading, tu
 from gnnviz.formats.document import Choices, Document, listed
-from gnnviz.formats.grid import Grid
+from gnnviz.formats.tables import graphtable
+from gnnviz.formats.tables.grid import Grid
 from gnnviz.formats.union import union
 from gnnviz.formats.values import natural
 from gnnviz.params import quoted

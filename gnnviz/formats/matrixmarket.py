@@ -8,8 +8,8 @@ from scipy import sparse
 
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import limits
-from gnnviz.formats.adjacency import from_matrix
 from gnnviz.formats.document import Document, broken
+from gnnviz.formats.tables.adjacency import from_matrix
 
 _SIZE = re.compile(r"\s*+(.*)")
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric")

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import limits
-from gnnviz.formats.adjacency import from_matrix
 from gnnviz.formats.builder import Builder, flatten
 from gnnviz.formats.document import Column, Document
 from gnnviz.formats.positions import with_positions
 from gnnviz.formats.saved import KEY
+from gnnviz.formats.tables.adjacency import from_matrix
 from gnnviz.formats.values import text
 from gnnviz.params import quoted
 

@@ -4,34 +4,21 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import replace
 
-from gnnviz.errors import GnnvizError
-from gnnviz.formats import (
-    adjacency,
+from gnnviz.errors import GnnvizError, about
+from gnnviz.formats import dot, gexf, gml, graphml, limits, matrixmarket, nodelink, pajek
+from gnnviz.formats.document import AUTOMATIC, Choices, Document, broken, counted
+from gnnviz.formats.positions import with_positions
+from gnnviz.formats.tables import (
     delimited,
-    dot,
-    edgelist,
-    gexf,
-    gml,
-    graphml,
     headings,
-    limits,
-    matrixlayout,
-    matrixmarket,
-    nodelink,
     nodetable,
-    pajek,
-    savedcsv,
+    sheets,
     xlsx,
 )
-from gnnviz.formats.document import AUTOMATIC, Choices, Document, broken, counted, listed, plain
-from gnnviz.formats.grid import Grid
-from gnnviz.formats.positions import with_positions
-from gnnviz.formats.values import is_number
-from gnnviz.params import quoted
+from gnnviz.formats.tables.grid import Grid
 
 _KNOWN = "an edge list, a matrix, GraphML, GEXF, GML, Pajek, DOT, Matrix Market or JSON"
 # Repeated groups are atomic, not possessive: Python before 3.11.5 gets those wrong.
@@ -91,24 +78,19 @@ def read(
                 raise GnnvizError(f"{graph.format} has no source and target columns to choose.")
             document = graph
         else:
-            document = _from_sheets(graph, choices, notes, with_nodes=table is None)
+            document = sheets.read(graph, choices, notes, with_nodes=table is None)
         if not document.ids:
             raise GnnvizError("The graph has no nodes. Choose another file.")
     if table is not None:
         with about(labels[1]):
             if isinstance(table, Document):
                 raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
-            sheet = min(table, key=lambda name: (_score(name, table[name]), -table[name].height))
+            sheet = min(
+                table,
+                key=lambda name: (sheets.edge_likeness(name, table[name]), -table[name].height),
+            )
             document = nodetable.join(document, table[sheet])
     return with_positions(replace(document, notes=(*dict.fromkeys(notes), *document.notes)))
-
-
-@contextmanager
-def about(label: str) -> Iterator[None]:
-    try:
-        yield
-    except GnnvizError as error:
-        raise GnnvizError(f"{label[-100:]}: {error}" if label else str(error)) from None
 
 
 def opened(data: bytes, notes: list[str]) -> Opened:
@@ -184,51 +166,6 @@ def _unpacked(data: bytes) -> bytes:
 
 
 def _edginess(found: Opened) -> int:
-    return 3 if isinstance(found, Document) else max(map(_score, found, found.values()))
-
-
-def _score(sheet: str, grid: Grid) -> int:
-    """Positive for what looks like an edge list, negative for what looks like a node table."""
-    top = grid.row(0)
-    if plain(sheet) in ("edges", "links", "edgelist") or {"source", "target"} <= {*map(plain, top)}:
-        return 2
-    if len(top) == 1 or plain(sheet) in ("nodes", "vertices", "nodelist"):
-        return -1
-    ids, others = (column[1:1000] for column in grid.columns[:2])
-    if plain(top[0]) in headings.IDS and len({*ids}) > 0.8 * len(ids) and not headings.twins(top):
-        linked = {*ids} & {*others} and not any(map(is_number, others)) and ids != others
-        return 0 if linked else -1
-    return 2 if None not in headings.named_ends(top) else 1 if headings.twins(top) else 0
-
-
-def _from_sheets(
-    sheets: dict[str, Grid], choices: Choices, notes: list[str], with_nodes: bool
-) -> Document:
-    """A workbook may hold its node table too, and sheets of other things."""
-    first = max(sheets, key=lambda name: (_score(name, sheets[name]), sheets[name].height))
-    document = _from_table(sheets.pop(first), choices)
-    if sheets:
-        notes.append(f"The edges come from the sheet {quoted(first)}.")
-    for name, grid in list(sheets.items()):
-        if with_nodes and _score(name, grid) < 0:
-            with about(f"Sheet {quoted(name)}"), suppress(nodetable.Unrelated):
-                document, with_nodes = nodetable.join(document, grid), False
-                notes.append(f"The node table is the sheet {quoted(name)}.")
-                del sheets[name]
-    if sheets:
-        notes.append(f"Other sheets were not read: {listed(list(sheets))}.")
-    return document
-
-
-def _from_table(grid: Grid, choices: Choices) -> Document:
-    if savedcsv.recognises(grid):
-        return savedcsv.read(grid)
-    as_list = choices.source or choices.target or choices.header is not None
-    konect = any(map(edgelist.KONECT.match, grid.comments))
-    if choices.matrix or (choices.matrix is None and not as_list and not konect):
-        margins = matrixlayout.margins(grid, insist=bool(choices.matrix))
-        if margins:
-            return adjacency.read(grid, *margins)
-        if grid.height == len(grid.columns) and all(map(is_number, grid.row(0))):
-            grid.notes.append("This square table could be a matrix; it was read as an edge list.")
-    return edgelist.read(grid, choices)
+    return (
+        3 if isinstance(found, Document) else max(map(sheets.edge_likeness, found, found.values()))
+    )

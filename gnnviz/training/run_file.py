@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.datasets import stored
+from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.parcel import Parcel, is_parcel, unpacked

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.ui import selection
+from gnnviz.ui.state import selection
 from gnnviz.ui.widgets import bound
 from gnnviz.web.options import slug
 

@@ -15,7 +15,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.serving import pace
 from gnnviz.serving.limits import limits
 from gnnviz.serving.workers import Job, Lost, Size, Workers
-from gnnviz.ui.visitor import identity
+from gnnviz.ui.state.visitor import identity
 
 T = TypeVar("T")
 

@@ -12,13 +12,14 @@ from gnnviz import models
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.serving import pace
 from gnnviz.training.run import Ending
-from gnnviz.ui import live, model_picker, runs, selection
-from gnnviz.ui.data_picker import Offer, all_data, chosen_task, data_picker
+from gnnviz.ui.controls import model_picker
+from gnnviz.ui.controls.data_picker import Offer, all_data, chosen_task, data_picker
+from gnnviz.ui.controls.share_menu import Files, share_menu
 from gnnviz.ui.explanation import explain
 from gnnviz.ui.messages import explained, say
 from gnnviz.ui.scene import scene_of
-from gnnviz.ui.share_menu import Files, share_menu
-from gnnviz.ui.visitor import identity
+from gnnviz.ui.state import live, runs, selection
+from gnnviz.ui.state.visitor import identity
 from gnnviz.ui.widgets import bound
 
 _SCORE_TEXTS = {

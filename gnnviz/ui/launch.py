@@ -5,7 +5,7 @@ from streamlit.web import cli
 from gnnviz.datasets.sources import content, data_set_named, read_source
 from gnnviz.formats.document import AUTOMATIC, Choices
 from gnnviz.serving.limits import limits
-from gnnviz.ui import selection, workspace
+from gnnviz.ui.state import selection, workspace
 from gnnviz.web.folders import APP
 
 

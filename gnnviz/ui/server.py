@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gnnviz.ui.scene import SERVED
-from gnnviz.ui.visitor import COOKIE
+from gnnviz.ui.state.visitor import COOKIE
 from gnnviz.web.bundle import blank_page
 from gnnviz.web.folders import ASSETS
 

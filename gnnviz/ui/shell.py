@@ -8,8 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.ui import lesson_panel, own_graph, presence, selection, workspace
+from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.messages import explained, say
+from gnnviz.ui.state import own_graph, presence, selection, workspace
 from gnnviz.web.folders import ASSETS
 
 _PANEL_WIDTH = 330
@@ -35,7 +36,7 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
             with st.spinner("Loading PyTorch…"):
                 _warming_up().result()
         if work.saved_run:
-            from gnnviz.ui.runs import open_saved
+            from gnnviz.ui.state.runs import open_saved
 
             with explained(), st.spinner("Opening the run…"):
                 open_saved()

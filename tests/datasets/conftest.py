@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from gnnviz import datasets
-from gnnviz.datasets import download
+from gnnviz.datasets.downloaded import download
 from gnnviz.errors import GnnvizError
 
 

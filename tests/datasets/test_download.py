@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from gnnviz import datasets
-from gnnviz.datasets import download, planetoid
+from gnnviz.datasets.downloaded import download, planetoid
 from gnnviz.errors import GnnvizError
 
 FILES = {"first.txt": b"1 2\n" * 100, "deep/second.bin": np.random.default_rng(0).bytes(300_000)}

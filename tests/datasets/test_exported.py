@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from gnnviz import datasets
-from gnnviz.datasets.exported import WRITERS, export
+from gnnviz.datasets.files.exported import WRITERS, export
 from gnnviz.datasets.task import Split, Task
 from gnnviz.graphs.graph import Graph
 from tests.formats.loading import dense, edges, load, refusal

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from gnnviz.datasets.generators import GENERATORS
+from gnnviz.datasets.built_in.generators import GENERATORS
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.statistics import statistics
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from gnnviz.datasets.imported import import_object
+from gnnviz.datasets.files.imported import import_object
 from gnnviz.errors import GnnvizError
 from tests.formats.loading import classes, dense, edges, load, notes, refusal
 
@@ -147,7 +147,7 @@ def test_pytorch_geometric():
 
 
 def test_importing_waits_for_no_heavy_library():
-    script = "import sys, gnnviz.datasets.imported, gnnviz.datasets.exported; print(*sys.modules)"
+    script = "import sys; from gnnviz.datasets.files import exported, imported; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )

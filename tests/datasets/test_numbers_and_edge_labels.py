@@ -8,8 +8,8 @@ import torch
 from torch_geometric.data import Data
 
 from gnnviz import datasets
-from gnnviz.datasets.exported import WRITERS, export
-from gnnviz.datasets.imported import import_file, import_object
+from gnnviz.datasets.files.exported import WRITERS, export
+from gnnviz.datasets.files.imported import import_file, import_object
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Choices
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from gnnviz.datasets import download, planetoid
+from gnnviz.datasets.downloaded import download, planetoid
 from gnnviz.datasets.task import UNLABELLED
 
 

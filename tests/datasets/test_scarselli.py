@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnnviz import datasets
-from gnnviz.datasets.scarselli import connected_graph, copies
+from gnnviz.datasets.built_in.scarselli import connected_graph, copies
 from gnnviz.errors import GnnvizError
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gnnviz.datasets import download
+from gnnviz.datasets.downloaded import download
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 from scipy import sparse
 
-from gnnviz.datasets.imported import import_file
+from gnnviz.datasets.files.imported import import_file
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Choices
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gnnviz import datasets
-from gnnviz.datasets.exported import WRITERS, export
+from gnnviz.datasets.files.exported import WRITERS, export
 from gnnviz.formats import limits
 from tests.formats.loading import dense, load, notes, refusal
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import gnnviz
 from gnnviz import datasets
 from gnnviz.cli import main
-from gnnviz.datasets.generators import BlockModel
+from gnnviz.datasets.built_in.generators import BlockModel
 from gnnviz.datasets.variations import with_homophily, with_label_rate
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.statistics import statistics

@@ -13,9 +13,9 @@ from safetensors.numpy import load, save
 
 import gnnviz
 from gnnviz import atomic, datasets
-from gnnviz.datasets import linked, stored
-from gnnviz.datasets.generators import BlockModel, ErdosRenyi
-from gnnviz.datasets.imported import import_file
+from gnnviz.datasets.built_in.generators import BlockModel, ErdosRenyi
+from gnnviz.datasets.files import linked, stored
+from gnnviz.datasets.files.imported import import_file
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.parcel import Parcel, unpacked
 from gnnviz.models import MODELS

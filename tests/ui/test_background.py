@@ -12,8 +12,9 @@ from gnnviz.errors import GnnvizError
 from gnnviz.serving.limits import Limits
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
-from gnnviz.ui import jobs, presence, runs, workspace
-from gnnviz.ui.live import LiveRun
+from gnnviz.ui import jobs
+from gnnviz.ui.state import presence, runs, workspace
+from gnnviz.ui.state.live import LiveRun
 
 
 def live(seed=0, epochs=12):

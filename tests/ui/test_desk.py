@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gnnviz import datasets
-from gnnviz.datasets.generators import GENERATORS
-from gnnviz.ui.desk import Desk
+from gnnviz.datasets.built_in.generators import GENERATORS
+from gnnviz.ui.state.desk import Desk
 
 KARATE = datasets.load("karate")
 

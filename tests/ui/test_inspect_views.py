@@ -13,7 +13,7 @@ from gnnviz.models import MODELS
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.setup import Setup
 from gnnviz.ui import jobs
-from gnnviz.ui.focus import Focus
+from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.equation import equation
 from gnnviz.ui.views.inspect.influence import influences
 from gnnviz.ui.views.inspect.pictures import own_pictures

@@ -5,7 +5,7 @@ from gnnviz.models import MODELS
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.moment import Moment
 from gnnviz.training.run import Run
-from gnnviz.ui.reader import Reader
+from gnnviz.ui.state.reader import Reader
 from gnnviz.ui.views.trees import reading
 from tests.models.test_tree_models import node_task
 from tests.strategies import graph_of

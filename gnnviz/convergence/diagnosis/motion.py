@@ -51,7 +51,7 @@ class Trend:
 
 class Motion:
     def __init__(self, orbit: Orbit, eps: float) -> None:
-        self._orbit, self._eps = orbit, eps
+        self._orbit = orbit
         self._half = orbit.steps // 2
         self._unit = orbit.lengths[self._half :].max() or 1.0
         self._moves = orbit.moves[self._half :] / self._unit

@@ -82,10 +82,6 @@ class Step:
         except Exception:
             return np.full_like(state, np.nan)
 
-    def rounded(self, state: np.ndarray) -> np.ndarray:
-        """The state as the step receives it."""
-        return self._to_array(self._to_native(state, wide=False)).reshape(state.shape)
-
     def transposed_jacobian(self, state: np.ndarray) -> Product | None:
         """v → Jᵀv by automatic differentiation, if that is to be had."""
         return None

@@ -12,8 +12,8 @@ from gnnviz.graphs.graph import Graph, per_graph
 from gnnviz.graphs.layout import layout
 from gnnviz.graphs.sample import neighbourhood, subgraph
 from gnnviz.graphs.trees import tiled
-from gnnviz.ui.focus import Focus
 from gnnviz.ui.scene import edge_kinds
+from gnnviz.ui.state.focus import Focus
 
 CARDS = 12
 MOST_NODES = 150

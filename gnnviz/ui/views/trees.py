@@ -12,7 +12,7 @@ from gnnviz.inspection.table import table
 from gnnviz.models.parts.trees import STATE, TreeNetwork
 from gnnviz.training.moment import Moment
 from gnnviz.training.objective import Relatedness
-from gnnviz.ui.reader import Reader
+from gnnviz.ui.state.reader import Reader
 from gnnviz.ui.views.gallery import truth
 from gnnviz.ui.views.predictions import PART_NAMES, verdict
 

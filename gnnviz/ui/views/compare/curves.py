@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gnnviz.sweeps.plan import main_score
-from gnnviz.ui.live import LiveRun
+from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.training import MOST_POINTS
 
 

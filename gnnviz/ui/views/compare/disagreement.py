@@ -6,8 +6,8 @@ import numpy as np
 
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
-from gnnviz.ui.live import LiveRun
 from gnnviz.ui.scene import scene_of
+from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.gallery import truth
 from gnnviz.web import fields
 

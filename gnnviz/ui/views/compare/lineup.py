@@ -4,8 +4,9 @@ from gnnviz import datasets, models
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.experiment import MODEL_PREFIX
-from gnnviz.ui import model_picker, runs
-from gnnviz.ui.live import LiveRun
+from gnnviz.ui.controls import model_picker
+from gnnviz.ui.state import runs
+from gnnviz.ui.state.live import LiveRun
 
 
 def lineup(current: LiveRun) -> list[LiveRun]:

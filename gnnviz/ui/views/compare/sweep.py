@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gnnviz.datasets import stored
+from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.limits import limits
@@ -11,7 +11,7 @@ from gnnviz.serving.workers import Job, Size
 from gnnviz.sweeps.plan import Row, Trial, main_score, run_trial, spreads
 from gnnviz.training.experiment import MODEL_PREFIX
 from gnnviz.ui import jobs
-from gnnviz.ui.visitor import identity
+from gnnviz.ui.state.visitor import identity
 
 
 class Sweep:

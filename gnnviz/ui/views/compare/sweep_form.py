@@ -11,10 +11,11 @@ from gnnviz.params import Param, Value
 from gnnviz.sweeps.ledger import table
 from gnnviz.sweeps.plan import SEEDS, plan, sweepable, values_in
 from gnnviz.training.experiment import MODEL_PREFIX
-from gnnviz.ui import model_picker, workspace
+from gnnviz.ui.controls import model_picker
 from gnnviz.ui.jobs import QUICK_NODES
-from gnnviz.ui.live import LiveRun
 from gnnviz.ui.messages import say
+from gnnviz.ui.state import workspace
+from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.compare.sweep import Sweep
 
 _FIRST = ("model.layers", "model.order", "model.mu", *VARIATIONS)

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.embedding.frames import Method
-from gnnviz.ui import selection
-from gnnviz.ui.live import LiveRun
+from gnnviz.ui.state import selection
+from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.embedding.shots import RAW, layer_names
 from gnnviz.ui.widgets import bound, choice, param_input
 from gnnviz.web import options

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.datasets.task import Task
-from gnnviz.ui.focus import focus_on
 from gnnviz.ui.scene import scene_of_items
+from gnnviz.ui.state.focus import focus_on
 from gnnviz.ui.views.embedding.film import Film
 from gnnviz.ui.views.embedding.picture import neighbours
 from gnnviz.ui.views.gallery import CARDS, cards

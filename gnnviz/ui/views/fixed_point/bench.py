@@ -8,8 +8,8 @@ from gnnviz.training.probe import Probe
 from gnnviz.training.run import one_thread
 from gnnviz.ui import jobs
 from gnnviz.ui.lab import Lab
+from gnnviz.ui.state.visitor import identity
 from gnnviz.ui.views.fixed_point.contraction import MOST_EPOCHS, measures, sampled_epochs
-from gnnviz.ui.visitor import identity
 
 T = TypeVar("T")
 

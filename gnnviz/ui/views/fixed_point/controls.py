@@ -8,7 +8,7 @@ from gnnviz import models
 from gnnviz.convergence.diagnosis.report import Report, radius_text
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
-from gnnviz.ui import model_picker
+from gnnviz.ui.controls import model_picker
 from gnnviz.ui.messages import say
 
 _ORDER = ("converged", "slow", "oscillating", "diverging", "start_dependent")

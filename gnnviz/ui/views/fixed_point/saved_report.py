@@ -7,8 +7,8 @@ import streamlit as st
 from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.convergence.diagnosis.report_view import report_view
 from gnnviz.errors import GnnvizError
-from gnnviz.ui import workspace
 from gnnviz.ui.messages import say
+from gnnviz.ui.state import workspace
 
 
 def opened_report() -> dict[str, Any] | None:

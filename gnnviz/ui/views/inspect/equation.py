@@ -10,8 +10,8 @@ from gnnviz.inspection.subject import Subject
 from gnnviz.inspection.table import products, table
 from gnnviz.models.parts.pictures import lengths
 from gnnviz.models.parts.workings import Step
-from gnnviz.ui.focus import Focus
 from gnnviz.ui.scene import Scene
+from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.web import fields
 

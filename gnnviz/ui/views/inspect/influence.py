@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from gnnviz.graphs.components import links
 from gnnviz.inspection.influence import influence
 from gnnviz.inspection.subject import Subject
-from gnnviz.ui.focus import Focus
+from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.web import fields
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from gnnviz.inspection.subject import Subject
 from gnnviz.models.parts.pictures import Heat, Links, OnGraph, Picture, Tree
-from gnnviz.ui.focus import Focus
 from gnnviz.ui.scene import Scene
+from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.ui.views.predictions import predicted
 from gnnviz.web import fields

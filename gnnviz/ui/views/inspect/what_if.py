@@ -15,9 +15,10 @@ from gnnviz.models.parts.filters import SpectralSpec
 from gnnviz.models.parts.pictures import Plot
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
-from gnnviz.ui import jobs, runs
-from gnnviz.ui.focus import Focus
+from gnnviz.ui import jobs
 from gnnviz.ui.scene import scene_of_part
+from gnnviz.ui.state import runs
+from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.ui.views.inspect.pictures import drawn
 from gnnviz.ui.views.predictions import predicted, verdict

@@ -7,7 +7,7 @@ import streamlit as st
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
 from gnnviz.graphs.spectrum import eigenbasis, eigenbasis_seconds, spectrum
 from gnnviz.ui import canvas, jobs
-from gnnviz.ui.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.explanation import explain
 from gnnviz.ui.views.spectral.approximation import approximation
 from gnnviz.ui.views.spectral.depth import depth

@@ -10,7 +10,7 @@ from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec
 from gnnviz.models.parts.layers import Stack
 from gnnviz.spectral import signals
 from gnnviz.training.run import Run, one_thread
-from gnnviz.ui.live import LiveRun
+from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.spectral.studio import Studio
 from gnnviz.web import fields
 from gnnviz.web.payload import Frames

@@ -12,9 +12,9 @@ from gnnviz.graphs.operators import symmetric_adjacency
 from gnnviz.graphs.sample import subgraph
 from gnnviz.spectral import signals
 from gnnviz.spectral.families import Filter
-from gnnviz.ui import workspace
 from gnnviz.ui.messages import explained
 from gnnviz.ui.scene import scene_of
+from gnnviz.ui.state import workspace
 from gnnviz.ui.widgets import bound, choice
 
 SIGNALS = ("Painted", "Impulse", "Noise", "Feature", "Labels")

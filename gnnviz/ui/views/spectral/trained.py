@@ -5,9 +5,11 @@ from typing import Any, cast
 from gnnviz import models
 from gnnviz.graphs.spectrum import spectrum
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
-from gnnviz.ui import canvas, jobs, live, model_picker, runs
+from gnnviz.ui import canvas, jobs
+from gnnviz.ui.controls import model_picker
 from gnnviz.ui.lab import Lab
 from gnnviz.ui.messages import explained
+from gnnviz.ui.state import live, runs
 from gnnviz.ui.views.spectral.learned import gains, learned
 from gnnviz.ui.views.spectral.studio import studio_of
 from gnnviz.ui.views.spectral.wavelets import wavelets

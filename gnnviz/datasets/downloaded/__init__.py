@@ -1,0 +1,1 @@
+"""Benchmark data sets, fetched on first use."""

@@ -1,0 +1,122 @@
+"""Saves a task as one file that loads back whole."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from gnnviz.datasets.task import UNLABELLED, Task
+from gnnviz.errors import GnnvizError
+from gnnviz.formats import Document, graphml, nodelink
+from gnnviz.formats.document import Column
+from gnnviz.formats.saved import EDGE_CLASS, EDGE_LABELS, EDGE_SPLIT, GRAPH, Description, protect
+from gnnviz.formats.tables import savedcsv
+from gnnviz.params import choose
+
+WRITERS: dict[str, Callable[[Document], bytes]] = {
+    "graphml": graphml.write,
+    "json": nodelink.write,
+    "csv": savedcsv.write,
+}
+
+
+def export(task: Task, kind: str) -> tuple[str, bytes]:
+    """A file name and the file's content, as "graphml", "json" or "csv"."""
+    if task.vocabulary:
+        raise GnnvizError("A graph file has no place for a vocabulary. Save other data.")
+    kind = choose("file format", kind, WRITERS)
+    return f"graph.{kind}", WRITERS[kind](_document(task))
+
+
+def _document(task: Task) -> Document:
+    graph = task.graph
+    columns: dict[str, Column] = {}
+    ids = [str(node) for node in range(graph.node_count)]
+    if graph.names is not None:
+        columns["label"] = labels = list(map(protect, graph.names))
+        ids = labels if len(set(labels)) == len(labels) else ids
+    if graph.positions is not None:
+        columns["x"], columns["y"] = np.asarray(graph.positions, dtype=float).T
+
+    classes = list(map(protect, task.class_names))
+    if len(set(classes)) < len(classes):
+        classes = [f"{place}: {name}" for place, name in enumerate(classes, 1)]
+    answers = _answers(task, classes)
+    if task.level == "graph":
+        answers[GRAPH] = [protect(task.graph_name(index)) for index in range(graph.graph_count)]
+        if task.other_splits:
+            del answers["split"]  # folds are dealt again
+        answers = {name: [own[g] for g in graph.graph_of] for name, own in answers.items()}
+    if task.level != "edge":
+        columns |= answers
+    if task.signal is not None:
+        columns["signal"] = np.asarray(task.signal, dtype=float)
+    feature_type = "float32" if graph.features.dtype == np.float32 else "float64"
+    columns["features"] = _feature_cells(graph.features.astype(feature_type, copy=False))
+
+    once = graph.listed
+    weights = graph.weights[once]
+    edge_columns: dict[str, Column] = {} if (weights == 1).all() else {"weight": weights}
+    if graph.edge_features is not None:
+        edge_columns[EDGE_LABELS] = _dense_cells(graph.edge_features[once])
+    if task.level == "edge":
+        edge_columns |= {EDGE_CLASS: answers["class"], EDGE_SPLIT: answers["split"]}
+    description = Description(
+        directed=bool(graph.directed),
+        named=graph.names is not None,
+        classes=dict(zip(classes, task.class_names, strict=True)),
+        feature_count=graph.feature_count,
+        feature_type=feature_type,
+        sparse_features=sparse.issparse(graph.features),
+        regression=task.values is not None,
+        level=task.level,
+        edge_kinds=task.edge_kinds,
+    )
+    return Document(
+        "",
+        ids,
+        graph.senders[once],
+        graph.receivers[once],
+        columns,
+        edge_columns,
+        directed=bool(graph.directed),
+        saved=description.dumps(),
+    )
+
+
+def _answers(task: Task, classes: list[str]) -> dict[str, Column]:
+    """Each item's class and part, if any has a class."""
+    if task.level == "node" and (task.targets == UNLABELLED).all():
+        return {}
+    cells = [None if t == UNLABELLED else classes[t] for t in task.targets.tolist()]
+    if task.values is not None:
+        cells = [None if np.isnan(value) else repr(value) for value in task.values.tolist()]
+    parts = np.full(len(cells), None)
+    for part, members in task.split.parts().items():
+        parts[np.asarray(members, dtype=int)] = part
+    return {"class": cells, "split": parts.tolist()}
+
+
+def _feature_cells(features: np.ndarray | sparse.csr_array) -> list[str | None]:
+    """Dense rows as "[0.5, 2.0]", sparse ones as "3=1 17=0.5": Excel takes "3:1" for a time."""
+    if isinstance(features, np.ndarray) and 3 * np.count_nonzero(features) > features.size:
+        return _dense_cells(features)
+    matrix = sparse.csr_array(features)
+    values = (value.removesuffix(".0") for value in _spelled(matrix.data).tolist())
+    entries = [f"{k}={v}" for k, v in zip(matrix.indices.tolist(), values, strict=True)]
+    rows = [" ".join(entries[start:end]) or None for start, end in pairwise(matrix.indptr.tolist())]
+    return rows if entries else ["0=0", *rows[1:]]  # an empty column would be dropped
+
+
+def _dense_cells(rows: np.ndarray) -> list[str | None]:
+    return [f"[{', '.join(row)}]" for row in _spelled(rows).tolist()]
+
+
+def _spelled(values: np.ndarray) -> np.ndarray:
+    """The shortest text that reads back exactly, also through a double."""
+    distinct, places = np.unique(values, return_inverse=True)
+    words = distinct.astype(str).astype(object)
+    inexact = words.astype(float).astype(values.dtype) != distinct
+    words[inexact] = distinct[inexact].astype(float).astype(str)
+    return words[places].reshape(values.shape)

@@ -1,0 +1,1 @@
+"""The pages' pickers, menus and panels."""

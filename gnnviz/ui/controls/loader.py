@@ -1,0 +1,174 @@
+"""Load a graph from a file or pasted text, and show how it was read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.datasets.features import FALLBACKS
+from gnnviz.datasets.sources import Source
+from gnnviz.errors import GnnvizError
+from gnnviz.formats import NONE, Choices, parcel
+from gnnviz.ui.messages import say
+from gnnviz.ui.state import workspace
+from gnnviz.ui.state.own_graph import adopt
+from gnnviz.ui.widgets import bound, choice
+
+_FORMATS = (
+    "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx), adjacency matrices, GraphML, GEXF, GML, "
+    "Pajek, DOT, Matrix Market and JSON (node-link, graphology, Cytoscape), gzipped or not. "
+    "For a collection, a zip in the TU format, or of graph files with a table of their labels. "
+    "A run file opens with its run."
+)
+
+
+def read_what_was_offered() -> None:
+    """Call before anything shows the chosen data. A refusal leaves the present graph alone."""
+    work = workspace.current()
+    if work.source is None or work.loaded or work.refusal:
+        return
+    with st.spinner("Reading the file…"):
+        try:
+            work.loaded = work.source.load()
+            adopt(work.loaded.task)
+        except GnnvizError as error:
+            work.refusal = str(error)
+
+
+def inputs() -> None:
+    st.file_uploader("Graph file", key="graph-file", on_change=_file_changed, help=_FORMATS)
+    st.file_uploader(
+        "Node table (optional)",
+        key="node-file",
+        on_change=_table_changed,
+        help="A row for each node: its id, then classes, features or positions. "
+        "With a zip, a row for each graph.",
+    )
+    with st.form("paste", border=False):
+        st.text_area("Or paste a graph", key="pasted", placeholder="Ann, Bob\nBob, Cy", height=130)
+        st.form_submit_button("Load the text", on_click=_text_submitted)
+    st.caption(_FORMATS)
+
+
+def receipt() -> None:
+    work = workspace.current()
+    if work.source is None:
+        st.subheader("Receipt", anchor=False)
+        st.caption("What was read, and everything that was assumed or repaired, will show here.")
+        return
+    files = filter(None, [work.source.filename or "Pasted text", work.source.nodes_filename])
+    with st.container(key="receipt", gap="xsmall"):
+        st.subheader("Receipt", anchor=False)
+        st.text(" with ".join(files))
+        if work.loaded is None:
+            say(f"{work.refusal}\nThe current graph is unchanged.")
+        else:
+            say(work.loaded.receipt.headline, "notice")
+            st.text("\n".join(f"• {note}" for note in work.loaded.receipt.notes))
+    _choices(work.source.choices, work.loaded)
+
+
+def _choices(given: Choices, loaded: Any) -> None:
+    """After a refusal the columns are unknown, so their names can be typed."""
+    known = loaded.receipt if loaded else None
+    used = known.choices if known else given
+    edges, nodes = (known.edge_columns, known.node_columns) if known else ((), ())
+    with st.container(horizontal=True, gap="xsmall"):
+        for name in ("source", "target"):
+            if not known or getattr(used, name) is not None:
+                _column(name.capitalize(), name, used, edges, typed=not known)
+        _column("Weight", "weight", used, edges, "None", typed=not known)
+        spare = [name for name in edges if name not in (used.source, used.target)]
+        if known and known.graph_columns:
+            _column("Class", "label", used, known.graph_columns, typed=False)
+        else:
+            if not used.edge_class:
+                _column("Class", "label", used, nodes, "Detect communities", typed=not known)
+            if spare or used.edge_class:
+                _column("Edge class", "edge_class", used, spare, "None", typed=not known)
+        _switch("Edges", "directed", used, "Directed", "Undirected")
+        if not known or used.header is not None:
+            _switch("First row", "header", used, "Names the columns", "Is an edge")
+        if not known or used.matrix is not None:
+            _switch("Table", "matrix", used, "Adjacency matrix", "Edge list")
+        if not known or used.label or used.edge_class:
+            _switch("Predict", "regression", used, "A number", "A class")
+        if not used.features:
+            _widget("Features", "fallback", used.fallback, FALLBACKS, width=168)
+    if nodes or used.features:
+        offered = dict.fromkeys([*nodes, *(used.features or ())])
+        _widget("Feature columns", "features", list(used.features or ()), offered)
+    if spare := [name for name in spare if name not in (used.weight, used.edge_class)]:
+        chosen = list(used.edge_labels or ())
+        offered = dict.fromkeys([*spare, *chosen])
+        _widget("Edge label columns", "edge_labels", chosen, offered)
+
+
+def _column(
+    label: str, name: str, used: Choices, columns: Sequence[str], none: str = "", *, typed: bool
+) -> None:
+    value = getattr(used, name)
+    if value is None and none and not typed:
+        value = NONE
+    offered = dict.fromkeys([*([NONE] if none else []), *columns, *filter(None, [value])])
+    shown = {"format_func": lambda column: column or none, "accept_new_options": typed}
+    _widget(label, name, value, offered, placeholder="Automatic", width=168, **shown)
+
+
+def _switch(label: str, name: str, used: Choices, yes: str, no: str) -> None:
+    texts = {True: yes, False: no}
+    value, shown = getattr(used, name), {"format_func": texts.get, "placeholder": "Automatic"}
+    _widget(label, name, value, texts, width=168, **shown)
+
+
+def _widget(label: str, name: str, value: Any, offered: Any, **options: Any) -> None:
+    def changed(chosen: Any) -> None:
+        work = workspace.current()
+        if work.source is not None:
+            change: dict[str, Any] = {name: tuple(chosen) if isinstance(chosen, list) else chosen}
+            if name in ("label", "edge_class"):
+                change["regression"] = None
+            if name in ("source", "target") and work.loaded:
+                change = _ends(work.loaded.receipt.choices, name, chosen)
+            _offer(replace(work.source, choices=replace(work.source.choices, **change)))
+
+    if isinstance(value, list):
+        st.multiselect(label, list(offered), value, **bound(f"choice-{name}", value, changed))
+    else:
+        choice(label, offered, value, changed, **options)
+
+
+def _ends(used: Choices, name: str, chosen: str) -> dict[str, Any]:
+    """Both ends. Choosing the other end's column swaps the two."""
+    other = "target" if name == "source" else "source"
+    swapped = getattr(used, other) == chosen
+    return {name: chosen, other: getattr(used, name if swapped else other)}
+
+
+def _file_changed() -> None:
+    if file := st.session_state["graph-file"]:
+        if parcel.is_parcel(file.getvalue()):
+            workspace.current().saved_run = file.getvalue()
+        else:
+            _offer(_with_table(Source(file.getvalue(), file.name)))
+
+
+def _text_submitted() -> None:
+    _offer(_with_table(Source(st.session_state["pasted"].encode())))
+
+
+def _table_changed() -> None:
+    if source := workspace.current().source:
+        choices = replace(source.choices, label=None, features=None, regression=None)
+        _offer(_with_table(Source(source.data, source.filename, choices=choices)))
+
+
+def _with_table(source: Source) -> Source:
+    table = st.session_state.get("node-file")
+    return replace(source, nodes=table.getvalue(), nodes_filename=table.name) if table else source
+
+
+def _offer(source: Source) -> None:
+    work = workspace.current()
+    work.source, work.loaded, work.refusal = source, None, ""

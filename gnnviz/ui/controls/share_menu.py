@@ -1,0 +1,76 @@
+"""Hand a run to someone else: as a link, a run file, tables or a script."""
+
+from collections.abc import Callable, Mapping
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from gnnviz.datasets.files import linked
+from gnnviz.training import exports, run_file
+from gnnviz.training.moment import Moment
+from gnnviz.ui.messages import say
+from gnnviz.ui.state import selection, workspace
+from gnnviz.ui.state.live import LiveRun
+from gnnviz.web.options import HIDEABLE
+
+Files = Mapping[str, tuple[str, Callable[[], bytes | str]]]  # by title: a name, and its content
+
+
+def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
+    """Nothing is drawn until it is opened, and a file is made only when its button is pressed."""
+    menu = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=520, gap="xsmall"):
+        _link()
+        st.markdown("**Download**")
+        with st.container(horizontal=True, gap="xsmall"):
+            for title, (name, content) in {**_files(live), **more()}.items():
+                st.download_button(title, content, name, on_click="ignore", width=165)
+        st.caption(
+            "The run file holds the graph, settings, history and weights. Tables are of the "
+            "epoch shown. For pictures and videos, press :material/download: on a panel."
+        )
+        st.file_uploader("**Open a run file**", key="run-file", on_change=_uploaded)
+
+
+def _link() -> None:
+    link = selection.link()
+    st.markdown("**Link**")
+    if link.get("graph", "").startswith(linked.TOO_LARGE):
+        say(
+            f"A link holds a graph of up to {linked.MOST_NODES} nodes with few features, and "
+            "yours is larger. Send the run file.",
+            "notice",
+        )
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hidden = st.multiselect(
+            "Hide",
+            HIDEABLE,
+            key="hide",
+            placeholder="Controls to hide",
+            label_visibility="collapsed",
+        )
+        large = st.toggle("Large text", key="large", help="For a projector.")
+    link = {key: value for key, value in link.items() if key not in ("hide", "text")}
+    link |= {"hide": ",".join(hidden)} if hidden else {}
+    link |= {"text": "large"} if large else {}
+    st.code(f"{st.context.url}?{urlencode(link, safe=',')}", language=None)
+
+
+def _files(live: LiveRun) -> Files:
+    run, epoch = live.run, live.epoch
+    return {
+        "Run file": (exports.RUN_FILE, lambda: live.settled(run_file.packed)),
+        "Python script": ("run.py", lambda: exports.script(run.experiment)),
+        "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(run)),
+        "Predictions (CSV)": ("predictions.csv", lambda: exports.predictions(Moment(run, epoch))),
+        "Activations (CSV)": ("activations.csv", lambda: exports.activations(Moment(run, epoch))),
+    }
+
+
+def _uploaded() -> None:
+    if file := st.session_state["run-file"]:
+        workspace.current().saved_run = file.getvalue()
+        st.session_state["share"] = False
