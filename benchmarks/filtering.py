@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pygsp
+import torch
 
 from benchmarks.timing import header, measure, row
 from gnnviz import datasets
@@ -28,6 +29,7 @@ def main() -> int:
     def ours(response: Filter) -> np.ndarray:
         return filtered(laplacian, TOP, chebyshev_series(response, ORDER, TOP), signals)
 
+    torch.set_num_threads(1)
     header()
     met = True
     for response in (Filter("Heat", width=0.2), Filter("Band-pass", centre=1, width=0.2)):

@@ -1,6 +1,7 @@
 """Gathering from neighbours and pooling over graphs, for networks that pass messages."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch.nn.functional import embedding_bag
 
 from gnnviz.graphs.graph import Graph, per_graph
 from gnnviz.graphs.messages import message_edges
-from gnnviz.graphs.products import Operator
+from gnnviz.graphs.products import Operator, Template
 
 
 class Groups:
@@ -22,10 +23,16 @@ class Groups:
 
     def spread(self, values: Tensor) -> Tensor:
         """Each group's row, for each of its members."""
-        return values.index_select(0, self.owners)
+        return _Move.apply(self, values, False)
 
     def sum(self, values: Tensor) -> Tensor:
-        return values.new_zeros(self.count, *values.shape[1:]).index_add(0, self.owners, values)
+        return _Move.apply(self, values, True)
+
+    @cached_property
+    def bags(self) -> tuple[Tensor, Tensor]:
+        """The members, group by group, and where each group begins."""
+        order = np.argsort(self.owners.numpy(), kind="stable")
+        return torch.from_numpy(order), torch.from_numpy(self.sizes.cumsum() - self.sizes)
 
     def shares(self, dtype: torch.dtype) -> Tensor:
         """[groups, 1]: what turns a sum into a mean."""
@@ -36,11 +43,26 @@ class Groups:
 
     def softmax(self, values: Tensor) -> Tensor:
         """Within each group, for each column of [members, columns]."""
-        places = self.owners[:, None].expand_as(values)
-        largest = values.new_zeros(self.count, values.shape[1])
-        largest.scatter_reduce_(0, places, values.detach(), "amax", include_self=False)
+        order, starts = self.bags
+        largest = embedding_bag(order, values.detach(), starts, mode="max")
         powers = (values - self.spread(largest)).exp()
         return powers / self.spread(self.sum(powers))
+
+
+class _Move(torch.autograd.Function):
+    """Summing and spreading are each other's gradient. Bags sum faster than `index_add` does."""
+
+    @staticmethod
+    def forward(ctx: Any, groups: Groups, values: Tensor, summing: bool) -> Tensor:
+        ctx.groups, ctx.summing = groups, summing
+        if not summing:
+            return values.index_select(0, groups.owners)
+        rows = values.detach()[..., None].flatten(1).contiguous()
+        return torch.embedding_bag(rows, *groups.bags)[0].view(groups.count, *values.shape[1:])
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, None]:
+        return None, _Move.apply(ctx.groups, gradient, not ctx.summing), None
 
 
 class Neighbours:
@@ -53,13 +75,14 @@ class Neighbours:
         self.offsets = np.concatenate([[0], self.degrees.cumsum()])
         self._senders = torch.from_numpy(senders).long()
         self._sums: dict[torch.dtype, Operator] = {}
+        self._blends: dict[int, Template] = {}
 
     def into(self, node: int) -> slice:
         return slice(self.offsets[node], self.offsets[node + 1])
 
     def sent(self, h: Tensor) -> Tensor:
         """Its sender's row, for each edge."""
-        return h.index_select(0, self._senders)
+        return self._outboxes.spread(h)
 
     def sum(self, h: Tensor) -> Tensor:
         if h.dtype not in self._sums:
@@ -70,13 +93,20 @@ class Neighbours:
         return embedding_bag(self._senders, h, torch.from_numpy(self.offsets[:-1]), mode="max")
 
     def blend(self, weights: Tensor, versions: Tensor) -> Tensor:
-        """Σ_u Σ_k weights[edge, k] · versions[u, k], without a row for every edge."""
+        """Σ_u weights[edge, k] · versions[u, k] as [nodes, k, width], with no row for each edge."""
         count = weights.shape[1]
-        rows = (count * self._senders[:, None] + torch.arange(count)).flatten()
-        starts = torch.from_numpy(count * self.offsets[:-1])
-        return embedding_bag(
-            rows, versions.flatten(0, 1), starts, mode="sum", per_sample_weights=weights.flatten()
-        )
+        if count not in self._blends:
+            receivers, senders = (
+                (count * ends[:, None] + np.arange(count)).ravel()
+                for ends in (self.receivers, self.senders)
+            )
+            self._blends[count] = Template(receivers, senders, count * len(self.degrees))
+        product = self._blends[count].times(weights.flatten(), versions.flatten(0, 1))
+        return product.view_as(versions)
+
+    @cached_property
+    def _outboxes(self) -> Groups:
+        return Groups(self.senders, len(self.degrees))
 
     @cached_property
     def matrix(self) -> sparse.csr_array:

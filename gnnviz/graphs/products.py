@@ -22,9 +22,9 @@ class Pattern:
         self.columns = torch.tensor(columns, dtype=torch.int32)
         self.offsets = torch.tensor(offsets, dtype=torch.int32)
 
-    def times(self, values: np.ndarray, dense: Tensor) -> Tensor:
+    def times(self, values: np.ndarray | Tensor, dense: Tensor) -> Tensor:
         """A bag of embeddings is a sparse product, by a kernel 2 or 3 times as fast as SciPy's."""
-        table, weights = dense.detach().contiguous(), torch.from_numpy(values)
+        table, weights = dense.detach().contiguous(), torch.as_tensor(values)
         return torch.embedding_bag(
             table, self.columns, self.offsets, per_sample_weights=weights, include_last_offset=True
         )[0]
@@ -62,6 +62,24 @@ class Operator:
         return self.pattern.times(self.values, other)
 
 
+class Template:
+    """A square sparse matrix whose places are fixed and whose values are learned."""
+
+    def __init__(self, rows: np.ndarray, columns: np.ndarray, size: int) -> None:
+        self.ways = []
+        for own, other in ((rows, columns), (columns, rows)):
+            order = np.argsort(own, kind="stable")
+            offsets = np.searchsorted(own[order], np.arange(size + 1))
+            self.ways.append((Pattern(other[order], offsets), order))
+        self.places = torch.from_numpy(self.ways[0][1])
+
+    def times(self, values: Tensor, dense: Tensor) -> Tensor:
+        """Differentiable in both. `values` are in the order of the rows and columns given."""
+        (pattern, _), (transposed, order) = self.ways
+        product = pattern.times(values.index_select(0, self.places), dense)
+        return _Transposed.apply(product, dense, transposed, values.detach().numpy(), order)
+
+
 # A layer's input: sparse where the graph's own features are, dense after that.
 Features = Tensor | Operator
 
@@ -90,6 +108,21 @@ def dense_features(graph: Graph, dtype: torch.dtype) -> Tensor:
             "Choose a smaller graph, or fewer features."
         )
     return torch.from_numpy(sparse.csr_array(graph.features).toarray()).to(dtype)
+
+
+class _Transposed(torch.autograd.Function):
+    """Gives a product its gradient in the dense factor. Torch's own sorts the entries each time."""
+
+    @staticmethod
+    def forward(ctx: Any, product: Tensor, _: Tensor, *transposed: Any) -> Tensor:
+        ctx.transposed = transposed
+        return product.view_as(product)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        pattern, values, order = ctx.transposed
+        return gradient, pattern.times(values.take(order), gradient), None, None, None
 
 
 class _Product(torch.autograd.Function):

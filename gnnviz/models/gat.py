@@ -64,16 +64,17 @@ class AttentionLayer(Layer):
 
     def attend(self, h: Features, edges: Neighbours) -> tuple[Tensor, Tensor]:
         """hW [nodes, heads, width], and α [edges, heads]."""
-        values = (h @ self.weight).unflatten(1, self.as_sender.shape)
-        asked = edges.inboxes.spread((values * self.as_receiver).sum(dim=2))
-        offered = edges.sent((values * self.as_sender).sum(dim=2))
-        return values, edges.inboxes.softmax(leaky_relu(asked + offered, 0.2))
+        values = h @ self.weight
+        asked = edges.inboxes.spread(values @ torch.block_diag(*self.as_receiver).T)
+        offered = edges.sent(values @ torch.block_diag(*self.as_sender).T)
+        attention = edges.inboxes.softmax(leaky_relu(asked + offered, 0.2))
+        return values.unflatten(1, self.as_sender.shape), attention
 
     def forward(self, h: Features, graph: Graph, noise: Generator | None = None) -> Tensor:
         edges = neighbours_and_self(graph)
         values, attention = self.attend(h, edges)
         attention = dropout(attention, self.dropout, noise)
-        return edges.inboxes.sum(attention[:, :, None] * edges.sent(values)).flatten(1) + self.bias
+        return edges.blend(attention, values).flatten(1) + self.bias
 
     def steps(self, h: Features, graph: Graph) -> list[Step]:
         edges, a = neighbours_and_self(graph), self(h, graph)

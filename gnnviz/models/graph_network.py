@@ -70,10 +70,12 @@ class Update(nn.Module):
         return self.scale * self.unscaled
 
     def pieces(self, *inputs: Tensor) -> list[Tensor]:
-        return list(map(torch.matmul, inputs, self.first.chunk(len(inputs))))
+        """The last has the bias, since it has the fewest rows."""
+        *others, last = map(torch.matmul, inputs, self.first.chunk(len(inputs)))
+        return [*others, last + self.bias]
 
     def forward(self, total: Tensor) -> Tensor:
-        return self.second((total + self.bias).relu())
+        return torch.addmm(self.second.bias, total.relu_(), self.second.weight)
 
 
 class Block(nn.Module):
@@ -87,9 +89,9 @@ class Block(nn.Module):
     def forward(self, state: State, graph: Graph) -> State:
         (e, h, z), links, nodes = state, neighbours(graph), members(graph)
         own, sent, received, shared = self.edge.pieces(e, h, h, z)
-        e = self.edge(
-            own + links.sent(sent) + links.inboxes.spread(received + nodes.spread(shared))
-        )
+        own += links.sent(sent)
+        own += links.inboxes.spread(received + nodes.spread(shared))
+        e = self.edge(own)
         arrived, own, shared = self.node.pieces(self.gather(links.inboxes, e), h, z)
         h = self.node(arrived + own + nodes.spread(shared))
         of_edges, of_nodes, own = self.whole.pieces(

@@ -76,7 +76,7 @@ class KernelLayer(Layer):
 
     def forward(self, h: Features, graph: Graph, noise: Generator | None = None) -> Tensor:
         versions = (h @ self.theta.flatten(1)).unflatten(1, self.theta.shape[1:])
-        return neighbours_and_self(graph).blend(self.weights(graph), versions)
+        return neighbours_and_self(graph).blend(self.weights(graph), versions).sum(dim=1)
 
     def steps(self, h: Features, graph: Graph) -> list[Step]:
         edges, weights = neighbours_and_self(graph), self.weights(graph)

@@ -109,7 +109,7 @@ class MessageNetwork(Model):
         h = self.embed(dropout(features(graph, self.dtype), self.spec.dropout, noise))
         hidden, shares = {"Embedding": h}, self.shares(graph)
         for step in range(1, self.spec.steps + 1):
-            h = self.update(neighbours(graph).blend(shares, self.versions(h)), h)
+            h = self.update(neighbours(graph).blend(shares, self.versions(h)).sum(dim=1), h)
             hidden[f"Step {step}"] = h
         pooled = None if self.readout is None else self.readout(h, members(graph))
         return Encoding(hidden, self.output(h if pooled is None else pooled), pooled=pooled)
@@ -124,7 +124,7 @@ class MessageNetwork(Model):
         (first, h), *later = self(graph).hidden.items()
         edges, found = neighbours(graph), {first: [Step("h = xW + b", h)]}
         for name, updated in later:
-            total = edges.blend(self.shares(graph), self.versions(h))
+            total = edges.blend(self.shares(graph), self.versions(h)).sum(dim=1)
             arriving = along(edges, self.messages(h, graph).__getitem__)
             found[name] = [
                 Step("m = Σᵤ Net(eᵤₙ) hᵤ", total, arriving),
