@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
@@ -117,3 +118,9 @@ def test_concurrent_threads_reproduce_solo_runs():
     with ThreadPoolExecutor(len(jobs)) as pool:
         together = list(pool.map(history, jobs))
     assert together == [history(job) for job in jobs]
+
+
+def test_a_huge_layer_is_refused_before_it_takes_memory():
+    wide = replace(KARATE.graph, features=sparse.csr_array((34, 10**9)))
+    with pytest.raises(GnnvizError, match="past the limit of 50,000,000"):
+        finished(task=replace(KARATE, graph=wide))

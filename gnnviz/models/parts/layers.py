@@ -1,5 +1,6 @@
 """Weights and dropout that draw from the run's own generator, so that threads repeat exactly."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 from torch import Generator, Tensor, nn
 
+from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.products import Features, features
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, hidden_layer
@@ -18,9 +20,16 @@ from gnnviz.params import param
 
 M = TypeVar("M", bound=nn.Module)
 
+MOST_WEIGHTS = 50_000_000  # in one layer. Training holds a dozen copies.
+
 
 def glorot(generator: Generator, *shape: int, gain: float = 1) -> nn.Parameter:
     """Uniform weights [inputs, …, outputs]."""
+    if (count := math.prod(shape)) > MOST_WEIGHTS:
+        raise GnnvizError(
+            f"A layer would have {count:,} weights, past the limit of {MOST_WEIGHTS:,}. "
+            "Choose fewer channels, a lower order or data with fewer features."
+        )
     limit = gain * (6 / (shape[0] + shape[-1])) ** 0.5
     return nn.Parameter(torch.empty(shape).uniform_(-limit, limit, generator=generator))
 
