@@ -87,6 +87,20 @@ class Task:
         """Defaults that suit a task of this kind."""
         return COLLECTION_RECIPE if self.level == "graph" else {}
 
+    @cached_property
+    def part_numbers(self) -> np.ndarray:
+        """[items]: 1, 2 or 3 for training, validation or test, and 0 for none of them."""
+        numbers = np.zeros(len(self.targets), dtype=np.uint8)
+        for number, members in enumerate(self.split.parts().values(), start=1):
+            numbers[np.asarray(members, dtype=int)] = number
+        return numbers
+
+    @cached_property
+    def part_names(self) -> list[str]:
+        """The same by name, with "" for none."""
+        names = ("", *self.split.parts())
+        return [names[number] for number in self.part_numbers.tolist()]
+
     def graph_name(self, index: int) -> str:
         return f"Graph {index + 1}" if self.graph_names is None else self.graph_names[index]
 

@@ -69,11 +69,8 @@ def script(experiment: Experiment) -> str:
 
 def _of_items(task: Task, columns: Mapping[str, Any]) -> bytes:
     items = range(len(task.targets))
-    parts = np.full(len(items), "", dtype=object)
-    for part, members in task.split.parts().items():
-        parts[members] = part
     known = task.class_names.__getitem__
     truth = map(known, task.targets.clip(min=0)) if task.values is None else task.values
     true = ("" if t == UNLABELLED else cell for t, cell in zip(task.targets, truth, strict=True))
-    rows = zip(map(task.item_name, items), parts, true, *columns.values(), strict=True)
+    rows = zip(map(task.item_name, items), task.part_names, true, *columns.values(), strict=True)
     return sheet.written([(task.level, "split", "true", *columns), *rows])

@@ -136,9 +136,7 @@ def edge_kinds(task: Task, graph: Graph, edges: np.ndarray) -> np.ndarray | None
 def _served(
     task: Task, nodes: np.ndarray, points: np.ndarray, note: str, data: dict[str, Any]
 ) -> Scene:
-    parts = np.zeros(len(task.targets), dtype=np.uint8)
-    for code, members in enumerate(task.split.parts().values(), start=1):
-        parts[members] = code
+    parts = task.part_numbers
     labels = {"targets": task.targets[nodes], "classNames": task.class_names, "parts": parts[nodes]}
     payload = pack(
         data | labels | {"points": points, "note": note and f"{note} Training uses all."}

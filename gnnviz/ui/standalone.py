@@ -25,11 +25,10 @@ def graph_page(task: Task) -> str:
     edges = graph.listed
     shown = np.random.default_rng(0).permutation(edges[drawn[edges]])[:MOST_EDGES]
     pixels = scene.points * [1, -1] * 70 * len(scene.nodes) ** 0.5
-    parts = {node: part for part, nodes in task.split.parts().items() for node in nodes.tolist()}
 
     network = Network(directed=graph.directed, cdn_resources="in_line")
     for node, (x, y) in zip(scene.nodes[own].tolist(), pixels[own].tolist(), strict=True):
-        target, part = int(task.targets[node]), parts.get(node, "")
+        target, part = int(task.targets[node]), task.part_names[node]
         network.add_node(node, graph.name(node), x=x, y=y, target=target, part=part)
     # Network.add_edge searches every earlier edge, which takes minutes on a large graph.
     network.edges = [

@@ -92,10 +92,7 @@ def _answers(task: Task, classes: list[str]) -> dict[str, Column]:
     cells = [None if t == UNLABELLED else classes[t] for t in task.targets.tolist()]
     if task.values is not None:
         cells = [None if np.isnan(value) else repr(value) for value in task.values.tolist()]
-    parts = np.full(len(cells), None)
-    for part, members in task.split.parts().items():
-        parts[np.asarray(members, dtype=int)] = part
-    return {"class": cells, "split": parts.tolist()}
+    return {"class": cells, "split": [part or None for part in task.part_names]}
 
 
 def _feature_cells(features: np.ndarray | sparse.csr_array) -> list[str | None]:

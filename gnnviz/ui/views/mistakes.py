@@ -18,7 +18,7 @@ def mistakes(moment: Moment, pages: Pages) -> dict[str, Any]:
         lists.append((title, wrong[np.argsort(-errors[wrong], kind="stable")]))
     gallery = pages.of(lists)
     for card in gallery["cards"]:
-        part = next(title for title, items in parts.items() if card["graph"] in items)
+        part = PART_NAMES[task.part_names[card["graph"]]]
         card["name"] += f" · {part}"
         card["guess"] = verdict(task, moment.run.objective, moment.outputs, card["graph"])
     return {"gallery": gallery, "numbers": task.values is not None}

@@ -91,13 +91,7 @@ def _tree(subject: Subject) -> dict[str, Any]:
 def _list(moment: Moment, reader: Reader) -> dict[str, Any]:
     task, errors = moment.run.task, moment.errors
     parts = {PART_NAMES[part]: items for part, items in task.split.parts().items() if len(items)}
-    part = (
-        reader.part
-        if reader.part in parts
-        else "validation"
-        if "validation" in parts
-        else "training"
-    )
+    part = next(name for name in (reader.part, "validation", "training") if name in parts)
     wanted = reader.search.casefold().split()
     items = parts[part][np.argsort(-errors[parts[part]], kind="stable")].tolist()
     found = [i for i in items if all(word in task.graph_name(i).casefold() for word in wanted)]

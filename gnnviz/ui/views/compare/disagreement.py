@@ -36,9 +36,6 @@ def disagreement(pair: list[LiveRun], names: list[str]) -> dict[str, Any]:
     scene, items = scene_of(task), np.flatnonzero(differ)
     nodes = {"node": items, "edge": items + task.graph.node_count}.get(task.level)
     places = scene.places(task.graph.first_nodes[items] if nodes is None else nodes)
-    parts = np.full(len(differ), "", dtype=object)
-    for part, members in task.split.parts().items():
-        parts[members] = part
     return {
         "scene": scene,
         "names": names,
@@ -56,7 +53,7 @@ def disagreement(pair: list[LiveRun], names: list[str]) -> dict[str, Any]:
                 "verdict": verdicts[item],
                 "cells": [
                     task.item_name(item),
-                    parts[item],
+                    task.part_names[item],
                     truth(task, item),
                     *(_said(task, guess) for guess in guesses[:, item]),
                 ],

@@ -106,9 +106,7 @@ def _facts(shot: Shot, frame: Frame) -> dict[str, Any]:
 
 
 def _fields(task: Task, guesses: np.ndarray, wrong: np.ndarray) -> list[fields.Field]:
-    truth, parts = _drawn(task, task.targets), np.full(len(task.targets), UNLABELLED)
-    for code, members in enumerate(task.split.parts().values()):
-        parts[members] = code
+    truth, parts = _drawn(task, task.targets), task.part_numbers.astype(int) - 1
     if task.values is None:
         verdicts = np.where(truth == UNLABELLED, UNLABELLED, wrong)
         mistakes = fields.classes("Mistake", verdicts, ("Right", "Wrong"))
