@@ -57,14 +57,15 @@ export function drawNames(context, pixels, scene, look) {
       continue;
     }
     const [half, below] = [context.measureText(name).width / 2 + 2, y + radius + 9];
+    const middle = Math.max(half, Math.min(look.width - half, x));
     const clashes = ([ox, oy, oHalf]) =>
-      Math.abs(ox - x) < half + oHalf && Math.abs(oy - below) < 13;
+      Math.abs(ox - middle) < half + oHalf && Math.abs(oy - below) < 13;
     // A training node's name may lie over nodes, which are the first entries.
     if (taken.slice(squares?.[node] ? nodes.length : 0).some(clashes)) continue;
-    taken.push([x, below, half]);
+    taken.push([middle, below, half]);
     context.fillStyle = ink;
-    context.strokeText(name, x, below);
-    context.fillText(name, x, below);
+    context.strokeText(name, middle, below);
+    context.fillText(name, middle, below);
   }
 }
 

@@ -143,7 +143,7 @@ def test_an_embedding_moves_explains_a_node_and_is_exported(page, server, tmp_pa
 
 def test_runs_are_pinned_compared_and_swept(page, server, tmp_path):
     page.goto(f"{server}/compare?data=lesmis&epochs=20")
-    expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_be_visible()
+    expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_contain_text("of 20")
     button(page, "Pin").click()
     expect(button(page, "Unpin")).to_be_visible()
     choose(page, "Model", "ChebNet")

@@ -1,12 +1,17 @@
 """Which runs are compared, and what each is called."""
 
+from dataclasses import replace
+
 from gnnviz import datasets, models
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.trees import TreeSpec
-from gnnviz.training.experiment import MODEL_PREFIX
+from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 from gnnviz.ui.controls import model_picker
-from gnnviz.ui.state import runs
+from gnnviz.ui.state import runs, selection
 from gnnviz.ui.state.live import LiveRun
+
+_ITEMS = ("fold", "split", "subset")
+_LENGTH = ("epochs", "patience")
 
 
 def lineup(current: LiveRun) -> list[LiveRun]:
@@ -15,7 +20,7 @@ def lineup(current: LiveRun) -> list[LiveRun]:
     if len(compared) == 1:
         for name in rivals(current):
             try:
-                experiment = model_picker.experiment_with(name, current.run.experiment.data)
+                experiment = _on_equal_terms(name, current.run.experiment)
                 compared.append(runs.run_of(experiment, current.key[1]))
                 break
             except GnnvizError:
@@ -23,6 +28,15 @@ def lineup(current: LiveRun) -> list[LiveRun]:
     for live in compared:
         live.start_by_itself()
     return compared
+
+
+def _on_equal_terms(model: str, other: Experiment) -> Experiment:
+    """On the same items and, if the other's length was chosen, for as long."""
+    given = other.training.values()
+    chosen = selection.current().changes.get(other.model.name, {})
+    shared = [*_ITEMS, *(_LENGTH if "epochs" in chosen else ())]
+    own = model_picker.experiment_with(model, other.data)
+    return replace(own, training=own.training.updated({key: given[key] for key in shared}))
 
 
 def rivals(live: LiveRun) -> list[str]:
