@@ -29,7 +29,7 @@ def states(cell: Any, graph: Graph, x: list[Tensor | None]) -> Tensor:
             kept = ((offered[3 * d :] + each[: len(h)]).sigmoid() * cells).sum(dim=0)
         i, o, u = a.chunk(3)
         c = i.sigmoid() * u.tanh() + kept
-        found[node] = o.sigmoid() * c.tanh()
+        found[node] = c.tanh() if cell.open else o.sigmoid() * c.tanh()
         return found[node], c
 
     for root in set(range(len(x))) - set(graph.senders.tolist()):

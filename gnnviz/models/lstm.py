@@ -10,7 +10,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.trees import MOST_HEIGHT, ROOT, forest, forest_of
 from gnnviz.models.parts.cells import ChildSumCell, Gates, Schedule
-from gnnviz.models.parts.trees import STATE, TreeNetwork, TreeSpec
+from gnnviz.models.parts.trees import STATE, GatedSpec, TreeNetwork
 from gnnviz.models.parts.words import Lexicon
 from gnnviz.models.parts.workings import Step, Workings
 
@@ -18,7 +18,7 @@ _MOST_STEPS = 200_000
 
 
 @dataclass(frozen=True)
-class ChainLSTM(TreeSpec):
+class ChainLSTM(GatedSpec):
     name = "lstm"
     title = "Chain LSTM"
     paper = "The baseline in Tai, Socher and Manning (2015)"
@@ -31,7 +31,7 @@ class ChainLSTM(TreeSpec):
         self, lexicon: Lexicon | None, graph: Graph, outputs: int, generator: Generator
     ) -> TreeNetwork:
         network = ChainNetwork(self, lexicon, graph, outputs, generator)
-        network.cell = ChildSumCell(network.words.width, self.hidden, generator)
+        network.cell = ChildSumCell(network.words.width, self.hidden, self.open, generator)
         return network
 
 
@@ -70,7 +70,7 @@ class ChainNetwork(TreeNetwork):
             Step("At the last word, the input gate i = σ(Wx + Uh + b)", i),
             Step("News u = tanh(Wx + Uh + b)", u),
             Step("Cell c = i ⊙ u + f ⊙ c", c, own=terms),
-            Step("Output gate o = σ(Wx + Uh + b)", o),
+            Step(self.cell.output_step("σ(Wx + Uh + b)"), o),
             Step("State h = o ⊙ tanh(c)", h),
         ]
         return {STATE: steps}

@@ -12,7 +12,7 @@ from gnnviz.graphs.trees import forest, named, words
 from gnnviz.models.parts.cells import Cell, ChildSumCell, Gates, NaryCell, Schedule
 from gnnviz.models.parts.pictures import Frame, Links, OnGraph, Picture
 from gnnviz.models.parts.spec import Groundwork, Preset
-from gnnviz.models.parts.trees import STATE, TreeNetwork, TreeSpec
+from gnnviz.models.parts.trees import STATE, GatedSpec, TreeNetwork
 from gnnviz.models.parts.words import Lexicon
 from gnnviz.models.parts.workings import Arriving, Step, Terms, Workings
 from gnnviz.params import param
@@ -22,7 +22,7 @@ _MOST_CHILDREN = 8
 
 
 @dataclass(frozen=True)
-class TreeLSTM(TreeSpec):
+class TreeLSTM(GatedSpec):
     paper = "Tai, Socher and Manning (2015)"
     hearing: ClassVar[tuple[str, str]]  # the children's term in the gates, and in a forget gate
 
@@ -45,7 +45,7 @@ class ChildSum(TreeLSTM):
     hearing = ("U Σₖ hₖ", "U hₖ")
 
     def cell(self, inputs: int, generator: Generator) -> Cell:
-        return ChildSumCell(inputs, self.hidden, generator)
+        return ChildSumCell(inputs, self.hidden, self.open, generator)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Nary(TreeLSTM):
         return None
 
     def cell(self, inputs: int, generator: Generator) -> Cell:
-        return NaryCell(inputs, self.hidden, self.children, generator)
+        return NaryCell(inputs, self.hidden, self.children, self.open, generator)
 
 
 class RisingNetwork(TreeNetwork):
@@ -126,7 +126,7 @@ class RisingNetwork(TreeNetwork):
             Step(f"Input gate i = σ(Wx + {heard} + b)", i),
             Step(f"News u = tanh(Wx + {heard} + b)", u),
             Step("Cell c = i ⊙ u + Σₖ fₖ ⊙ cₖ", c, of_children(f * c), {"i ⊙ u": i * u}),
-            Step(f"Output gate o = σ(Wx + {heard} + b)", o),
+            Step(self.cell.output_step(f"σ(Wx + {heard} + b)"), o),
             Step("State h = o ⊙ tanh(c)", h),
         ]
         return {STATE: steps}

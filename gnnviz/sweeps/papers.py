@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gnnviz.models.treelstm import Nary
 from gnnviz.params import Value
 from gnnviz.sweeps.plan import Trial
 from gnnviz.training.experiment import Experiment
@@ -67,7 +68,7 @@ _SEEDS = {"pubmed": 3, "nell": 2, "nci1": 3, "sst": 2, "sst-binary": 2}
 _QUICK = ("cora", "mutag")
 _THIRDS: dict[str, Any] = {"variant": "random thirds", "settings": {"split": "thirds"}}
 _FIVE_HOPS = _THIRDS | {"settings": {"split": "thirds", "model.order": 5}}
-_TUNED = {"model.vectors": "minilm", "model.word_dropout": 0.3, "model.tuning": 0.03}
+_TUNED = dict(Nary.presets[0].settings)
 _TUNING: dict[str, Any] = {"variant": "tuned vectors", "settings": _TUNED}
 _FIXED: dict[str, Any] = {"variant": "fixed vectors", "settings": _TUNED | {"model.tuning": 0}}
 

@@ -58,7 +58,10 @@ def torch_lstm(model, hidden):
     return lstm
 
 
-@pytest.mark.parametrize(("name", "params"), [("childsum", {}), ("nary", {"children": 3})])
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [("childsum", {}), ("childsum", {"output_gate": "open"}), ("nary", {"children": 3})],
+)
 @given(trees(3), trees(3))
 def test_states_and_gradients_equal_the_recursion(name, params, first, second):
     graph = side_by_side(first, second)
@@ -79,6 +82,15 @@ def test_on_a_chain_it_is_torchs_lstm(name):
     gates = model.cell.from_slots if name == "treelstm-nary" else model.cell.from_sum
     lstm = torch_lstm(model, torch.cat([gates[:4], model.cell.to_forget[:4, :4]], dim=1))
     assert_close(model(graph).hidden[STATE], lstm(model.inputs(graph))[0])
+
+
+@pytest.mark.parametrize("name", ["treelstm-childsum", "treelstm-nary", "lstm"])
+def test_an_open_output_gate_lets_the_whole_cell_through(name):
+    graph = chain(5)
+    model = built(name, graph, **SMALL, output_gate="open")
+    hidden = model(graph).hidden
+    assert_close(hidden[STATE], hidden["Memory cell"].tanh())
+    assert "held open" in model.workings(graph)[STATE][-2].equation
 
 
 def test_the_baselines_read_each_phrases_own_words():

@@ -57,17 +57,20 @@ class Gates(NamedTuple):
 
 
 class Cell(nn.Module):
-    """W and b hold the gates in the order i, o, u, f."""
+    """W and b hold the gates in the order i, o, u, f. An `open` cell holds o at 1."""
 
-    def __init__(self, inputs: int, width: int, generator: Generator) -> None:
+    def __init__(self, inputs: int, width: int, open: bool, generator: Generator) -> None:
         super().__init__()
-        self.width = width
+        self.width, self.open = width, open
         self.weight = glorot(generator, inputs, 4, width)
         self.bias = nn.Parameter(torch.zeros(4 * width))
 
     def heard(self, h: Tensor, level: Level) -> tuple[Tensor, Tensor]:
         """What the children's states add to i, o and u, and to each child's forget gate."""
         raise NotImplementedError
+
+    def output_step(self, formula: str) -> str:
+        return "Output gate o = 1, held open" if self.open else f"Output gate o = {formula}"
 
     def offers(self, x: Tensor) -> Tensor:
         return torch.addmm(self.bias, x, self.weight.flatten(1))
@@ -105,14 +108,14 @@ class Cell(nn.Module):
             added, each = self.heard(h, level)
             a, f = a + added, (forgetting.index_select(0, level.parents) + each).sigmoid()
         i, o, u = a.chunk(3, dim=1)
-        i, o, u = i.sigmoid(), o.sigmoid(), u.tanh()
+        i, o, u = i.sigmoid(), torch.ones_like(o) if self.open else o.sigmoid(), u.tanh()
         c = (i * u).index_add(0, level.parents, f * cells) if inbox else i * u
         return Gates(o * c.tanh(), c, i, o, u, f)
 
 
 class ChildSumCell(Cell):
-    def __init__(self, inputs: int, width: int, generator: Generator) -> None:
-        super().__init__(inputs, width, generator)
+    def __init__(self, inputs: int, width: int, open: bool, generator: Generator) -> None:
+        super().__init__(inputs, width, open, generator)
         self.from_sum = glorot(generator, width, 3 * width)
         self.to_forget = glorot(generator, width, width)
 
@@ -124,8 +127,10 @@ class ChildSumCell(Cell):
 class NaryCell(Cell):
     """The children's states stand side by side, with zeros for those that are missing."""
 
-    def __init__(self, inputs: int, width: int, children: int, generator: Generator) -> None:
-        super().__init__(inputs, width, generator)
+    def __init__(
+        self, inputs: int, width: int, children: int, open: bool, generator: Generator
+    ) -> None:
+        super().__init__(inputs, width, open, generator)
         self.slots = children
         self.from_slots = glorot(generator, children * width, 3 * width)
         self.to_forget = glorot(generator, children * width, children * width)

@@ -62,6 +62,19 @@ class TreeSpec(ModelSpec):
         return Groups(graph.owners[roots], graph.graph_count).mean(scores[roots])
 
 
+@dataclass(frozen=True)
+class GatedSpec(TreeSpec):
+    output_gate: str = param(
+        "learned",
+        "Learn the gate o, or hold it open at 1, as the authors' code does for SICK.",
+        choices=("learned", "open"),
+    )
+
+    @property
+    def open(self) -> bool:
+        return self.output_gate == "open"
+
+
 class TreeNetwork(Model):
     def __init__(
         self,
