@@ -1,8 +1,11 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+import gnnviz
+from gnnviz import cli
 from gnnviz.datasets import DATASETS
 from gnnviz.models import MODELS
 from gnnviz.training.experiment import Training
@@ -13,13 +16,50 @@ PAGES = {
 }
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[ROOT / page], re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.mark.parametrize(
-    ("page", "printed"), [("README.md", "oscillating with period 2"), ("docs/command.md", "'club'")]
+    ("page", "printed"),
+    [
+        ("README.md", "oscillating with period 2"),
+        ("docs/getting-started.md", "oscillating with period 2"),
+        ("docs/command.md", "'club'"),
+    ],
 )
-def test_examples_run(page, printed, capsys):
-    for block in re.findall(r"```python\n(.*?)```", PAGES[ROOT / page], re.DOTALL):
+def test_python_examples_run(page, printed, capsys):
+    for block in blocks(page, "python"):
         exec(block, {})
     assert printed in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{p}.md" for p in ("command", "comparing", "files", "sharing"))]
+)
+def test_commands_run(page, load_task, capsys):
+    load_task("cora"), load_task("mutag")
+    Path("edges.csv").write_text("from,to\nAnn,Bob\nBob,Cy\nCy,Di\n")
+    Path("people.csv").write_text("id,team\nAnn,red\nBob,red\nCy,blue\nDi,blue\n")
+    lines = re.findall(r"^gnnviz (\w.*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    assert lines
+    for line in lines:
+        shortened = ["--epochs", "2"] * ("--cross-validate" in line)
+        assert not cli.main([*shlex.split(line, comments=True), *shortened]), line
+        assert capsys.readouterr().out, line
+
+
+def test_the_model_that_is_added_learns(monkeypatch):
+    (source,) = blocks("docs/adding-a-model.md", "python")
+    exec(source, names := {"__name__": "gnnviz.models"})
+    monkeypatch.setitem(MODELS, "appnp", names["APPNP"])
+    spread, blind = (gnnviz.train("karate", "appnp", params={"alpha": a}) for a in (0.1, 1))
+    assert spread.test["accuracy"] > 0.85 > blind.test["accuracy"]
 
 
 def test_links_lead_somewhere():
