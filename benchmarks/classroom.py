@@ -4,24 +4,19 @@ It starts its own server on 127.0.0.1. A lone student goes first, for half the t
 """
 
 import asyncio
-import os
-import socket
-import subprocess
 import sys
-import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from random import Random
-from tempfile import TemporaryDirectory, TemporaryFile
 from urllib.parse import urlencode
 
 import numpy as np
 import psutil
 
 import gnnviz
+from benchmarks.server import serving
 from benchmarks.visitor import Visitor
 from gnnviz.lessons.files import lessons
 
@@ -108,33 +103,6 @@ async def watch_memory(server: psutil.Process, samples: list[int]) -> None:
             family = [server, *server.children(recursive=True)]
             samples.append(sum(process.memory_info().rss for process in family))
         await asyncio.sleep(1)
-
-
-@contextmanager
-def serving() -> Iterator[tuple[psutil.Process, int, list[str]]]:
-    """Runs are freed ten seconds after a tab closes, to show within minutes what a day does."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    command, faults = [sys.executable, "-m", "gnnviz"], list[str]()
-    with TemporaryDirectory() as cache_folder, TemporaryFile("w+") as log:
-        environment = os.environ | {"GNNVIZ_CACHE": cache_folder}
-        subprocess.run([*command, "fetch", "cora"], env=environment, check=True, stdout=log)
-        options = ["--port", str(port), "--limit", "run_minutes=0.16"]
-        server = psutil.Popen([*command, *options], env=environment, stdout=log, stderr=log)
-        try:
-            while server.poll() is None and not _listens(port):
-                time.sleep(0.2)
-            yield server, port, faults
-        finally:
-            for process in [*server.children(recursive=True), server]:
-                process.kill()
-            log.seek(0)
-            faults += log.read().split("Traceback")[1:]
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @cache

@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 from collections import Counter
 from itertools import product
 
-from benchmarks.classroom import serving
+from benchmarks.server import serving
 from benchmarks.visitor import Visitor
 from gnnviz.datasets import DATASETS
 from gnnviz.models import MODELS
