@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Nothing is compiled at installation, so without a cache every start would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint format
+.PHONY: install run test lint format pictures
 
 install: .venv/.installed
 
@@ -25,6 +25,9 @@ format: install node_modules/.package-lock.json
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	npm run --silent format
+
+pictures: install
+	$(BIN)/python -m docs.pictures
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("gnnviz needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'
