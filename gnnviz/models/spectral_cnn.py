@@ -59,8 +59,11 @@ class FreeLayer(ShapedLayer):
     def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
         u = fourier.modes(graph, len(self.band.space_of), theta.dtype)
         spectra = h.T @ u  # [inputs, vectors]
-        gains = theta.index_select(1, torch.from_numpy(self.band.space_of))
-        return u @ (spectra[:, :, None] * gains).sum(dim=0)
+        # The lowest eigenspace has a vector for every component, too many to copy its gains for.
+        lowest = np.count_nonzero(self.band.space_of == 0)
+        gains = theta.index_select(1, torch.from_numpy(self.band.space_of[lowest:]))
+        higher = (spectra[:, lowest:, None] * gains).sum(dim=0)
+        return u @ torch.cat([spectra[:, :lowest].T @ theta[:, 0], higher])
 
     def basis(self, eigenvalues: np.ndarray) -> np.ndarray:
         return 1.0 * (np.abs(eigenvalues[:, None] - self.band.frequencies) < 1e-9)
