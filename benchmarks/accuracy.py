@@ -1,37 +1,83 @@
-"""Mean accuracy over seeds with the default settings, as a Markdown table."""
+"""Models beside one another, with their defaults. `gnnviz reproduce` sets them beside papers."""
 
-import argparse
 import sys
-
-import numpy as np
+from argparse import ArgumentParser
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from statistics import fmean, pstdev
 
 import gnnviz
-from gnnviz.models import MODELS
 
-# One point below Kipf and Welling (2017), table 2.
-GCN_FLOORS = {"cora": 80.5, "citeseer": 69.3, "pubmed": 78.0}
+SCARSELLI = ("mlp", "gnn-linear", "gnn-nonlinear")
+MOLECULAR = ("gin", "neural-fp", "graph-network", "mpnn", "gcn", "graphsage", "dcnn")
+
+
+@dataclass(frozen=True)
+class Contest:
+    models: tuple[str, ...]
+    target: str
+    met: Callable[[dict[str, float]], bool]
+    seeds: int = 3
+    folds: int = 1
+    score: str = "accuracy"
+
+
+CONTESTS = {
+    "cora": Contest(
+        ("gcn", "chebnet", "gat"),
+        "Each at 80.5",
+        lambda means: min(means.values()) >= 80.5,
+        seeds=5,
+    ),
+    "mutag": Contest(
+        MOLECULAR, "`gin` at 80", lambda means: means["gin"] >= 80, seeds=1, folds=10
+    ),
+    "subgraph-matching": Contest(
+        SCARSELLI,
+        "Both GNNs 5 above `mlp`",
+        lambda means: min(means["gnn-linear"], means["gnn-nonlinear"]) >= means["mlp"] + 5,
+    ),
+    "mutagenesis": Contest(
+        SCARSELLI,
+        "A GNN at 85",
+        lambda means: max(means["gnn-linear"], means["gnn-nonlinear"]) >= 85,
+        folds=10,
+    ),
+    "web-ranking": Contest(
+        SCARSELLI,
+        "`gnn-linear` within 5",
+        lambda means: means["gnn-linear"] <= 5,
+        score="relative_error",
+    ),
+    "toy-sentiment": Contest(
+        ("bag-of-words", "treelstm-nary"),
+        "The tree 20 above the bag",
+        lambda means: means["treelstm-nary"] >= means["bag-of-words"] + 20,
+    ),
+}
+
+
+def held(data: str, contest: Contest) -> bool:
+    means, cells = {}, []
+    for model in contest.models:
+        runs = product(range(contest.seeds), range(1, contest.folds + 1))
+        results = (gnnviz.train(data, model, seed=seed, fold=fold) for seed, fold in runs)
+        percent = [100 * result.to_dict()["test"][contest.score] for result in results]
+        means[model] = fmean(percent)
+        cells.append(f"`{model}` {means[model]:.1f} ± {pstdev(percent):.1f}")
+    met = contest.met(means)
+    verdict = contest.target if met else f"NOT MET: {contest.target}"
+    print(f"| `{data}` | {len(percent)} | {', '.join(cells)} | {verdict} |", flush=True)
+    return met
 
 
 def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", nargs="+", default=list(GCN_FLOORS))
-    parser.add_argument("--models", nargs="+", default=["gcn"], choices=MODELS)
-    parser.add_argument("--seeds", type=int, default=10)
-    options = parser.parse_args()
-
-    print(f"| Data | {' | '.join(options.models)} |\n|---|{'---|' * len(options.models)}")
-    misses = []
-    for data in options.data:
-        cells = []
-        for model in options.models:
-            runs = (gnnviz.train(data, model, seed=seed) for seed in range(options.seeds))
-            percent = np.array([100 * run.to_dict()["test"]["accuracy"] for run in runs])
-            cells.append(f"{percent.mean():.1f} ± {percent.std():.1f}")
-            if model == "gcn" and percent.mean() < GCN_FLOORS.get(data, 0):
-                misses.append(f"NOT MET: gcn on {data} should reach {GCN_FLOORS[data]}.")
-        print(f"| {data} | {' | '.join(cells)} |", flush=True)
-    print(*misses, sep="\n")
-    return not misses
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", nargs="+", default=list(CONTESTS), choices=CONTESTS)
+    print("| Data | Runs of each | Test scores | Target |\n|---|--:|---|---|")
+    met = [held(data, CONTESTS[data]) for data in parser.parse_args().data]
+    return all(met)
 
 
 if __name__ == "__main__":
