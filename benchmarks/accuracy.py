@@ -30,9 +30,7 @@ CONTESTS = {
         lambda means: min(means.values()) >= 80.5,
         seeds=5,
     ),
-    "mutag": Contest(
-        MOLECULAR, "`gin` at 80", lambda means: means["gin"] >= 80, seeds=1, folds=10
-    ),
+    "mutag": Contest(MOLECULAR, "`gin` at 80", lambda means: means["gin"] >= 80, seeds=1, folds=10),
     "subgraph-matching": Contest(
         SCARSELLI,
         "Both GNNs 5 above `mlp`",

@@ -65,8 +65,12 @@ class Visitor:
     async def until(self, look: Callable[[], Any]) -> Any:
         async with asyncio.timeout(PATIENCE_SECONDS):
             while not (self._complete.is_set() and (found := look())):
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(0.05)
         return found
+
+    async def settle(self) -> None:
+        """Waits until the page has nothing more to wait for."""
+        await self.until(lambda: not self._timers)
 
     @property
     def link(self) -> dict[str, str]:
