@@ -6,10 +6,8 @@ Name formats on the command line to run only those. Each load runs in a process 
 import io
 import json
 import multiprocessing
-import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
@@ -84,21 +82,13 @@ def random_edges(count: int) -> Edges:
     return list(zip((sources + 1).tolist(), (targets + 1).tolist(), weights.tolist(), strict=True))
 
 
-def megabytes(field: str) -> float:
-    found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    assert found
-    return int(found[1]) / 1024
-
-
 def load(data: bytes, warm_up: bytes, edges: int) -> tuple[float, float]:
-    """CPU seconds, and the megabytes by which the load raises the process's memory (Linux)."""
     import_file(warm_up)
-    before = megabytes("VmRSS")
     # The same features at both sizes: left to itself, the smaller graph would get cheaper ones.
     choices = Choices(fallback="structural")
-    seconds, imported = timing.measure(lambda: import_file(data, choices=choices))
+    seconds, megabytes, imported = timing.cost(lambda: import_file(data, choices=choices))
     assert imported.receipt.edges_stored == edges
-    return seconds, megabytes("VmHWM") - before
+    return seconds, megabytes
 
 
 def main() -> bool:

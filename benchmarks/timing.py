@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -21,6 +22,18 @@ def measure(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
             result = work()
             seconds.append(time.process_time() - started)
     return min(seconds), result
+
+
+def cost(work: Callable[[], T]) -> tuple[float, float, T]:
+    """CPU seconds, the megabytes that `work` adds to a fresh process (Linux), and its result."""
+    before = _megabytes("VmRSS")
+    seconds, result = measure(work)
+    return seconds, _megabytes("VmHWM") - before, result
+
+
+def _megabytes(field: str) -> float:
+    status = Path("/proc/self/status").read_text()
+    return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
 
 def header() -> None:

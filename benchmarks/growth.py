@@ -1,0 +1,84 @@
+"""Time and memory at 2,000 and 20,000 nodes. Name work on the command line to run only that."""
+
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import torch
+from torch_geometric.data import Data
+
+import gnnviz
+from benchmarks import timing
+from gnnviz.datasets.sources import task_of
+from gnnviz.embedding.tsne import tsne
+from gnnviz.graphs.layout import layout
+from gnnviz.models import MODELS
+from gnnviz.models.parts.trees import TreeSpec
+
+SIZES = (2_000, 20_000)
+EPOCHS = 10
+GROUPS = 8
+MOST_GROWTH = 20  # for ten times the nodes; a quadratic step would show as 100
+NOISE_MB = 10  # less than this comes from memory that the process already holds
+
+
+def planted(nodes: int) -> Data:
+    """Three edges a node, four in five within a group, and 32 features that hint at the group."""
+    generator = np.random.default_rng(0)
+    ends = generator.integers(nodes, size=(2, 3 * nodes))
+    inside = ends[1] // GROUPS * GROUPS + ends[0] % GROUPS
+    ends[1] = np.where(generator.random(3 * nodes) < 0.8, inside, ends[1])
+    group = np.arange(nodes) % GROUPS
+    features = generator.normal(size=(nodes, 32)) + 2 * np.eye(32)[group]
+    edges = torch.tensor(np.unique(np.hstack([ends, ends[::-1]]), axis=1))
+    return Data(x=torch.tensor(features).float(), edge_index=edges, y=torch.tensor(group))
+
+
+def debugged(data: Data) -> None:
+    def step(z: torch.Tensor) -> torch.Tensor:
+        senders, receivers = data.edge_index
+        return torch.tanh(0.1 * z.index_add(0, receivers, z[senders]) + data.x[:, :16])
+
+    gnnviz.diagnose(step, torch.zeros(data.num_nodes, 16), edges=data.edge_index)
+
+
+WORK: dict[str, Callable[[Data], Any]] = {
+    "layout": lambda data: layout(task_of(data)[1].graph),
+    "t-SNE": lambda data: tsne(data.x.numpy()),
+    "diagnose": debugged,
+} | {
+    name: partial(gnnviz.train, model=name, epochs=EPOCHS)
+    for name, spec in MODELS.items()
+    if not issubclass(spec, TreeSpec)
+}
+
+
+def cost(name: str, nodes: int) -> tuple[float, float]:
+    with TemporaryDirectory() as os.environ["GNNVIZ_CACHE"]:
+        WORK[name](planted(200))
+        return timing.cost(partial(WORK[name], planted(nodes)))[:2]
+
+
+def main() -> bool:
+    sizes = " | ".join(f"{size:,} nodes" for size in SIZES)
+    print(f"| Work | {sizes} | Time | Memory |\n|---|--:|--:|--:|--:|")
+    met = True
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as fresh:
+        for name in sys.argv[1:] or WORK:
+            (quick, small), (slow, large) = (fresh.apply(cost, (name, size)) for size in SIZES)
+            growth = slow / quick, large / max(small, NOISE_MB)
+            linear = max(growth) <= MOST_GROWTH
+            met &= linear
+            cells = [f"{quick:.2f} s, {small:.0f} MB", f"{slow:.1f} s, {large:.0f} MB"]
+            cells += [f"{factor:.1f}×" for factor in growth]
+            print(f"| `{name}` | {' | '.join(cells)} |", "" if linear else "NOT MET", flush=True)
+    return met
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
