@@ -54,7 +54,7 @@ class GWNN(WaveletSpec):
                 f"limit of {MOST_WORK:.0e}. ChebNet fits, as it stores no wavelets."
             )
         settings = (self.scale, self.threshold, self.wavelets)
-        return Groundwork("Finding the wavelets", wavelet_pair, settings, work * 3e-8)
+        return Groundwork("Finding the wavelets", wavelet_pair, settings, work * 5e-9)
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
         count = graph.node_count

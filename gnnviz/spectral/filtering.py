@@ -79,6 +79,39 @@ def filtered(
     return ahead.numpy().reshape(signals.shape)
 
 
+def impulse_responses(
+    laplacian: sparse.csr_array, top: float, series: np.ndarray, block: int, least: float
+) -> Iterator[sparse.csr_array]:
+    """The filter's matrix, `block` rows at a time, without the entries smaller than `least`."""
+    doubled, count, local = _doubled(laplacian, top), laplacian.shape[0], True
+    for first in range(0, count, block):
+        impulses = sparse.eye_array(min(block, count - first), count, k=first, format="csr")
+        rows = _spread(doubled, series, impulses, least / 100) if local else None
+        if rows is None:
+            local, dense = False, filtered(laplacian, top, series, impulses.T.toarray()).T
+            rows = sparse.csr_array(np.where(abs(dense) < least, 0, dense))
+        yield _pruned(rows, least)
+
+
+def _spread(
+    doubled: sparse.csr_array, series: np.ndarray, rows: sparse.csr_array, negligible: float
+) -> sparse.csr_array | None:
+    """Clenshaw's recurrence at the cost of what the rows reach. None if dense rows are faster."""
+    ahead = behind = 0 * rows
+    for k in reversed(range(len(series))):
+        if ahead.nnz > np.prod(rows.shape) / 8:
+            return None
+        product = ahead @ doubled * (1 if k else 0.5)
+        ahead, behind = _pruned(product - behind + series[k] * rows, negligible), ahead
+    return ahead
+
+
+def _pruned(rows: sparse.csr_array, least: float) -> sparse.csr_array:
+    rows.data[abs(rows.data) < least] = 0
+    rows.eliminate_zeros()
+    return rows
+
+
 def filtered_by_each(
     laplacian: sparse.csr_array, top: float, bank: np.ndarray, signal: np.ndarray, at: np.ndarray
 ) -> np.ndarray:

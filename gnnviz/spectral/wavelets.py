@@ -9,10 +9,10 @@ from gnnviz.graphs.disk_cache import remembered
 from gnnviz.graphs.graph import Graph, per_graph
 from gnnviz.graphs.operators import NORMALISED
 from gnnviz.spectral.families import TOP
-from gnnviz.spectral.filtering import Response, chebyshev_series, filtered
+from gnnviz.spectral.filtering import Response, chebyshev_series, impulse_responses
 
 MOST_ENTRIES = 20_000_000
-_BLOCK = 64  # columns at a time
+_BLOCK = 64  # rows at a time
 
 
 @per_graph
@@ -48,14 +48,11 @@ def _thresholded(
     series = chebyshev_series(response, 100, TOP)
     series = chebtrim(series, max(threshold / 100, 1e-14 * abs(series).max()))
     blocks, entries = [], 0
-    for first in range(0, count, _BLOCK):
-        rows = filtered(laplacian, TOP, series, np.eye(count, min(_BLOCK, count - first), -first)).T
-        blocks.append(
-            sparse.csr_array(np.where((rows if signed else abs(rows)) < threshold, 0, rows))
-        )
+    for rows in impulse_responses(laplacian, TOP, series, _BLOCK, threshold):
+        blocks.append((rows.maximum(0) if signed else rows).sorted_indices())
         entries += blocks[-1].nnz
         # Judged by the rate so far, so that a hopeless case is refused at once.
-        if entries > MOST_ENTRIES * min(1, 0.02 + 2 * (first + _BLOCK) / count):
+        if entries > MOST_ENTRIES * min(1, 0.02 + 2 * len(blocks) * _BLOCK / count):
             raise GnnvizError(
                 f"The wavelets would have over {MOST_ENTRIES:,} entries. Raise the threshold or "
                 "lower the scale. ChebNet fits, as it stores no wavelets."

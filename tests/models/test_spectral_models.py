@@ -178,6 +178,17 @@ def test_wavelets_equal_matrix_exponentials(graph, scale):
     np.testing.assert_allclose(output_of(layer, graph), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("chords", [0, 40, 2000])
+def test_thresholded_wavelets_stay_near_the_exponential(chords):
+    """Few chords keep the recurrence sparse, and many make it turn dense."""
+    ring = [(node, (node + 1) % 400) for node in range(400)]
+    extra = np.random.default_rng(0).integers(400, size=(chords, 2)).tolist()
+    graph = graph_of(400, sorted({tuple(sorted(ends)) for ends in ring + extra}))
+    heat, found = expm(-dense_laplacian(graph)), wavelets.wavelet_pair(graph, 1, 1e-4, "signed")[1]
+    clear = abs(heat - 1e-4) > 1e-5
+    np.testing.assert_allclose(found.toarray()[clear], (heat * (heat > 1e-4))[clear], atol=1e-5)
+
+
 def test_a_signed_threshold_drops_every_negative_entry():
     path = graph_of(6, [(node, node + 1) for node in range(5)])
     textbook, signed = (wavelets.wavelet_pair(path, 1, 0.01, k)[0] for k in ("textbook", "signed"))
