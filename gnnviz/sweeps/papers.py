@@ -67,6 +67,7 @@ _SST = ("sst", "sst-binary")
 _SEEDS = {"pubmed": 3, "nell": 2, "nci1": 3, "sst": 2, "sst-binary": 2}
 _QUICK = ("cora", "mutag")
 _THIRDS: dict[str, Any] = {"variant": "random thirds", "settings": {"split": "thirds"}}
+_RANDOM: dict[str, Any] = {"variant": "random split", "settings": {"split": "random"}}
 _FIVE_HOPS = _THIRDS | {"settings": {"split": "thirds", "model.order": 5}}
 _TUNED = dict(Nary.presets[0].settings)
 _TUNING: dict[str, Any] = {"variant": "tuned vectors", "settings": _TUNED}
@@ -89,14 +90,8 @@ FIGURES = (
     *_on(("mutag", "nci1"), (67.0, 62.6), "atwood", "dcnn", **_FIVE_HOPS),
     *_on(("ptc_mr", "enzymes"), (56.6, 18.1), "atwood", "dcnn", recalled=True, **_THIRDS),
     *_on(_CITED, (81.5, 70.3, 79.0, 66.0), "kipf", "gcn"),
-    *_on(
-        _CITED,
-        (80.1, 67.9, 78.9, 58.4),
-        "kipf",
-        "gcn",
-        variant="random split",
-        settings={"split": "random"},
-    ),
+    *_on(_CITED, (80.1, 67.9, 78.9), "kipf", "gcn", seeds=20, **_RANDOM),  # splits vary widely
+    *_on(("nell",), (58.4,), "kipf", "gcn", **_RANDOM),
     *_rule("chebyshev-2", 81.2, 69.6, 73.8),
     *_rule("chebyshev-3", 79.5, 69.8, 74.4),
     *_rule("first-order", 80.0, 68.3, 77.5),
