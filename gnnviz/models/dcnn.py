@@ -13,7 +13,7 @@ from gnnviz.graphs.neighbours import members
 from gnnviz.graphs.products import Features, Operator, dense_features, features, operator
 from gnnviz.models.parts.layers import Layer, Stack, dropout, glorot
 from gnnviz.models.parts.pictures import Frame, Heat, OnGraph, Picture
-from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec
+from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, Preset
 from gnnviz.models.parts.workings import Arriving, Step, Workings, impulse, weighted
 from gnnviz.params import param
 
@@ -33,6 +33,20 @@ class DCNN(ModelSpec):
     )
     on_collections = MappingProxyType(
         {"model.order": 5, "learning_rate": 1, "epochs": 200, "patience": 100}
+    )
+    presets = (
+        Preset(
+            "A third of the nodes labelled",
+            "pubmed",
+            {
+                "split": "thirds",
+                "epochs": 100,
+                "learning_rate": 1,
+                "weight_decay": 1e-6,
+                "model.dropout": 0.1,
+            },
+            "With thousands of labels, the usual decay and dropout only hold the network back.",
+        ),
     )
 
     order: int = param(2, "Hops H, or the single power K.", low=1, high=10)

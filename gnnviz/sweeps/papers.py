@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gnnviz.models.dcnn import DCNN
 from gnnviz.models.treelstm import Nary
 from gnnviz.params import Value
 from gnnviz.sweeps.plan import Trial
@@ -69,6 +70,8 @@ _QUICK = ("cora", "mutag")
 _THIRDS: dict[str, Any] = {"variant": "random thirds", "settings": {"split": "thirds"}}
 _RANDOM: dict[str, Any] = {"variant": "random split", "settings": {"split": "random"}}
 _FIVE_HOPS = _THIRDS | {"settings": {"split": "thirds", "model.order": 5}}
+_MANY_LABELS = _THIRDS | {"settings": DCNN.presets[0].settings}
+_FEW_LABELS: dict[str, Any] = {"variant": "public split, 5 hops", "settings": {"model.order": 5}}
 _TUNED = dict(Nary.presets[0].settings)
 _TUNING: dict[str, Any] = {"variant": "tuned vectors", "settings": _TUNED}
 _FIXED: dict[str, Any] = {"variant": "fixed vectors", "settings": _TUNED | {"model.tuning": 0}}
@@ -85,8 +88,10 @@ FIGURES = (
     *_sick("treelstm-childsum", 86.76, 80.83, 25.32, quick=True),
     *_sick("treelstm-nary", 85.82, 79.66, 27.34, recalled=True),
     *_sick("lstm", 85.28, 79.11, 28.31),
-    *_on(("cora", "pubmed"), (86.77, 89.76), "atwood", "dcnn", **_THIRDS),
-    *_on(_CITED, (79.7, 69.4, 76.8), "atwood", "dcnn", variant="public split, by later authors"),
+    *_on(("cora",), (86.77,), "atwood", "dcnn", **_THIRDS),
+    *_on(("pubmed",), (89.76,), "atwood", "dcnn", **_MANY_LABELS),
+    *_on(_CITED, (79.7, 69.4), "atwood", "dcnn", seeds=3, quick=False, **_FEW_LABELS),
+    *_on(("pubmed",), (76.8,), "atwood", "dcnn", variant="public split"),
     *_on(("mutag", "nci1"), (67.0, 62.6), "atwood", "dcnn", **_FIVE_HOPS),
     *_on(("ptc_mr", "enzymes"), (56.6, 18.1), "atwood", "dcnn", recalled=True, **_THIRDS),
     *_on(_CITED, (81.5, 70.3, 79.0, 66.0), "kipf", "gcn"),
