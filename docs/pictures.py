@@ -34,7 +34,9 @@ def filmed(page: Page) -> list[Image.Image]:
         player.evaluate("(element, to) => element.player.seek(to)", position)
         frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
     # One palette for all, so that the file holds only what changes.
-    strip = Image.fromarray(np.vstack(frames)).quantize(255, Image.Quantize.FASTOCTREE)
+    strip = Image.fromarray(np.vstack(list(map(np.asarray, frames)))).quantize(
+        255, Image.Quantize.FASTOCTREE
+    )
     return [strip.crop((0, n * HEIGHT, WIDTH, (n + 1) * HEIGHT)) for n in range(len(frames))]
 
 
