@@ -10,13 +10,17 @@ import { MISTAKE_MARK } from "../widgets/legend.js";
 const GLIDE_MS = 600;
 const fixed = (digits) => (value) => value?.toFixed(digits).replace("-", "−") ?? "–";
 
-export const CAUTION =
-  "In t-SNE only nearness counts: the size of a cluster, and the gaps between clusters, mean little.";
+const CAUTIONS = {
+  "t-SNE":
+    "In t-SNE only nearness counts: the size of a cluster, and the gaps between clusters, mean little.",
+  PCA: "PCA shows the two widest directions, so points that overlap here may lie apart in others.",
+};
 
 export class Scatter {
   title = el("span");
   pending = el("span.gv-note", { role: "status" });
   measures = el("table.gv-table.gv-measures");
+  caution = el("p.gv-note");
   position = 0;
 
   /** @param {() => void} painted */
@@ -78,6 +82,7 @@ export class Scatter {
     const { subject, sampled } = this.data;
     this.frame = frame;
     this.title.textContent = `${method} of ${subject}`;
+    this.caution.textContent = CAUTIONS[method] ?? "";
     this.plane.notice.textContent = empty ? note : `${note} ${this.plane.scene.note}`.trim();
     this.plane.element.classList.toggle("gv-empty", empty);
     const line = (name, title, ...cells) =>

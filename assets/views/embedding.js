@@ -3,7 +3,7 @@
 import { el, panel } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { drawSpokes, Neighbours } from "../embedding/neighbours.js";
-import { CAUTION, reportSelection, Scatter } from "../embedding/scatter.js";
+import { reportSelection, Scatter } from "../embedding/scatter.js";
 import { Plane } from "../plane/plane.js";
 import { Gallery } from "../widgets/gallery.js";
 import { Player } from "../widgets/player.js";
@@ -16,7 +16,7 @@ export default class EmbeddingView {
     this.scatter = new Scatter("The embedding", () =>
       this.graph.paint(this.scatter.plane.colours, this.scatter.plane.crosses),
     );
-    const { plane, colouring, title, pending, measures } = this.scatter;
+    const { plane, colouring, title, pending, measures, caution } = this.scatter;
     this.graph.describe = plane.describe;
     for (const one of [plane, this.graph]) {
       one.underlay = (context) =>
@@ -47,7 +47,7 @@ export default class EmbeddingView {
           this.gallery.legend,
           this.neighbours.element,
         ),
-        panel("How far to believe it", [], measures, el("p.gv-note", CAUTION)),
+        panel("How far to believe it", [], measures, caution),
       ),
     );
   }

@@ -1,7 +1,7 @@
 // Several embeddings side by side, with one colouring, and one selection where they share a scene.
 
 import { el, panel } from "../core/dom.js";
-import { CAUTION, reportSelection, Scatter } from "../embedding/scatter.js";
+import { reportSelection, Scatter } from "../embedding/scatter.js";
 
 export default class ScattersView {
   scatters = [];
@@ -48,7 +48,7 @@ export default class ScattersView {
     });
     this.root.replaceChildren(
       el("div.gv-abreast", panels),
-      el("div.gv-underneath", picker.element, legend.element, el("p.gv-note", CAUTION)),
+      el("div.gv-underneath", picker.element, legend.element, this.scatters.at(-1).caution),
     );
   }
 }

@@ -24,7 +24,8 @@ HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 def upload(page, index, name, content):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").nth(index).set_input_files(file)
+    region = page.get_by_role("region", name=("Graph file", "Node table")[index])
+    region.locator("input[type=file]").set_input_files(file)
 
 
 def paste(page, text):
@@ -54,9 +55,9 @@ def scene(page, label="The graph"):
 
 def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):
     page.goto(f"{server}/graph?view=load")
-    upload(page, 0, "calls.csv", EDGES.encode())
-    expect(receipt(page)).to_contain_text("5 nodes")
     upload(page, 1, "people.csv", NODES.encode())
+    expect(page.get_by_text("Now add the graph file")).to_be_visible()
+    upload(page, 0, "calls.csv", EDGES.encode())
     expect(receipt(page)).to_contain_text("calls.csv with people.csv")
     choose(page, "Class", "town")
     expect(page.locator(".gv-legend")).to_contain_text("xyz")

@@ -1,5 +1,6 @@
 """A student's, a lecturer's and a researcher's first hour, in both themes."""
 
+import os
 import re
 import subprocess
 import sys
@@ -21,6 +22,9 @@ from tests.browser.test_editor import SPOTS, draw_two_triangles, expect_kept, ta
 from tests.browser.test_files import receipt, upload
 from tests.formats.test_samples import FOLDER
 
+# .ci/run repeats the researcher's with the wheel, in an environment of its own.
+INSTALLED_IN = os.environ.get("INSTALLED_IN")
+PYTHON = f"{INSTALLED_IN}/bin/python" if INSTALLED_IN else sys.executable
 NOTEBOOK = """
 import numpy as np
 import gnnviz
@@ -94,6 +98,7 @@ def test_a_lecturer_prepares_offline_sets_an_exercise_and_exports_a_slide(
     wait_until_trained(page)
     score = page.get_by_text(re.compile("^Finished")).inner_text()
     open_tab(page, "Epochs")
+    expect(page.get_by_text("PCA shows the two widest directions")).to_be_visible()
     expect(page.get_by_role("slider", name="Frame")).to_have_attribute("max", "4")
     button(page, "Save this panel").first.click()
     assert downloaded(page, "Video of all panels", tmp_path).stat().st_size > 50_000
@@ -117,8 +122,9 @@ def books(unavailable):
 
 
 def test_a_researcher_loads_gephi_files_diagnoses_a_model_and_opens_the_run_elsewhere(
-    page, server, books, tmp_path
+    page, start_server, books, tmp_path
 ):
+    server = start_server(command=[PYTHON, "-m", "gnnviz"])
     page.goto(f"{server}/graph?view=load")
     for index, file in enumerate(books):
         upload(page, index, file.name, file.read_bytes())
@@ -126,9 +132,9 @@ def test_a_researcher_loads_gephi_files_diagnoses_a_model_and_opens_the_run_else
     expect(receipt(page)).to_contain_text("3 classes")
 
     cell = f"edges, nodes = {tuple(map(str, books))}\n{NOTEBOOK}"
-    score = subprocess.check_output([sys.executable, "-c", cell], cwd=tmp_path, text=True).strip()
+    score = subprocess.check_output([PYTHON, "-c", cell], cwd=tmp_path, text=True).strip()
     as_someone_else(page, f"{server}/graph?view=load")
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "books.gnnviz")
+    upload(page, 0, "books.gnnviz", (tmp_path / "books.gnnviz").read_bytes())
     expect(page.get_by_text(f"test accuracy {score}")).to_be_visible()
     open_page(page, "Fixed point")
     open_tab(page, "Report")

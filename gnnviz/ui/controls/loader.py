@@ -56,6 +56,8 @@ def receipt() -> None:
     if work.source is None:
         st.subheader("Receipt", anchor=False)
         st.caption("What was read, and everything that was assumed or repaired, will show here.")
+        if st.session_state.get("node-file"):
+            say("The node table is here. Now add the graph file that holds its edges.", "notice")
         return
     files = filter(None, [work.source.filename or "Pasted text", work.source.nodes_filename])
     with st.container(key="receipt", gap="xsmall"):
