@@ -42,6 +42,7 @@ export function drawNames(context, pixels, scene, look) {
   const inside = radius >= 8 && nodes.every((node) => scene.name(node).length <= radius / 4);
   const taken = nodes.map((node) => [pixels[2 * node], pixels[2 * node + 1], radius - 2]);
   nodes.sort((a, b) => (squares?.[b] ?? 0) - (squares?.[a] ?? 0));
+  const fewSquares = nodes.filter((node) => squares?.[node]).length <= 6;
   context.font = `${inside ? 600 : 400} ${inside ? Math.min(13, radius + 2) : 11}px ${font}`;
   context.textAlign = "center";
   context.textBaseline = "middle";
@@ -60,8 +61,8 @@ export function drawNames(context, pixels, scene, look) {
     const middle = Math.max(half, Math.min(look.width - half, x));
     const clashes = ([ox, oy, oHalf]) =>
       Math.abs(ox - middle) < half + oHalf && Math.abs(oy - below) < 13;
-    // A training node's name may lie over nodes, which are the first entries.
-    if (taken.slice(squares?.[node] ? nodes.length : 0).some(clashes)) continue;
+    // The names of a few training nodes may lie over nodes, which are the first entries.
+    if (taken.slice(fewSquares && squares?.[node] ? nodes.length : 0).some(clashes)) continue;
     taken.push([middle, below, half]);
     context.fillStyle = ink;
     context.strokeText(name, middle, below);
