@@ -29,7 +29,7 @@ class Visitor:
         self.elements: dict[tuple[int, ...], Any] = {}
         self._query = self._page = ""
         self._timers: dict[str, asyncio.Task[None]] = {}
-        self._complete = asyncio.Event()
+        self._complete, self._refreshing = asyncio.Event(), False
         self._cached: dict[str, ForwardMsg] = {}
 
     async def __aenter__(self) -> "Visitor":
@@ -70,7 +70,7 @@ class Visitor:
 
     async def settle(self) -> None:
         """Waits until the page has nothing more to wait for."""
-        await self.until(lambda: not self._timers)
+        await self.until(lambda: not self._timers and not self._refreshing)
 
     @property
     def link(self) -> dict[str, str]:
@@ -124,7 +124,10 @@ class Visitor:
             self._take(self._cached.get(message.ref_hash, message), path)
 
     def _take(self, message: ForwardMsg, path: tuple[int, ...]) -> None:
-        match message.WhichOneof("type"):
+        # A late refresh takes its picture out of the finished page, and sends it afresh.
+        if (kind := message.WhichOneof("type")) in ("new_session", "script_finished"):
+            self._refreshing = kind == "new_session"
+        match kind:
             case "new_session" if not message.metadata.run.fragment_ids:
                 self._stop_timers()
                 self._complete.clear()
