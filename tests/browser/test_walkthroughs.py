@@ -22,7 +22,7 @@ from tests.browser.test_editor import SPOTS, draw_two_triangles, expect_kept, ta
 from tests.browser.test_files import receipt, upload
 from tests.formats.test_samples import FOLDER
 
-# .ci/run repeats the researcher's with the wheel, in an environment of its own.
+# .ci/run runs the researcher's with the wheel, in an environment of its own.
 INSTALLED_IN = os.environ.get("INSTALLED_IN")
 PYTHON = f"{INSTALLED_IN}/bin/python" if INSTALLED_IN else sys.executable
 NOTEBOOK = """
