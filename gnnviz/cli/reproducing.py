@@ -84,6 +84,6 @@ def _cells(figure: "Figure", rows: "Mapping[Trial, Row]") -> Sequence[str]:
         return [*named, "failed", published, ""]
     ours = [fmean(100 * float(row[f"test_{figure.score}"]) for row in found) for found in by_seed]
     lead = (fmean(ours) - figure.published) * (-1 if figure.score == "mse" else 1)
-    gap = f"{lead:+.1f}".replace("-", "−")
+    gap = f"{lead:+z.1f}".replace("-", "−")
     spread = f"{fmean(ours):.1f} ± {pstdev(ours):.1f}"
     return [*named, spread, published, f"**{gap}**" if round(lead, 1) < -SHORT else gap]
