@@ -2,7 +2,10 @@
 
 export default function mount({ data, parentElement, setStateValue }) {
   const folder = new URL("_gnnviz/", window.location.href);
-  import(new URL("assets/core/host.js", folder).href).then(({ present }) =>
-    present(parentElement, data, folder, (message) => setStateValue("message", message)),
-  );
+  // Imports that wait for one module may end in any order.
+  parentElement.latestData = data;
+  import(new URL("assets/core/host.js", folder).href).then(({ present }) => {
+    if (parentElement.latestData !== data) return;
+    present(parentElement, data, folder, (message) => setStateValue("message", message));
+  });
 }

@@ -141,6 +141,16 @@ def test_an_embedding_moves_explains_a_node_and_is_exported(page, server, tmp_pa
     expect(page.locator("output")).to_have_text("Output layer")
 
 
+def test_the_last_picture_wins_when_several_wait_for_the_scripts(page, server):
+    held = []
+    page.route("**/core/host.js", lambda route: held.append(route))
+    page.goto(f"{server}/compare?data=lesmis&epochs=60")
+    wait_until_trained(page)
+    page.wait_for_timeout(1500)
+    held[0].continue_()
+    expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_contain_text("of 60")
+
+
 def test_runs_are_pinned_compared_and_swept(page, server, tmp_path):
     page.goto(f"{server}/compare?data=lesmis&epochs=20")
     expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_contain_text("of 20")
