@@ -53,11 +53,19 @@ def scene(page, label="The graph"):
     return canvas(page, label).evaluate(read)
 
 
-def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):
+def test_a_table_may_come_before_its_graph(page, server):
     page.goto(f"{server}/graph?view=load")
     upload(page, 1, "people.csv", NODES.encode())
     expect(page.get_by_text("Now add the graph file")).to_be_visible()
     upload(page, 0, "calls.csv", EDGES.encode())
+    expect(receipt(page)).to_contain_text("calls.csv with people.csv")
+
+
+def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):
+    page.goto(f"{server}/graph?view=load")
+    upload(page, 0, "calls.csv", EDGES.encode())
+    expect(receipt(page)).to_contain_text("5 nodes")
+    upload(page, 1, "people.csv", NODES.encode())
     expect(receipt(page)).to_contain_text("calls.csv with people.csv")
     choose(page, "Class", "town")
     expect(page.locator(".gv-legend")).to_contain_text("xyz")
