@@ -32,6 +32,7 @@ def filmed(page: Page) -> list[Image.Image]:
     frames = []
     for position in np.unique(np.round(last * np.linspace(0, 1, FRAMES) ** 1.4)):
         player.evaluate("(element, to) => element.player.seek(to)", position)
+        page.wait_for_timeout(400)  # the tree's colours fade in
         frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
     # One palette for all, so that the file holds only what changes.
     strip = Image.fromarray(np.vstack(list(map(np.asarray, frames)))).quantize(
