@@ -19,7 +19,14 @@ def bound(name: str, value: Any, changed: Callable[[Any], None]) -> dict[str, An
     if state.get(f"{name}-{versions.setdefault(name, 0)}", value) != value:
         versions[name] += 1
     key = f"{name}-{versions[name]}"
-    return {"key": key, "on_change": lambda: changed(state[key])}
+
+    def report() -> None:
+        nonlocal value
+        # A refresh may still carry a replaced widget's value, which Streamlit takes for a change.
+        if state[key] != value:
+            changed(value := state[key])
+
+    return {"key": key, "on_change": report}
 
 
 def choice(
@@ -27,7 +34,7 @@ def choice(
 ) -> None:
     """A drop-down list."""
     options = list(options)
-    index = options.index(value) if value in options else None
+    value, index = (value, options.index(value)) if value in options else (None, None)
     st.selectbox(label, options, index, **bound(f"choice-{label}", value, changed), **shown)
 
 
