@@ -19,14 +19,22 @@ def bound(name: str, value: Any, changed: Callable[[Any], None]) -> dict[str, An
     if state.get(f"{name}-{versions.setdefault(name, 0)}", value) != value:
         versions[name] += 1
     key = f"{name}-{versions[name]}"
+    return _reporting(key, value, changed)
 
+
+def _reporting(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
     def report() -> None:
         nonlocal value
-        # A refresh may still carry a replaced widget's value, which Streamlit takes for a change.
-        if state[key] != value:
-            changed(value := state[key])
+        # A refresh may still carry a removed widget's value, which Streamlit takes for a change.
+        if st.session_state[key] != value:
+            changed(value := st.session_state[key])
 
     return {"key": key, "on_change": report}
+
+
+def file_input(label: str, key: str, changed: Callable[[Any], None], **shown: Any) -> None:
+    """`changed` gets the new file, or None if it was taken away."""
+    st.file_uploader(label, **_reporting(key, st.session_state.get(key), changed), **shown)
 
 
 def choice(

@@ -13,7 +13,7 @@ from gnnviz.formats import NONE, Choices, parcel
 from gnnviz.ui.messages import say
 from gnnviz.ui.state import workspace
 from gnnviz.ui.state.own_graph import adopt
-from gnnviz.ui.widgets import bound, choice
+from gnnviz.ui.widgets import bound, choice, file_input
 
 _FORMATS = (
     "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx), adjacency matrices, GraphML, GEXF, GML, "
@@ -37,11 +37,11 @@ def read_what_was_offered() -> None:
 
 
 def inputs() -> None:
-    st.file_uploader("Graph file", key="graph-file", on_change=_file_changed, help=_FORMATS)
-    st.file_uploader(
+    file_input("Graph file", "graph-file", _file_changed, help=_FORMATS)
+    file_input(
         "Node table (optional)",
-        key="node-file",
-        on_change=_table_changed,
+        "node-file",
+        lambda _: _table_changed(),
         help="A row for each node: its id, then classes, features or positions. "
         "With a zip, a row for each graph.",
     )
@@ -148,8 +148,8 @@ def _ends(used: Choices, name: str, chosen: str) -> dict[str, Any]:
     return {name: chosen, other: getattr(used, name if swapped else other)}
 
 
-def _file_changed() -> None:
-    if file := st.session_state["graph-file"]:
+def _file_changed(file: Any) -> None:
+    if file:
         if parcel.is_parcel(file.getvalue()):
             workspace.current().saved_run = file.getvalue()
         else:

@@ -1,6 +1,7 @@
 """Hand a run to someone else: as a link, a run file, tables or a script."""
 
 from collections.abc import Callable, Mapping
+from io import BytesIO
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -11,6 +12,7 @@ from gnnviz.training.moment import Moment
 from gnnviz.ui.messages import say
 from gnnviz.ui.state import selection, workspace
 from gnnviz.ui.state.live import LiveRun
+from gnnviz.ui.widgets import file_input
 from gnnviz.web.options import HIDEABLE
 
 Files = Mapping[str, tuple[str, Callable[[], bytes | str]]]  # by title: a name, and its content
@@ -31,7 +33,7 @@ def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
             "The run file holds the graph, settings, history and weights. Tables are of the "
             "epoch shown. For pictures and videos, press :material/download: on a panel."
         )
-        st.file_uploader("**Open a run file**", key="run-file", on_change=_uploaded)
+        file_input("**Open a run file**", "run-file", _uploaded)
 
 
 def _link() -> None:
@@ -70,7 +72,7 @@ def _files(live: LiveRun) -> Files:
     }
 
 
-def _uploaded() -> None:
-    if file := st.session_state["run-file"]:
+def _uploaded(file: BytesIO | None) -> None:
+    if file:
         workspace.current().saved_run = file.getvalue()
         st.session_state["share"] = False

@@ -1,5 +1,6 @@
 """Open a report that `gnnviz.diagnose` saved elsewhere."""
 
+from io import BytesIO
 from typing import Any
 
 import streamlit as st
@@ -9,14 +10,14 @@ from gnnviz.convergence.diagnosis.report_view import report_view
 from gnnviz.errors import GnnvizError
 from gnnviz.ui.messages import say
 from gnnviz.ui.state import workspace
+from gnnviz.ui.widgets import file_input
 
 
 def opened_report() -> dict[str, Any] | None:
     """Draws the uploader. A file that is refused leaves the last report open."""
     work = workspace.current()
 
-    def changed() -> None:
-        file = st.session_state["report-file"]
+    def changed(file: BytesIO | None) -> None:
         try:
             work.report = report_view(Report.load(file.getvalue())) if file else work.report
         except GnnvizError as error:
@@ -24,7 +25,7 @@ def opened_report() -> dict[str, Any] | None:
 
     st.markdown("**Examine your own model**")
     st.code('gnnviz.diagnose(\n  step, start\n).save("report.json")')
-    st.file_uploader("Open a saved report", key="report-file", on_change=changed)
+    file_input("Open a saved report", "report-file", changed)
     if refusal := st.session_state.pop("report-refusal", ""):
         say(refusal)
     if work.report:
