@@ -3,17 +3,15 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager, suppress
-from http.client import HTTPConnection
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
+
+from benchmarks.server import logged, running
 
 PATIENCE_SECONDS = int(os.environ.get("GNNVIZ_TEST_PATIENCE", "60"))
 ELSEWHERE = re.compile(r"^(?:http|ws)s?://(?!127\.0\.0\.1[:/])")
@@ -105,50 +103,9 @@ def start_server(tmp_path_factory):
 
 
 @contextmanager
-def serving(folder, *arguments, command=(sys.executable, "-m", "gnnviz")):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    log = folder / "server.log"
-    with log.open("wb") as output:
-        process = psutil.Popen(
-            [*command, "--port", str(port), *arguments],
-            cwd=folder,
-            env=os.environ | {"GNNVIZ_CACHE": str(folder / "cache")},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-        )
-    try:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not is_healthy(port):
-            if process.poll() is not None or time.monotonic() > deadline:
-                pytest.fail("The server did not start. Its output is below.")
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        stop(process)
-        print(log.read_text(encoding="utf-8", errors="replace"))
-
-
-def is_healthy(port):
-    connection = HTTPConnection("127.0.0.1", port, timeout=5)
-    try:
-        base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH")
-        connection.request("GET", f"/{base}/_stcore/health" if base else "/_stcore/health")
-        return connection.getresponse().status == 200
-    except OSError:
-        return False
-    finally:
-        connection.close()
-
-
-def stop(process):
-    """End a server and its worker processes."""
-    if process.poll() is not None:
-        return
-    family = [process, *process.children(recursive=True)]
-    process.terminate()
-    psutil.wait_procs([process], timeout=5)
-    for member in family:
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
+def serving(folder, *arguments, **options):
+    with running(folder, *arguments, patience=PATIENCE_SECONDS, **options) as (_, port):
+        try:
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            print(logged(folder))
