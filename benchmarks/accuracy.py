@@ -26,8 +26,8 @@ class Contest:
 CONTESTS = {
     "cora": Contest(
         ("gcn", "chebnet", "gat"),
-        "Each at 80.5",
-        lambda means: min(means.values()) >= 80.5,
+        "`gat` at 81.5, the others at 80.5",
+        lambda means: min(means.values()) >= 80.5 and means["gat"] >= 81.5,
         seeds=5,
     ),
     "mutag": Contest(MOLECULAR, "`gin` at 80", lambda means: means["gin"] >= 80, seeds=1, folds=10),

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from gnnviz.sweeps.papers import Figure
     from gnnviz.sweeps.plan import Row, Trial
 
-SHORT = 1.5  # points
 _QUICK_SEEDS = 2
 
 
@@ -36,7 +35,7 @@ def configure(parser: Parser) -> None:
 
 def run(options: Namespace) -> None:
     from gnnviz.sweeps.ledger import Ledger
-    from gnnviz.sweeps.papers import FIGURES, PAPERS, with_given_vectors
+    from gnnviz.sweeps.papers import FIGURES, PAPERS, SHORT, with_given_vectors
 
     papers = PAPERS if options.paper is None else [choose("paper", options.paper, PAPERS)]
     figures = [figure for figure in FIGURES if figure.paper in papers]
@@ -69,6 +68,8 @@ def run(options: Namespace) -> None:
 
 
 def _cells(figure: "Figure", rows: "Mapping[Trial, Row]") -> Sequence[str]:
+    from gnnviz.sweeps.papers import SHORT
+
     by_seed = [
         [rows[trial] for data in figure.data for trial in figure.trials(data, seed)]
         for seed in range(figure.seeds)

@@ -10,6 +10,7 @@ from gnnviz.params import Value
 from gnnviz.sweeps.plan import Trial
 from gnnviz.training.experiment import Experiment
 
+SHORT = 1.5  # points below a published figure, past which a gap needs explaining
 PAPERS = {
     "scarselli": "Scarselli et al. (2009)",
     "tai": "Tai, Socher and Manning (2015)",
