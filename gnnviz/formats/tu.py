@@ -9,6 +9,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.formats import limits
 from gnnviz.formats.document import Column, Document, broken, counted, items
 from gnnviz.formats.values import is_number, whole
+from gnnviz.graphs.graph import distinct
 from gnnviz.params import quoted
 
 PART = re.compile(
@@ -52,7 +53,7 @@ def read(texts: Mapping[str, str], prefix: str = "") -> Document:
                     f"{counted(count, level)}. Give one line for each."
                 )
             columns[level] |= _columns(level, table, is_label)
-    there, back = (np.unique(ends @ way) for way in ((len(owners), 1), (1, len(owners))))
+    there, back = (distinct(ends @ way) for way in ((len(owners), 1), (1, len(owners))))
     one_way = not np.array_equal(there, back) and (ends[:, 0] != ends[:, 1]).any()
     return Document(
         "TU collection",

@@ -125,7 +125,7 @@ class Graph:
         """[pairs, 2]: each two different nodes that are joined in either direction, once."""
         low = np.minimum(self.senders, self.receivers)
         high = np.maximum(self.senders, self.receivers)
-        keys = np.unique((low * self.node_count + high)[low != high])
+        keys = distinct((low * self.node_count + high)[low != high])
         return np.column_stack(np.divmod(keys, self.node_count))
 
     @cached_property
@@ -140,6 +140,11 @@ class Graph:
         for array in (self.senders, self.receivers, self.weights):
             digest.update(array.tobytes())
         return digest.hexdigest()
+
+
+def distinct(keys: np.ndarray) -> np.ndarray:
+    """np.unique. Asked for counts it sorts, which for many keys is far faster than its hashing."""
+    return np.unique(keys, return_counts=True)[0]
 
 
 def per_graph(derive: Callable[..., T]) -> Callable[..., T]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from gnnviz.graphs.graph import Graph, per_graph
+from gnnviz.graphs.graph import Graph, distinct, per_graph
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def message_edges(graph: Graph, both_ways: bool) -> MessageEdges:
     count = graph.node_count
     along = graph.receivers * count + graph.senders
     ways = [along, graph.senders * count + graph.receivers] if both_ways else [along]
-    keys = np.unique(ways)
+    keys = distinct(np.concatenate(ways))
     # Scaled to at most 1, so that large weights do not saturate the first tanh.
     heaviest, owners = np.zeros(graph.graph_count), graph.owners[graph.senders]
     np.maximum.at(heaviest, owners, np.abs(graph.weights))

@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from gnnviz.graphs.graph import Graph, per_graph
+from gnnviz.graphs.graph import Graph, distinct, per_graph
 from gnnviz.graphs.messages import message_edges
 from gnnviz.graphs.products import Operator, Template
 
@@ -143,7 +143,8 @@ def neighbours(graph: Graph) -> Neighbours:
 def neighbours_and_self(graph: Graph) -> Neighbours:
     """With exactly one self-loop at every node."""
     count = graph.node_count
-    keys = np.union1d(graph.receivers * count + graph.senders, np.arange(count) * (count + 1))
+    loops = np.arange(count) * (count + 1)
+    keys = distinct(np.append(graph.receivers * count + graph.senders, loops))
     return Neighbours(keys % count, keys // count, count)
 
 

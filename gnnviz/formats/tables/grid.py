@@ -19,7 +19,7 @@ from gnnviz.params import quoted
 Row = tuple[int, Sequence[str]]  # a line's number and its cells
 
 _HEAD = 200
-_CHUNK = 2000
+_CHUNK = 200  # rows; more would wake the garbage collector, which walks all the columns each time
 _UNIT = re.compile(r"|:?-+:?|\(\D*\)|\[\D*\]")  # or the rule under a Markdown header
 
 
