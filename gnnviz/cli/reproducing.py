@@ -63,6 +63,8 @@ def run(options: Namespace) -> None:
     for figure in figures:
         print("|", " | ".join(_cells(figure, rows)), "|")
     print(f"\nTest scores times 100, ± over seeds. Bold is more than {SHORT} short. * is recalled.")
+    if options.quick:
+        print("Two seeds are a rough guide. Leave out --quick before you judge a gap.")
     if errors := dict.fromkeys(row["error"] for row in rows.values() if row["error"]):
         raise GnnvizError(f"Some runs failed. {' '.join(errors)}")
 
