@@ -15,7 +15,7 @@ from benchmarks import timing
 from gnnviz.datasets.files.imported import import_file
 from gnnviz.formats import Choices
 
-SIZES = (100_000, 1_000_000)
+LOADS = {100_000: 5, 1_000_000: 1}  # by edges; a short load is noisy, so the median counts
 EDGES_A_NODE = 10
 MOST_GROWTH = 15  # for ten times the edges; sorting and cache misses add a little
 
@@ -96,10 +96,14 @@ def main() -> bool:
     linear = True
     for name in sys.argv[1:] or WRITERS:
         write, results = WRITERS[name], []
-        for size in SIZES:
-            data = write(size // EDGES_A_NODE, random_edges(size))
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                results.append(pool.apply(load, (data, write(8, random_edges(80)), size)))
+        for size, loads in LOADS.items():
+            job = (
+                write(size // EDGES_A_NODE, random_edges(size)),
+                write(8, random_edges(80)),
+                size,
+            )
+            with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+                results.append(np.median([pool.apply(load, job) for _ in range(loads)], axis=0))
         (quick, small), (slow, large) = results
         met = max(slow / quick, large / small) <= MOST_GROWTH
         linear &= met
