@@ -114,7 +114,7 @@ FIGURES = (
 
 
 def with_given_vectors(figure: Figure) -> Figure:
-    """The paper's GloVe is too large to download here, so MiniLM stands in unless it is given."""
+    """The paper's GloVe is a very large download, so MiniLM stands in unless it is given."""
     if "model.vectors" not in figure.settings:
         return figure
     return replace(figure, settings={**figure.settings, "model.vectors": "given"})
