@@ -2,12 +2,12 @@
 
 import { offerExports } from "../export/menu.js";
 import { replay } from "../export/replay.js";
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 import { unpack } from "./payload.js";
 import { Scene } from "./scene.js";
 
 const KEPT_SCENES = 6;
-/** @type {Map<string, Promise<Scene>>} These outlive a page, and so does their selection. */
+/** @type {Map<string, Promise<?Scene>>} These outlive a page, and so does their selection. */
 const scenes = new Map();
 const hosts = new WeakMap();
 
@@ -28,6 +28,7 @@ export async function present(parent, bytes, folder, send) {
     ...data.scenes.map((key) => fetchScene(new URL(`scenes/${key}`, folder))),
   ]);
   if (update !== host.updates) return;
+  if (fetched.includes(null)) return offerRetry(host, () => present(parent, bytes, folder, send));
   if (!(host.view instanceof View)) {
     host.root.replaceChildren();
     host.root.dataset.view = data.view;
@@ -35,6 +36,14 @@ export async function present(parent, bytes, folder, send) {
   }
   host.root.replay = () => replay(folder, data.view, [bytes, ...fetched.map((s) => s.bytes)]);
   host.view.update({ ...data, scene: fetched[0], scenes: fetched });
+}
+
+/** The old picture goes too, since it may be of another graph. */
+function offerRetry(host, retry) {
+  host.view = null;
+  delete host.root.dataset.view;
+  const advice = "The graph did not arrive. Check your connection, or reload the page. ";
+  host.root.replaceChildren(el("p", { role: "alert" }, advice, button("Try again", retry)));
 }
 
 /** An element that knows how much of the screen is taken by what stands above it. */
@@ -53,15 +62,22 @@ function screenFilling(parent) {
   return root;
 }
 
+/** Gives null if the network or the server fails, and then asks anew the next time. */
 function fetchScene(address) {
   if (!scenes.has(address.href)) {
     if (scenes.size >= KEPT_SCENES) scenes.delete(scenes.keys().next().value);
-    const scene = fetch(address).then(async (response) => {
-      if (!response.ok) throw new Error(`The graph could not be fetched (${response.status}).`);
-      const bytes = new Uint8Array(await response.arrayBuffer());
-      return new Scene({ ...unpack(bytes), bytes });
-    });
-    scene.catch(() => scenes.delete(address.href));
+    const scene = fetch(address)
+      .then((response) => (response.ok ? response.arrayBuffer() : Promise.reject(response)))
+      .then(
+        (buffer) => {
+          const bytes = new Uint8Array(buffer);
+          return new Scene({ ...unpack(bytes), bytes });
+        },
+        () => {
+          scenes.delete(address.href);
+          return null;
+        },
+      );
     scenes.set(address.href, scene);
   }
   return scenes.get(address.href);
