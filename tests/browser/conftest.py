@@ -58,8 +58,11 @@ def browser(unavailable):
 
 
 @pytest.fixture
-def page(browser):
-    """A new visitor. Script errors, tracebacks and requests to other hosts fail the test."""
+def page(browser, start_server):
+    """A new visitor. Script errors, tracebacks and requests to other hosts fail the test.
+
+    It asks for `start_server` so as to close before a test's own servers stop.
+    """
     problems = set()
 
     def refuse(route):
