@@ -31,7 +31,8 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 def find_chromium(playwright):
     if named := os.environ.get("GNNVIZ_CHROMIUM"):
         return shutil.which(named) or named
-    for name in ("chromium", "chromium-browser", "google-chrome"):
+    # The shell is the same engine without a browser's windows, and so lighter.
+    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
         if found := shutil.which(name):
             return found
     if not Path(playwright.chromium.executable_path).exists():
