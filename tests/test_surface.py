@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import gnnviz
 from gnnviz import cli, datasets
 from gnnviz.cli.parser import Parser
+from gnnviz.figures.tabs import TABS
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.measures import Measures
 from gnnviz.models import MODELS
@@ -83,6 +84,7 @@ def app():
     yield from (f"link {key}" for key in options.KEYS)
     yield from declared("link", options.PARAMS | Training.params())
     yield from (f"link hide {name}" for name in options.HIDEABLE)
+    yield from (f"link view {page} {name}" for page, tabs in TABS.items() for name in tabs)
     yield from (f"data {name}" for name in datasets.DATASETS)
     for name, spec in MODELS.items():
         yield from declared(f"model {name}", spec.params())

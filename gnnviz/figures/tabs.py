@@ -1,0 +1,162 @@
+"""Each page's tabs, with the words that go beside their pictures in the app and in a notebook."""
+
+from typing import NamedTuple
+
+
+class Tab(NamedTuple):
+    name: str  # the value of a link's `view`. It stays when the title changes.
+    title: str
+    caption: str = ""  # what to look for; if empty, the model's summary
+    equation: str = ""  # LaTeX; if empty, the model's
+
+
+def _named(*tabs: Tab) -> dict[str, Tab]:
+    return {tab.name: tab for tab in tabs}
+
+
+TABS = {
+    "graph": _named(Tab("look", "Look"), Tab("draw", "Draw"), Tab("load", "Load")),
+    "train": _named(
+        Tab("progress", "Progress"),
+        Tab("mistakes", "Mistakes", "The worst come first."),
+        Tab(
+            "cross-validate",
+            "Cross-validate",
+            "Each fold is the test set once, for a network trained afresh.",
+        ),
+    ),
+    "fixed-point": _named(
+        Tab(
+            "forward",
+            "Forward",
+            "From zero, every node updates its state again and again. If each step is at most "
+            "q < 1 times the last, the states must settle.",
+        ),
+        Tab(
+            "adjoint",
+            "Adjoint",
+            "The error spreads backwards from the training nodes, by an iteration of its own. "
+            "Where it settles gives the gradient, with no trajectory stored.",
+            r"z \leftarrow zJ + b,\quad \partial e / \partial w = z\,\partial F / \partial w",
+        ),
+        Tab(
+            "starts",
+            "Starts",
+            "A contraction forgets where it began. Look for paths that end in one point.",
+            r"\|F(x) - F(y)\| \le q\,\|x - y\|",
+        ),
+        Tab(
+            "contraction",
+            "Contraction",
+            "A norm below 1 is enough to converge, but is not needed: near the fixed point, the "
+            "spectral radius decides. Click an epoch to go there.",
+            r"\rho(J) \le \|J\|_1,\quad J = \frac{\partial F}{\partial x}",
+        ),
+        Tab(
+            "solvers",
+            "Solvers",
+            "Solvers that remember their last steps can find a fixed point sooner, and even one "
+            "that repels. The adjoint matches back-propagation while storing a single state.",
+            r"x^* = F(x^*)",
+        ),
+        Tab(
+            "report",
+            "Report",
+            "What the convergence debugger says of an iteration, with its replay.",
+            r"z \leftarrow F(z)",
+        ),
+    ),
+    "spectral": _named(
+        Tab(
+            "learned-filters",
+            "Learned filters",
+            "A layer multiplies the part of a signal at frequency λ by g(λ). Click a curve and a "
+            "node to see how far that filter spreads an impulse.",
+        ),
+        Tab(
+            "frequencies",
+            "Frequencies",
+            "Eigenvectors are the graph's waves. Low ones vary slowly; high ones flip between "
+            "neighbours. Click an eigenvalue to see its own.",
+        ),
+        Tab(
+            "design-a-filter",
+            "Design a filter",
+            "Drag the curve. Each frequency of the signal is multiplied by the curve's height "
+            "there.",
+            r"y = U\,g(\Lambda)\,U^\top x",
+        ),
+        Tab(
+            "approximate",
+            "Approximate",
+            "Your filter, without eigenvectors. A polynomial of order K reaches exactly K hops; a "
+            "Cayley filter reaches everywhere at once. Click a node.",
+            r"g(L) \approx \sum_{k=0}^{K} \theta_k\,T_k(L - I)",
+        ),
+        Tab(
+            "depth",
+            "Depth",
+            "Layer after layer, Â smooths any signal into a picture of the degrees. Without "
+            "renormalisation, the signal also doubles each time.",
+            r"E(x) = \sum_{u \sim n} w_{un} \left(x_u / \sqrt{d_u} - x_n / \sqrt{d_n}\right)^2",
+        ),
+    ),
+    "inspect": _named(
+        Tab(
+            "equation",
+            "Equation",
+            "Click a node, and choose a layer. Each row is one term of its sum: point at it to "
+            "find the sender.",
+        ),
+        Tab(
+            "influence",
+            "Influence",
+            "Coloured nodes are the receptive field: a small change to their features would reach "
+            "the ringed node.",
+        ),
+        Tab("picture", "Picture"),
+        Tab("what-if", "What if", "The weights stay frozen while the graph is edited."),
+    ),
+    "embeddings": _named(
+        Tab(
+            "picture",
+            "Picture",
+            "Points that the layer treats alike lie close. Click one for its neighbours.",
+        ),
+        Tab(
+            "epochs",
+            "Epochs",
+            "Each frame starts from the last, so you can follow a point as classes part.",
+        ),
+        Tab(
+            "layers", "Layers", "From the features to the output: see which layer does the sorting."
+        ),
+        Tab(
+            "iterations",
+            "Iterations",
+            "The states on their way to the fixed point: each step hears one more hop.",
+        ),
+        Tab(
+            "before-and-after",
+            "Before and after",
+            "Credit training only with what the first two pictures do not show.",
+        ),
+    ),
+    "compare": _named(
+        Tab(
+            "curves",
+            "Curves",
+            "Pin this run, then change the model or a setting. Choose by the validation score.",
+        ),
+        Tab("embeddings", "Embeddings", "Lasso points in one picture to find them in the others."),
+        Tab("disagreement", "Disagreement", "Click a row, and Inspect opens on it."),
+        Tab("sweep", "Sweep", "A gap counts only if it is wide beside the spread over seeds."),
+    ),
+}
+
+# What a wavelet network shows in the place of learned filters.
+WAVELETS = Tab(
+    "learned-filters",
+    "Learned filters",
+    "A wavelet is heat that has spread from one node for a time s. Click a node.",
+)
