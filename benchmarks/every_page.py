@@ -12,8 +12,8 @@ from itertools import product
 from benchmarks.server import serving
 from benchmarks.visitor import Visitor
 from gnnviz.datasets import DATASETS
+from gnnviz.link import slug
 from gnnviz.models import MODELS
-from gnnviz.web.options import slug
 
 PAGES = ["inspect", "train", "fixed-point", "spectral", "trees", "embeddings", "compare", "graph"]
 AT_ONCE = 3  # visitors, since each spends much of its time waiting for a timer

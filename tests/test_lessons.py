@@ -8,11 +8,11 @@ import pytest
 from gnnviz import datasets
 from gnnviz.cli import main
 from gnnviz.errors import GnnvizError
+from gnnviz.folders import APP
 from gnnviz.lessons.answers import Answer, hand_in
 from gnnviz.lessons.files import VARIABLE, lessons
 from gnnviz.lessons.measures import Measures
 from gnnviz.lessons.outcome import Outcome, outcome
-from gnnviz.web.folders import APP
 
 LESSONS, FAULTS = lessons()
 STEPS = {f"{name}-{n}": s for name, one in LESSONS.items() for n, s in enumerate(one.steps, 1)}

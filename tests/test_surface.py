@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 import gnnviz
 from gnnviz import cli, datasets
+from gnnviz import link as options
 from gnnviz.cli.parser import Parser
 from gnnviz.figures.tabs import TABS
+from gnnviz.folders import APP
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.measures import Measures
 from gnnviz.models import MODELS
 from gnnviz.serving.limits import Limits
 from gnnviz.training.experiment import Training
-from gnnviz.web import options
-from gnnviz.web.folders import APP
 
 LISTED = Path(__file__).parent / "released" / "surface.txt"
 

@@ -1,4 +1,4 @@
-// Reads what gnnviz/web/payload.py writes: a length, a JSON header, then the arrays' bytes.
+// Reads what gnnviz/figures/payload.py writes: a length, a JSON header, then the arrays' bytes.
 
 const TYPES = {
   uint8: Uint8Array,

@@ -7,7 +7,7 @@ import { Legend, trainingMark } from "./legend.js";
 import { Picker } from "./picker.js";
 
 /**
- * @typedef {object} Field as made by gnnviz/web/fields.py
+ * @typedef {object} Field as made by gnnviz/figures/fields.py
  * @property {string} name
  * @property {"signed"|"ranged"|"log"|"classes"} scale
  * @property {Float32Array|Int16Array} frames [frames, nodes]; base-10 logarithms for "log"

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from propcache.api import cached_property
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of

@@ -1,10 +1,10 @@
 """Gathering from neighbours and pooling over graphs, for networks that pass messages."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
+from propcache.api import cached_property
 from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag

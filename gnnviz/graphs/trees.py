@@ -1,10 +1,10 @@
 """A graph read as rooted trees. Nothing here recurses, so depth costs no stack."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import ceil
 
 import numpy as np
+from propcache.api import cached_property
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.components import links

@@ -1,10 +1,10 @@
 """A network with frozen weights on one graph."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from textwrap import shorten
 
 import numpy as np
+from propcache.api import cached_property
 from torch import Tensor
 
 from gnnviz.datasets.task import Task

@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from gnnviz.errors import GnnvizError
+from gnnviz.folders import ASSETS
+from gnnviz.link import slug
 from gnnviz.params import choose, quoted
-from gnnviz.web.folders import ASSETS
-from gnnviz.web.options import slug
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
 PAGES = ("graph", "train", "fixed-point", "spectral", "inspect", "trees", "embeddings", "compare")

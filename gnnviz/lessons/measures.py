@@ -1,12 +1,14 @@
 """What a lesson can ask about a link. Each is worked out as its page does, when first asked for."""
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from gnnviz import datasets
+from gnnviz import link as options
 from gnnviz.datasets import sentences
 from gnnviz.datasets.bracketing import parse_of
 from gnnviz.embedding.frames import Method, frames
@@ -25,7 +27,6 @@ from gnnviz.training.gradients import GradientErrors, gradient_errors
 from gnnviz.training.moment import Moment
 from gnnviz.training.probe import Probe
 from gnnviz.training.run import Run
-from gnnviz.web import options
 
 _STEPS = 40
 

@@ -21,17 +21,23 @@ class Steppable(Protocol):
 
 
 class Scheduler:
+    """Its threads start with the first run."""
+
     def __init__(self) -> None:
         self._changed = Condition()
         self._due: dict[Steppable, float] = {}
-        for slow in (False, True):
-            Thread(target=self._work, args=[slow], name="training", daemon=True).start()
+        self._unstarted = [
+            Thread(target=self._work, args=[slow], name="training", daemon=True)
+            for slow in (False, True)
+        ]
 
     def __contains__(self, run: Steppable) -> bool:
         return run in self._due
 
     def add(self, run: Steppable) -> None:
         with self._changed:
+            while self._unstarted:
+                self._unstarted.pop().start()
             self._due.setdefault(run, time.monotonic())
             self._changed.notify_all()
 

@@ -56,14 +56,18 @@ class Workers:
         self._finished: LRUCache[Hashable, Job[Any]] = LRUCache(_KEPT_RESULTS)
         self._served: LRUCache[str, float] = LRUCache(limits.visitors)
         self._idle: list[int] = []  # the lowest goes first, so that spare processes never start
-        for number in range(limits.workers + 1):
-            Thread(target=self._work, args=[number], name="worker", daemon=True).start()
+        self._unstarted = [  # until the first job
+            Thread(target=self._work, args=[number], name="worker", daemon=True)
+            for number in range(limits.workers + 1)
+        ]
 
     def submit(
         self, visitor: str, size: Size, key: Hashable, function: Callable[..., T], *arguments: Any
     ) -> Job[T]:
         key = (function, key)
         with self._changed:
+            while self._unstarted:
+                self._unstarted.pop(0).start()
             if key in self._finished:
                 return self._finished[key]
             job = self._unfinished.setdefault(key, Job(key, (function, *arguments), size))

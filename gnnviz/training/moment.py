@@ -1,8 +1,7 @@
 """The network as it was at one recorded epoch."""
 
-from functools import cached_property
-
 import numpy as np
+from propcache.api import cached_property
 from torch import Tensor
 
 from gnnviz.graphs.collection import batch

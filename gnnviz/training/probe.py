@@ -1,11 +1,11 @@
 """A fixed-point network with its weights frozen, examined in float64."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import torch
+from propcache.api import cached_property
 from scipy import sparse
 from torch import Tensor
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
-from functools import cached_property
 from typing import Any
 
 import torch
+from propcache.api import cached_property
 from torch import Tensor
 
 from gnnviz.datasets.task import Task

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.figures.payload import pack
+from gnnviz.folders import ASSETS
 from gnnviz.ui.scene import Scene
-from gnnviz.web.folders import ASSETS
-from gnnviz.web.payload import pack
 
 _component = st.components.v2.component(
     "gnnviz_view", js=(ASSETS / "mount.js").read_text(encoding="utf-8"), isolate_styles=False

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.link import slug
 from gnnviz.ui.state import selection
 from gnnviz.ui.widgets import bound
-from gnnviz.web.options import slug
 
 
 def explanation_row() -> Any:

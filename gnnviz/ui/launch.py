@@ -3,10 +3,10 @@
 from streamlit.web import cli
 
 from gnnviz.datasets.sources import content, data_set_named, read_source
+from gnnviz.folders import APP
 from gnnviz.formats.document import AUTOMATIC, Choices
 from gnnviz.serving.limits import limits
 from gnnviz.ui.state import selection, workspace
-from gnnviz.web.folders import APP
 
 
 def open_on(data: str, nodes: str | None, choices: Choices) -> None:

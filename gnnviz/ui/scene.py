@@ -10,13 +10,13 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from gnnviz.datasets.task import Task
+from gnnviz.figures.payload import pack
 from gnnviz.graphs.disk_cache import remembered
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.layout import layout
 from gnnviz.graphs.sample import sample_nodes, subgraph
 from gnnviz.graphs.trees import tiled
 from gnnviz.ui import jobs
-from gnnviz.web.payload import pack
 
 MOST_NODES = 20_000
 MOST_EDGES = 100_000

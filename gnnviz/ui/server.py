@@ -13,10 +13,10 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gnnviz.figures.page import blank_page
+from gnnviz.folders import ASSETS
 from gnnviz.ui.scene import SERVED
 from gnnviz.ui.state.visitor import COOKIE
-from gnnviz.web.bundle import blank_page
-from gnnviz.web.folders import ASSETS
 
 _PREFIX = "/_gnnviz"
 

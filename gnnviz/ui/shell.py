@@ -8,10 +8,10 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.folders import ASSETS
 from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.messages import explained, say
 from gnnviz.ui.state import own_graph, presence, selection, workspace
-from gnnviz.web.folders import ASSETS
 
 _PANEL_WIDTH = 330
 

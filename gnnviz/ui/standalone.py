@@ -5,9 +5,9 @@ from importlib.resources import files
 import numpy as np
 
 from gnnviz.datasets.task import Task
+from gnnviz.folders import ASSETS
 from gnnviz.graphs.sample import sample_nodes
 from gnnviz.ui.scene import scene_of, scene_of_part
-from gnnviz.web.folders import ASSETS
 
 MOST_NODES = 5_000  # vis-network crawls beyond these
 MOST_EDGES = 30_000

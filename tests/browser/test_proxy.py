@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import gnnviz
 from gnnviz.datasets.built_in.generators import BlockModel
 from gnnviz.datasets.files import linked
-from gnnviz.web.folders import APP
+from gnnviz.folders import APP
 from tests.browser.pictures import button, canvas, downloaded, node_places, wait_until_trained
 
 AROUND = """daemon off; master_process off; pid nginx.pid; events {{}}

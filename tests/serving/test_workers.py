@@ -11,11 +11,11 @@ from gnnviz import datasets
 from gnnviz.cli import main
 from gnnviz.cli.serving import _announce
 from gnnviz.errors import GnnvizError
+from gnnviz.folders import APP
 from gnnviz.graphs.spectrum import eigenbasis
 from gnnviz.serving.limits import Limits, parsed
 from gnnviz.serving.workers import Lost, Size, Workers
 from gnnviz.ui.scene import scene_of
-from gnnviz.web.folders import APP
 from tests.ui.test_background import wait_until
 
 

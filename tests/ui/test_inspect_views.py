@@ -8,6 +8,7 @@ import torch
 
 from gnnviz import datasets
 from gnnviz.datasets.task import Split, Task
+from gnnviz.figures.payload import pack
 from gnnviz.inspection.subject import Subject
 from gnnviz.models import MODELS
 from gnnviz.training.experiment import Experiment
@@ -18,7 +19,6 @@ from gnnviz.ui.views.inspect.equation import equation
 from gnnviz.ui.views.inspect.influence import influences
 from gnnviz.ui.views.inspect.pictures import own_pictures
 from gnnviz.ui.views.inspect.what_if import what_if
-from gnnviz.web.payload import pack
 from tests.models.building import ON_ANY_GRAPH
 from tests.strategies import ODD_GRAPHS
 

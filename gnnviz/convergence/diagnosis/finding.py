@@ -1,9 +1,9 @@
 """What the judges share: the case before them, and the form of their answer."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from gnnviz.convergence.diagnosis.jacobian import Linearisation, linearise
 from gnnviz.convergence.diagnosis.motion import Motion

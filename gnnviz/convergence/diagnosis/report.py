@@ -12,7 +12,7 @@ from gnnviz import atomic
 from gnnviz.convergence.diagnosis import report_file
 from gnnviz.convergence.diagnosis.replay import Replay
 from gnnviz.convergence.diagnosis.report_view import report_view
-from gnnviz.web.bundle import standalone_page
+from gnnviz.figures.page import standalone_page
 
 CULPRITS_PRINTED = 10
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.layout import layout
-from gnnviz.web import fields
 
 if TYPE_CHECKING:
     from gnnviz.convergence.diagnosis.report import Report

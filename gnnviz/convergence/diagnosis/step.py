@@ -1,10 +1,10 @@
 """The user's update function, seen as a map between float64 arrays of nodes by channels."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from gnnviz.convergence.arnoldi import Product
 from gnnviz.errors import GnnvizError

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from gnnviz.datasets.files import linked
+from gnnviz.link import HIDEABLE
 from gnnviz.training import exports, run_file
 from gnnviz.training.moment import Moment
 from gnnviz.ui.messages import say
 from gnnviz.ui.state import selection, workspace
 from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.widgets import file_input
-from gnnviz.web.options import HIDEABLE
 
 Files = Mapping[str, tuple[str, Callable[[], bytes | str]]]  # by title: a name, and its content
 

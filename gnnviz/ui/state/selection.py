@@ -9,12 +9,12 @@ import streamlit as st
 from cachetools import TTLCache
 
 from gnnviz import datasets
+from gnnviz import link as options
 from gnnviz.datasets.files import linked
 from gnnviz.errors import GnnvizError
 from gnnviz.params import Value
 from gnnviz.ui.messages import say
 from gnnviz.ui.state import workspace
-from gnnviz.web import options
 
 OWN = "mine"  # as the name of the data: the visitor's own graph
 _MOST_COMPLAINTS = 3

@@ -4,8 +4,8 @@ import numpy as np
 from torch import Tensor
 
 from gnnviz.datasets.task import Task
+from gnnviz.figures import fields
 from gnnviz.training.objective import Objective
-from gnnviz.web import fields
 
 PART_NAMES = {"train": "training", "validation": "validation", "test": "test"}
 

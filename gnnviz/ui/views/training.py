@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.training.moment import Moment
 from gnnviz.ui.scene import Scene
 from gnnviz.ui.views.predictions import PART_NAMES, predicted
-from gnnviz.web import fields
 
 MOST_CLASSES = 12
 MOST_POINTS = 500

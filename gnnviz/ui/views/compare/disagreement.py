@@ -6,10 +6,10 @@ import numpy as np
 
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
+from gnnviz.figures import fields
 from gnnviz.ui.scene import scene_of
 from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.gallery import truth
-from gnnviz.web import fields
 
 MOST_LISTED = 200
 _FAR = 0.25  # of the true values' standard deviation, from which two numbers disagree

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz import link as options
 from gnnviz.embedding.frames import Method
 from gnnviz.ui.state import selection
 from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.embedding.shots import RAW, layer_names
 from gnnviz.ui.widgets import bound, choice, param_input
-from gnnviz.web import options
 
 
 def chosen_layer(live: LiveRun) -> tuple[str, list[str]]:

@@ -8,13 +8,13 @@ import numpy as np
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.embedding.frames import Frame, Method
 from gnnviz.embedding.quality import SAMPLE, nearest
+from gnnviz.figures import fields
 from gnnviz.training import exports
 from gnnviz.ui.scene import scene_of_items
 from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.embedding.film import Film
 from gnnviz.ui.views.embedding.shots import Shot, at_epoch
 from gnnviz.ui.views.predictions import PART_NAMES, predicted
-from gnnviz.web import fields
 
 NEAREST = 8
 

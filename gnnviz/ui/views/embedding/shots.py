@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import torch
+from propcache.api import cached_property
 from scipy import sparse
 
 from gnnviz.embedding.health import Activations

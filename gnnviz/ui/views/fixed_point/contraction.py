@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.training.probe import Probe
 from gnnviz.training.run import Run
-from gnnviz.web import fields
 
 MOST_EPOCHS = 40
 EIGENVALUES = 12

@@ -7,9 +7,9 @@ import numpy as np
 
 from gnnviz.convergence.bounds import a_posteriori, a_priori, residual_bound
 from gnnviz.convergence.solver import Solution, Status
+from gnnviz.figures import fields
 from gnnviz.training.probe import Probe
 from gnnviz.ui.views.predictions import predicted
-from gnnviz.web import fields
 
 MOST_FRAMES = 60
 

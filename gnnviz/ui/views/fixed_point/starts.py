@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.training.probe import Probe
-from gnnviz.web import fields
 
 OTHER_STARTS = 4
 _MOST_ITERATIONS = 80

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
+from gnnviz.figures import fields
 from gnnviz.graphs.components import links
 from gnnviz.inspection.subject import Subject
 from gnnviz.inspection.table import products, table
@@ -13,7 +14,6 @@ from gnnviz.models.parts.workings import Step
 from gnnviz.ui.scene import Scene
 from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
-from gnnviz.web import fields
 
 _MOST_INBOXES = 160  # worked out over all steps; the nodes nearest to the chosen one come first
 

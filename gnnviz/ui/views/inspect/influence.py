@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
+from gnnviz.figures import fields
 from gnnviz.graphs.components import links
 from gnnviz.inspection.influence import influence
 from gnnviz.inspection.subject import Subject
 from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
-from gnnviz.web import fields
 
 _LISTED = 8
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.inspection.subject import Subject
 from gnnviz.models.parts.pictures import Heat, Links, OnGraph, Picture, Tree
 from gnnviz.ui.scene import Scene
 from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.ui.views.predictions import predicted
-from gnnviz.web import fields
 
 
 def own_pictures(subject: Subject, focus: Focus) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from scipy import sparse
 from gnnviz.convergence.solver import Status
 from gnnviz.datasets.edits import edited, has_edge
 from gnnviz.datasets.task import Task
+from gnnviz.figures import fields
 from gnnviz.graphs.spectrum import spectrum
 from gnnviz.inspection.subject import Subject
 from gnnviz.models.parts.filters import SpectralSpec
@@ -22,7 +23,6 @@ from gnnviz.ui.state.focus import Focus
 from gnnviz.ui.views.inspect.common import surroundings
 from gnnviz.ui.views.inspect.pictures import drawn
 from gnnviz.ui.views.predictions import predicted, verdict
-from gnnviz.web import fields
 
 _MOST_CLASSES = 6
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.graphs.operators import NORMALISED
 from gnnviz.spectral import signals
 from gnnviz.spectral.families import TOP, Filter
 from gnnviz.spectral.filtering import filtered_by_each
 from gnnviz.spectral.fits import METHODS, Fit
 from gnnviz.ui.views.spectral.studio import Studio
-from gnnviz.web import fields
 
 ORDERS = np.arange(21)
 GRID = np.linspace(0, TOP, 201)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.spectral import smoothing
 from gnnviz.ui.views.spectral.studio import Studio
-from gnnviz.web import fields
 
 LAYERS = 30
 

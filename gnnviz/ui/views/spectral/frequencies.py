@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.graphs.operators import Laplacian
 from gnnviz.graphs.spectrum import Eigenbasis, Spectrum
 from gnnviz.spectral import fourier, signals
 from gnnviz.ui.views.spectral.studio import Studio
-from gnnviz.web import fields
 
 _MOST_VALUES = 400_000
 _MOST_CLASSES = 32

@@ -5,6 +5,8 @@ from typing import Any, cast
 import numpy as np
 import torch
 
+from gnnviz.figures import fields
+from gnnviz.figures.payload import Frames
 from gnnviz.graphs.spectrum import Spectrum
 from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec
 from gnnviz.models.parts.layers import Stack
@@ -12,8 +14,6 @@ from gnnviz.spectral import signals
 from gnnviz.training.run import Run, one_thread
 from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.views.spectral.studio import Studio
-from gnnviz.web import fields
-from gnnviz.web.payload import Frames
 
 GRID = np.linspace(0, 2, 81)
 PAIRS = 6

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from gnnviz.figures import fields
 from gnnviz.graphs.operators import NORMALISED
 from gnnviz.graphs.spectrum import Spectrum
 from gnnviz.models.parts.filters import WaveletSpec
@@ -13,7 +14,6 @@ from gnnviz.spectral.families import TOP
 from gnnviz.spectral.filtering import chebyshev_series, filtered_by_each
 from gnnviz.training.moment import Moment
 from gnnviz.ui.views.spectral.studio import Studio
-from gnnviz.web import fields
 
 SCALES = np.array([0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10])
 GRID = np.linspace(0, TOP, 81)

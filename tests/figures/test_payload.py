@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from gnnviz.web.payload import Frames, pack
+from gnnviz.figures.payload import Frames, pack
 
 
 def unpack(payload):

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from string import Template
 from typing import Any
 
-from gnnviz.web.folders import ASSETS
-from gnnviz.web.payload import pack
+from gnnviz.figures.payload import pack
+from gnnviz.folders import ASSETS
 
 _IMPORT = re.compile(r'(?<=from ")\.[^"]+(?=")')
 

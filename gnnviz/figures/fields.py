@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.web.payload import Frames
+from gnnviz.figures.payload import Frames
 
 Field = dict[str, Any]
 

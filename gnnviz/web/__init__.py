@@ -1,1 +1,0 @@
-"""What goes to a browser, with or without a server."""
