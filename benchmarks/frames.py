@@ -13,8 +13,8 @@ from playwright.sync_api import Route, sync_playwright
 
 from benchmarks import timing
 from gnnviz import datasets
+from gnnviz.figures.scene import scene_of
 from gnnviz.folders import ASSETS
-from gnnviz.ui.scene import scene_of
 
 DISPLAY_SECONDS = 1 / 60
 _FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]

@@ -14,7 +14,7 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
-from gnnviz.ui.state.visitor import COOKIE
+from gnnviz.ui.state import COOKIE
 
 PATIENCE_SECONDS = 240
 

@@ -7,15 +7,15 @@ from gnnviz.errors import GnnvizError
 
 if TYPE_CHECKING:
     from gnnviz.convergence.diagnosis.diagnose import diagnose
-    from gnnviz.training.train import open_run, train
+    from gnnviz.library.result import open_run, train
 
 __all__ = ["GnnvizError", "diagnose", "open_run", "train"]
 
 # Loaded on first use, because they import torch and the app's first paint must not wait for it.
 _HOMES = {
     "diagnose": "gnnviz.convergence.diagnosis.diagnose",
-    "open_run": "gnnviz.training.train",
-    "train": "gnnviz.training.train",
+    "open_run": "gnnviz.library.result",
+    "train": "gnnviz.library.result",
 }
 
 

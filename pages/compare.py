@@ -1,32 +1,26 @@
 """Set runs side by side, or sweep one setting."""
 
+from functools import partial
+
 import streamlit as st
 
-from gnnviz.ui import canvas, jobs
-from gnnviz.ui.explanation import tabs
-from gnnviz.ui.lab import Lab
-from gnnviz.ui.state import runs
-from gnnviz.ui.state.focus import focus_on
-from gnnviz.ui.views.compare.curves import curves
-from gnnviz.ui.views.compare.disagreement import disagreement
-from gnnviz.ui.views.compare.lineup import lineup, names
-from gnnviz.ui.views.compare.sweep_form import sweep_form
-from gnnviz.ui.views.embedding import controls
-from gnnviz.ui.views.embedding.film import develop
-from gnnviz.ui.views.embedding.picture import picture, side_by_side, still
+from gnnviz.embedding.frames import Method
+from gnnviz.figures import compare
+from gnnviz.figures.embeddings import Series, side_by_side
+from gnnviz.figures.tabs import TABS
+from gnnviz.session import embeddings, focus
+from gnnviz.session.comparison import compared_with, names
+from gnnviz.session.live import LiveRun
+from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui.controls.embedding import layer_picker, method_picker
+from gnnviz.ui.controls.sweep_form import sweep_form
+from gnnviz.ui.explanation import row, tabs
+from gnnviz.ui.run_page import open_run_page
 
-TABS = {
-    "Curves": "Pin this run, then change the model or a setting. Choose by the validation score.",
-    "Embeddings": "Lasso points in one picture to find them in the others.",
-    "Disagreement": "Click a row, and Inspect opens on it.",
-    "Sweep": "A gap counts only if it is wide beside the spread over seeds.",
-}
-
-lab = Lab()
-row = st.container(key="tabs", horizontal=True, vertical_alignment="center")
-with row:
-    tab = tabs(list(TABS))
-    st.markdown(TABS[tab], width="stretch")
+session, page = state.current(), open_run_page()
+with (beside := row("tabs")):
+    tab = tabs(TABS["compare"].values())
+    st.markdown(tab.caption, width="stretch")
 
 
 def run_picker(letter: str, titles: list[str], first: int) -> int:
@@ -35,16 +29,28 @@ def run_picker(letter: str, titles: list[str], first: int) -> int:
     return named.index(st.selectbox(letter, named, first, label_visibility="collapsed", width=260))
 
 
+def scatters(compared: list[LiveRun], titles: list[str], method: Method) -> None:
+    shown = []
+    for live, title in zip(compared, titles, strict=True):
+        layer = embeddings.layer_of(session, live)
+        found = embeddings.embedding_of(live, Series("", live.epoch, layer, method), live.playing)
+        shown.append((live.run.task, f"{title}: {layer.lower()}", found))
+    waited = embeddings.advance(session, *(found for _, _, found in shown))
+    canvas.show(side_by_side(shown))
+    if waited is not None:
+        jobs.watch(*waited)
+
+
 def side_by_side_tabs() -> None:
-    with lab.notices:
-        compared = lineup(lab.live)
-    titles = names(compared)
-    with row:
-        if tab == "Embeddings":
-            controls.layer_picker(lab.live)
-            method = controls.method_picker()
-        elif tab == "Disagreement":
-            chosen = [run_picker(letter, titles, index) for index, letter in enumerate("AB")]
+    with page.notices:
+        compared = compared_with(session, page.live, jobs.IN_WORKER)
+    titles, runs = names(compared), session.workspace.runs
+    with beside:
+        if tab.name == "embeddings":
+            layer_picker(page.live)
+            method = method_picker()
+        elif tab.name == "disagreement":
+            a, b = (run_picker(letter, titles, index) for index, letter in enumerate("AB"))
         elif pins := runs.pinned():
             with st.popover(f"{len(pins)} pinned"):
                 for place, (live, title) in enumerate(zip(pins, titles, strict=False)):
@@ -53,36 +59,26 @@ def side_by_side_tabs() -> None:
                     )
 
     def draw() -> None:
-        if tab == "Curves":
-            canvas.show("curves", curves(compared, titles))
-        elif tab == "Disagreement":
-            data = disagreement([compared[i] for i in chosen], [titles[i] for i in chosen])
-            canvas.show("disagreement", data, focus_on(compared[chosen[0]].run.task).receive)
+        if tab.name == "curves":
+            epochs = [live.epoch for live in compared]
+            canvas.show(compare.curves([live.run for live in compared], epochs, titles))
+        elif tab.name == "disagreement":
+            first, second = compared[a].network(), compared[b].network()
+            payload = compare.disagreement(first, second, [titles[a], titles[b]])
+            canvas.show(payload, partial(focus.receive, session, first.task))
         else:
-            layers = [controls.chosen_layer(live)[0] for live in compared]
-            films = [
-                still(live, live.epoch, layer, method, live.playing)
-                for live, layer in zip(compared, layers, strict=True)
-            ]
-            waited = develop(*films)
-            subjects = [
-                f"{title}: {layer.lower()}" for title, layer in zip(titles, layers, strict=True)
-            ]
-            tasks = [live.run.task for live in compared]
-            canvas.show("scatters", side_by_side(list(map(picture, tasks, films, subjects))))
-            if waited is not None:
-                jobs.watch(*waited)
+            scatters(compared, titles, method)
 
-    lab.follow(draw, 0.4, compared)
+    page.follow(draw, 0.4, compared)
 
 
 def sweep_tab() -> None:
-    sweep = sweep_form(lab.live, lab.notices)
-    waited = sweep.go_on() if sweep else []
+    sweep = sweep_form(page.live, page.notices)
+    waited = sweep.go_on(session) if sweep else []
     idle = "Choose what to vary, and press Run the sweep."
-    lab.follow(lambda: canvas.show("sweep", sweep.chart()) if sweep else canvas.waiting(idle), 1)
+    page.follow(lambda: canvas.show(sweep.chart()) if sweep else canvas.waiting(idle), 1)
     if waited:
         jobs.watch(*waited)
 
 
-(sweep_tab if tab == "Sweep" else side_by_side_tabs)()
+(sweep_tab if tab.name == "sweep" else side_by_side_tabs)()

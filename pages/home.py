@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from gnnviz.figures.welcome import EQUATION, welcome
 from gnnviz.ui import canvas
-from gnnviz.ui.views.welcome import EQUATION, welcome
 
 WAYS_IN = [
     ("graph", "Pick a graph", "hub"),
@@ -30,4 +30,4 @@ with st.container(key="ways-in", horizontal=True):
     for page, label, icon in WAYS_IN:
         st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:", width="stretch")
 
-canvas.show("welcome", welcome())
+canvas.show(welcome())

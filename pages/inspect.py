@@ -1,58 +1,42 @@
 """See how one node's value came about."""
 
-import streamlit as st
+from functools import partial
 
-from gnnviz.inspection.subject import Subject
-from gnnviz.training.run import one_thread
-from gnnviz.ui import canvas
-from gnnviz.ui.controls.focus_picker import focus_picker, remember_node
-from gnnviz.ui.explanation import tabs
-from gnnviz.ui.lab import Lab
-from gnnviz.ui.state.focus import focus_on
-from gnnviz.ui.views.inspect.equation import equation
-from gnnviz.ui.views.inspect.influence import influences
-from gnnviz.ui.views.inspect.pictures import own_pictures
-from gnnviz.ui.views.inspect.what_if import what_if
+from gnnviz.analysis.network import Network
+from gnnviz.analysis.what_if import what_if
+from gnnviz.figures import inspect
+from gnnviz.figures.focus import Focus
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.tabs import TABS
+from gnnviz.figures.what_if import before_and_after
+from gnnviz.session import focus
+from gnnviz.ui import canvas, state
+from gnnviz.ui.controls.focus_picker import focus_picker
+from gnnviz.ui.explanation import row, tabs
+from gnnviz.ui.jobs import IN_WORKER
+from gnnviz.ui.run_page import open_run_page
 
-lab = Lab()
-TABS = {
-    "Equation": (
-        "equation",
-        equation,
-        "Click a node, and choose a layer. Each row is one term of its sum: point at it to find "
-        "the sender.",
-    ),
-    "Influence": (
-        "influence",
-        influences,
-        "Coloured nodes are the receptive field: a small change to their features would reach "
-        "the ringed node.",
-    ),
-    "Picture": ("pictures", own_pictures, lab.experiment.model.summary),
-    "What if": (
-        "what-if",
-        what_if,
-        "The weights stay frozen. Drag between two nodes to add or remove an edge, or change a "
-        "feature.",
-    ),
-}
+EDITING = "Drag between two nodes to add or remove an edge, or change a feature."
 
-focus = focus_on(lab.task)
-with st.container(key="tabs", horizontal=True, vertical_alignment="center"):
-    view, study, text = TABS[tabs(list(TABS))]
-    focus_picker(focus, lab.notices)
-lab.explain(text)
+session, page = state.current(), open_run_page()
+with row("tabs"):
+    tab = tabs(TABS["inspect"].values())
+    focus_picker(page.task, page.notices)
+page.explain(tab, EDITING * (tab.name == "what-if"))
+
+
+def payload(network: Network, chosen: Focus) -> Payload:
+    if tab.name == "what-if":
+        return before_and_after(what_if(network, chosen.edits, IN_WORKER), chosen)
+    return inspect.BY_TAB[tab.name](network, chosen)
 
 
 def draw() -> None:
-    moment = lab.live.moment()
-    subject = lab.live.remember(
-        (moment.epoch, focus.task), lambda: Subject(lab.run.setup, moment.model, focus.task)
-    )
-    with one_thread():
-        data = study(subject, focus)
-    canvas.show(view, data, focus.receive)
-    remember_node(focus)
+    chosen = focus.focus_on(session, page.task)
+    received = partial(focus.receive, session, page.task)
+    canvas.show(payload(page.live.network(chosen.task), chosen), received)
+    focus.name_in_link(session, chosen)
+    state.write_link()
 
 
-lab.follow(draw, seconds=0.7)
+page.follow(draw, seconds=0.7)

@@ -3,18 +3,19 @@
 import streamlit as st
 
 from gnnviz.lessons.files import lessons
+from gnnviz.ui import state
 from gnnviz.ui.controls.lesson_panel import chosen_step, download_answers, go_to
 from gnnviz.ui.messages import explained, say
-from gnnviz.ui.state import selection, workspace
 
 COLUMNS = 3
 
+session = state.current()
 with explained():
-    if selection.newly("lesson") and (asked := chosen_step()):
+    if session.selection.newly("lesson") and (asked := chosen_step()):
         go_to(*asked)
 
 found, faults = lessons()
-answers = workspace.current().answers
+answers = session.workspace.answers
 with st.container(key="headline", horizontal=True, vertical_alignment="bottom"):
     with st.container(gap=None):
         st.title("Lessons", anchor=False)

@@ -1,20 +1,102 @@
 """The graph's spectrum, and filters over it: learned, designed by hand, and repeated."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
-from gnnviz.ui.explanation import tabs
-from gnnviz.ui.views.spectral import by_hand, trained
+from gnnviz.analysis.runner import structure
+from gnnviz.datasets.task import Task
+from gnnviz.figures import filters, signals
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.tabs import TABS, WAVELETS
+from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
+from gnnviz.graphs.spectrum import eigenbasis, eigenbasis_seconds, spectrum
+from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
+from gnnviz.session.filtering import filtering_on, receive
+from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.spectral import overlay_picker, signal_picker
+from gnnviz.ui.explanation import explain, row, tabs
+from gnnviz.ui.run_page import open_run_page
 
-TABS = {
-    "Learned filters": trained.learned_tab,
-    "Frequencies": by_hand.frequencies_tab,
-    "Design a filter": by_hand.design_tab,
-    "Approximate": by_hand.approximation_tab,
-    "Depth": by_hand.depth_tab,
-}
+LAPLACIANS = {"Normalised": NORMALISED, "Combinatorial": COMBINATORIAL}
+FORMULAS = {NORMALISED: r"L = I - D^{-1/2}A\,D^{-1/2}", COMBINATORIAL: "L = D - A"}
+REBUILT = "Every signal is a sum of eigenvectors. The low ones give its outline, high ones detail."
 
-top = st.container(key="top", gap="xsmall")
-row = st.container(key="tabs", horizontal=True, vertical_alignment="center")
-with row:
-    draw = TABS[tabs(list(TABS))]
-draw(top, row)
+session, top = state.current(), st.container(key="top", gap="xsmall")
+with (beside := row("tabs")):
+    tab = tabs(TABS["spectral"].values())
+
+
+def learned() -> None:
+    with top:
+        page = open_run_page(SpectralSpec, "is not a spectral filter")
+    spec, live, task = page.experiment.model, page.live, page.task
+    assert isinstance(spec, SpectralSpec)
+    with page.notices:
+        key = (task.graph.fingerprint, spec.laplacian)
+        found = jobs.result_if_done(
+            session.submit(key, spectrum, structure(task.graph), spec.laplacian)
+        )
+    wavelets = isinstance(spec, WaveletSpec)
+    with beside:
+        others = [] if wavelets else overlay_picker(live, page.notices)
+    page.explain(WAVELETS if wavelets else tab)
+
+    def payload() -> Payload:
+        chosen = filtering_on(session, task)
+        if wavelets:
+            return filters.wavelets(live.network(), chosen, found)
+        own, *rest = (filters.over_epochs(r.run, r.epoch, r.playing) for r in (live, *others))
+        return filters.learned(own, chosen, found, live.playing, rest)
+
+    received = partial(receive, session, task)
+    page.follow(lambda: canvas.show(payload(), received), 0.6 if wavelets else 0.4, others)
+
+
+def without_a_model() -> None:
+    with top:
+        toolbar, notices = row("toolbar"), st.container(key="notices")
+    with toolbar:
+        data_picker()
+    with notices:
+        task = chosen_task()
+    chosen = filtering_on(session, task)
+    toolbar.page_link("pages/graph.py", label="Draw or load your own", icon=":material/draw:")
+    toolbar.caption(chosen.note, width="stretch")
+    if tab.name == "frequencies":
+        payload = frequencies(task, notices)
+    else:
+        if tab.name != "approximate":
+            with beside:
+                signal_picker(task)
+        explain(tab.caption, tab.equation)
+        made = {"design-a-filter": signals.design, "approximate": signals.approximation}
+        payload = made.get(tab.name, signals.depth)(chosen)
+    canvas.show(payload, partial(receive, session, task))
+
+
+def frequencies(task: Task, notices: Any) -> Payload:
+    with beside:
+        laplacian = LAPLACIANS[pick("Laplacian", list(LAPLACIANS), "{} Laplacian")]
+        if rebuild := pick("Show", ["Eigenvectors", "Rebuild a signal"], "{}") != "Eigenvectors":
+            signal_picker(task)
+    explain(REBUILT if rebuild else tab.caption, rf"{FORMULAS[laplacian]} = U \Lambda U^\top")
+    chosen, prepared = filtering_on(session, task), jobs.IN_WORKER.prepared
+    graph, seconds = chosen.domain.graph, eigenbasis_seconds(chosen.domain.graph)
+    with notices:
+        basis = prepared("Finding the eigenvectors", eigenbasis, graph, laplacian, seconds=seconds)
+        found = prepared(
+            "Counting the eigenvalues", spectrum, graph, laplacian, seconds=seconds / 2
+        )
+    return signals.frequencies(chosen, laplacian, basis, found, rebuild)
+
+
+def pick(label: str, options: list[str], form: str) -> str:
+    return st.selectbox(
+        label, options, format_func=form.format, label_visibility="collapsed", width=215
+    )
+
+
+(learned if tab.name == "learned-filters" else without_a_model)()

@@ -1,39 +1,38 @@
 """Train a model, and watch it learn."""
 
-from gnnviz.ui import canvas
-from gnnviz.ui.explanation import explanation_row, tabs
-from gnnviz.ui.lab import Lab
+from functools import partial
+
+from gnnviz.figures import training
+from gnnviz.figures.tabs import TABS
+from gnnviz.session import focus
+from gnnviz.ui import canvas, state
+from gnnviz.ui.explanation import row, tabs
 from gnnviz.ui.messages import say
-from gnnviz.ui.state.focus import focus_on
-from gnnviz.ui.views.folds import folds
-from gnnviz.ui.views.gallery import Pages
-from gnnviz.ui.views.mistakes import mistakes
-from gnnviz.ui.views.training import progress
+from gnnviz.ui.run_page import open_run_page
 
-lab = Lab(start=False)
-spec, row = lab.experiment.model, explanation_row()
-offered = {
-    "Progress": True,
-    "Mistakes": lab.task.level == "graph",
-    "Cross-validate": lab.live.key[1].fold_count > 1,
-}
-titles = [title for title, applies in offered.items() if applies]
-with row:
-    tab = tabs(titles) if len(titles) > 1 else "Progress"
+session, page = state.current(), open_run_page(start=False)
+live, task = page.live, page.task
+applies = {"mistakes": task.level == "graph", "cross-validate": live.key[1].fold_count > 1}
+with (explanation := row("explanation")):
+    tab = tabs([tab for name, tab in TABS["train"].items() if applies.get(name, True)])
 
-if tab == "Mistakes":
-    pages = Pages("mistakes", focus_on(lab.task))
-    lab.explain("The worst come first. Click one, and Inspect opens on it.", row=row)
-    lab.follow(
-        lambda: canvas.show("mistakes", mistakes(lab.live.moment(), pages), pages.receive), 1
-    )
-elif tab == "Cross-validate":
-    lab.explain("Each fold is the test set once, for a network trained afresh.", row=row)
-    validation = lab.live.cross_validation()
+
+def mistakes() -> None:
+    shown, chosen = focus.gallery_page(session, "mistakes", task), focus.focus_on(session, task)
+    received = partial(focus.receive_from_gallery, session, "mistakes", task)
+    canvas.show(training.mistakes(live.network(), shown, chosen.item), received)
+
+
+if tab.name == "mistakes":
+    page.explain(tab, "Click one, and Inspect opens on it.", explanation)
+    page.follow(mistakes, 1)
+elif tab.name == "cross-validate":
+    page.explain(tab, within=explanation)
+    validation = live.cross_validation()
     if validation.run.failure:
-        with lab.notices:
+        with page.notices:
             say(validation.run.failure)
-    lab.follow(lambda: canvas.show("folds", folds(validation.run)), 0.5, [validation])
+    page.follow(lambda: canvas.show(training.folds(validation.run)), 0.5, [validation])
 else:
-    lab.explain(f"{spec.summary} :gray[{spec.paper}.]", row=row)
-    lab.follow(lambda: canvas.show(*progress(lab.live.moment(), lab.scene)))
+    page.explain(tab, f":gray[{page.experiment.model.paper}.]", explanation)
+    page.follow(lambda: canvas.show(training.progress(live.run, live.network())))

@@ -2,34 +2,34 @@
 
 from functools import partial
 
+from gnnviz.figures.trees import Search, tree
 from gnnviz.models.parts.trees import TreeSpec
-from gnnviz.training.run import one_thread
-from gnnviz.ui import canvas
+from gnnviz.session import sentences
+from gnnviz.session.data import tree_data
+from gnnviz.ui import canvas, state
 from gnnviz.ui.controls import model_picker
-from gnnviz.ui.controls.data_picker import tree_data
-from gnnviz.ui.explanation import explanation_row
-from gnnviz.ui.lab import Lab
-from gnnviz.ui.state import selection
-from gnnviz.ui.state.reader import reader_of
-from gnnviz.ui.views.trees import reading
+from gnnviz.ui.explanation import row
+from gnnviz.ui.run_page import open_run_page
 
-lab = Lab(TreeSpec, "does not read trees", data=tree_data())
-reader, row = reader_of(lab.task, lab.experiment.model), explanation_row()
-if sentence := selection.newly("sentence"):
-    reader.receive({"texts": sentence.split("\n")}, lab.experiment.model)
-if lab.task.level == "graph":
-    with row:
-        model_picker.subset_picker(lab.experiment)
-lab.explain(lab.experiment.model.summary, row=row)
+session = state.current()
+page = open_run_page(TreeSpec, "does not read trees", data=tree_data(session))
+task, spec, explanation = page.task, page.experiment.model, row("explanation")
+received = partial(sentences.receive, session, task, spec)
+if linked := session.selection.newly("sentence"):
+    received({"texts": linked.split("\n")})
+if task.level == "graph":
+    with explanation:
+        model_picker.subset_picker(page.experiment)
+page.explain(within=explanation)
 
 
 def draw() -> None:
-    with one_thread():
-        data = reading(lab.live.moment(), reader)
-    canvas.show("trees", data, partial(reader.receive, spec=lab.experiment.model))
-    typed = reader.texts() if reader.item is None else []
-    selection.current().options["sentence"] = "\n".join(typed)
-    selection.write_link()
+    sentence = sentences.sentence_of(session, task, spec)
+    payload = tree(page.live.network(), sentence, session.workspace.search or Search())
+    canvas.show(payload, received)
+    typed = payload.values["texts"] if sentence.item is None else []
+    session.selection.options["sentence"] = "\n".join(typed)
+    state.write_link()
 
 
-lab.follow(draw, seconds=0.5)
+page.follow(draw, seconds=0.5)

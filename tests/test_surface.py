@@ -10,8 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import gnnviz
-from gnnviz import cli, datasets
-from gnnviz import link as options
+from gnnviz import cli, datasets, link
 from gnnviz.cli.parser import Parser
 from gnnviz.figures.tabs import TABS
 from gnnviz.folders import APP
@@ -81,9 +80,9 @@ def app():
     source = (APP / "app.py").read_text(encoding="utf-8")
     pages = re.findall(r'"pages/(\w+)\.py"(?:.*url_path="(.*)")?', source)
     yield from (f"page {path or file}" for file, path in pages)
-    yield from (f"link {key}" for key in options.KEYS)
-    yield from declared("link", options.PARAMS | Training.params())
-    yield from (f"link hide {name}" for name in options.HIDEABLE)
+    yield from (f"link {key}" for key in link.KEYS)
+    yield from declared("link", link.PARAMS | Training.params())
+    yield from (f"link hide {name}" for name in link.HIDEABLE)
     yield from (f"link view {page} {name}" for page, tabs in TABS.items() for name in tabs)
     yield from (f"data {name}" for name in datasets.DATASETS)
     for name, spec in MODELS.items():

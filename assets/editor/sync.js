@@ -1,4 +1,4 @@
-// Gets every edit to the server. gnnviz/ui/state/desk.py is the other side.
+// Gets every edit to the server. gnnviz/session/editor.py is the other side.
 // Streamlit can drop a message, so each holds the whole drawing and is repeated until answered.
 
 const RETRY_MS = 2000;

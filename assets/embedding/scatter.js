@@ -32,7 +32,7 @@ export class Scatter {
     this.colouring.picker.select.addEventListener("change", () => this.draw(this.position));
   }
 
-  /** @param {object} data as made by `picture` in gnnviz/ui/views/embedding/picture.py */
+  /** @param {object} data as made by gnnviz/figures/embeddings.py */
   show(scene, data) {
     const fresh = scene !== this.plane.scene || !this.data?.points;
     const before = this.data?.points;

@@ -26,7 +26,7 @@ function open(root, button) {
     "SVG of this chart": chart && (() => new Blob([vector(chart)], { type: "image/svg+xml" })),
     "Video of this panel": video(panel),
     "Video of all panels": video(root),
-    "Web page that plays offline": () => root.replay(),
+    "Web page that plays offline": root.replay,
   };
   const name = panel
     .querySelector("h3")

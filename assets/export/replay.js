@@ -1,10 +1,12 @@
 // A view with its data as one web page, which plays without the server.
 
 async function base64(bytes) {
+  const packed = new Blob([bytes]).stream().pipeThrough(new CompressionStream("gzip"));
+  const blob = await new Response(packed).blob();
   const reader = new FileReader();
   await new Promise((resolve) => {
     reader.onload = resolve;
-    reader.readAsDataURL(new Blob([bytes]));
+    reader.readAsDataURL(blob);
   });
   return reader.result.split(",")[1];
 }

@@ -24,6 +24,9 @@ export class Edits {
     this.made = el("div.gv-row", { role: "status" });
     this.reset = button("Undo all", () => this.#send({ edges: [], features: [] }));
     this.rows = [this.edgeRow, this.featureRow, this.chips, this.made];
+    for (const control of [this.edgeRow, this.featureRow, this.chips, this.reset]) {
+      control.classList.add("gv-needs-python");
+    }
   }
 
   show({ scene, node, ids, edges, features, own, refusal }) {

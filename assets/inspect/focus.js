@@ -28,7 +28,7 @@ export class FocusPlane extends Plane {
     return panel(title, [verdict, ...controls], element, colouring.legend.element, ...below);
   }
 
-  /** Takes what gnnviz/ui/views/inspect/common.py sends. After an edit, the camera stays. */
+  /** Takes what gnnviz/figures/inspect.py sends. After an edit, the camera stays. */
   focus({ scene, ids, node, title, verdict }) {
     const corner = (of) => String(of?.points.subarray(0, 4));
     this.show(scene, corner(scene) !== corner(this.scene));

@@ -1,4 +1,4 @@
-// One step of a layer's equation as a table, from gnnviz/inspection/table.py.
+// One step of a layer's equation as a table, from gnnviz/figures/inspect.py.
 
 import { el } from "../core/dom.js";
 import { number } from "../core/format.js";

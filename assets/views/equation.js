@@ -24,7 +24,8 @@ export default class EquationView {
 
   update(data) {
     const sends = ({ messages }) => messages.senders.some((n, i) => n !== messages.receivers[i]);
-    if (!this.layers) this.player.position = Math.max(0, data.layers.findIndex(sends));
+    const opening = data.layer ? ({ name }) => name === data.layer : sends;
+    if (!this.layers) this.player.position = Math.max(0, data.layers.findIndex(opening));
     this.layers = data.layers;
     this.plane.focus(data);
     this.layer.offer(data.layers.map((layer) => layer.name));

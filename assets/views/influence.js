@@ -36,7 +36,8 @@ export default class InfluenceView {
     this.plane.focus(data);
     this.plane.colouring.offer([data.field]);
     this.layer.offer(data.layers.map((layer) => layer.name));
-    if (first) this.player.position = data.layers.length - 1;
+    const named = data.layers.findIndex(({ name }) => name === data.layer);
+    if (first) this.player.position = named < 0 ? data.layers.length - 1 : named;
     this.player.setFrames(data.layers.map((_, index) => index + 1));
   }
 

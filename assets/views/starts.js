@@ -2,6 +2,7 @@
 
 import { classColour, css } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
+import { number } from "../core/format.js";
 import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
@@ -21,11 +22,12 @@ export default class StartsView {
     this.plane = new Plane("Where the runs differ");
     this.colouring = new Colouring(this.plane);
     const note = el("span.gv-note", "Each point is the state of the whole graph");
+    this.ends = el("p.gv-note");
     root.append(
       panel("State space", note, this.paths.element, this.player.element),
       el(
         "div.gv-stack",
-        panel("Distance from the run that starts at zero", [], this.gaps.element),
+        panel("Distance from the run that starts at zero", [], this.gaps.element, this.ends),
         panel("Where the runs differ", [], this.plane.element, this.colouring.legend.element),
       ),
     );
@@ -40,6 +42,8 @@ export default class StartsView {
     this.gaps.draw({
       series: data.gaps.map((y, run) => ({ x, y, colour: css(classColour(run + 1)) })),
     });
+    const { iteration, gap } = data.final;
+    this.ends.textContent = `After ${iteration} steps, the runs differ by ${number(gap)} times the largest state.`;
     this.player.setFrames(data.iterations);
     if (first) this.player.autoplay();
   }

@@ -29,13 +29,13 @@ export default class TreesView {
       event.preventDefault();
       this.send({ texts: this.inputs.filter((input) => !input.hidden).map(({ value }) => value) });
     };
-    const submit = el("button.gv-button", { type: "submit" }, "Read");
+    const submit = el("button.gv-button.gv-needs-python", { type: "submit" }, "Read");
     this.form = el("form.gv-typing", { onsubmit }, el("div", this.inputs), submit);
     this.verdict = el("span", { role: "status" });
     this.change = el("span.gv-note");
     this.note = el("p.gv-note", { role: "status" });
     this.title = el("span.gv-clipped");
-    this.tools = el("div.gv-row");
+    this.tools = el("div.gv-row.gv-needs-python");
     this.tables = el("div.gv-fill");
     this.scores = button("Scores", () => this.openNode(false));
     const { element, legend } = this.drawing;
@@ -66,6 +66,7 @@ export default class TreesView {
     const another = String(texts) !== String(before?.texts);
     for (const [i, input] of this.inputs.entries()) {
       input.hidden = i >= texts.length;
+      input.readOnly = Boolean(data.standalone);
       if (another) input.value = texts[i] ?? "";
     }
     this.verdict.textContent = data.verdict;

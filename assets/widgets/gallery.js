@@ -1,4 +1,4 @@
-// Graphs of a collection as cards, from gnnviz/ui/views/gallery.py. A click chooses one.
+// Graphs of a collection as cards, from gnnviz/figures/gallery.py. A click chooses one.
 
 import { classColour, css, NEUTRAL } from "../core/colours.js";
 import { el, iconButton, svg } from "../core/dom.js";

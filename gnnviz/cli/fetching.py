@@ -42,14 +42,14 @@ def run(options: Namespace) -> None:
 def _prepare(task: Task, vectors: str) -> None:
     """What the pages would otherwise work out on first use. It is kept on disk."""
     from gnnviz.datasets.vectors import vectors_for
-    from gnnviz.ui.scene import scene_of
-    from gnnviz.ui.views.spectral.studio import Studio
+    from gnnviz.figures.scene import scene_of
+    from gnnviz.figures.signals import Filtering
 
     if vectors:
         vectors_for(vectors, task.vocabulary)
     scene_of(task)
     if task.level != "graph":
-        graph = Studio(task).graph
+        graph = Filtering.on(task).domain.graph
         for laplacian in (NORMALISED, COMBINATORIAL):
             spectrum(graph, laplacian)
             eigenbasis(graph, laplacian)

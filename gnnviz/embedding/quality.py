@@ -54,10 +54,17 @@ def separation(values: Activations, classes: np.ndarray, sample: int = SAMPLE) -
     return Separation(float(np.mean(widths * (sizes[own] > 1))), float(np.mean(guesses == own)))
 
 
-def nearest(activations: Activations, node: int, count: int) -> np.ndarray:
-    """The other nodes whose activations are most like this one's, the nearest first."""
-    remoteness = _remoteness(_prepared(activations.astype(float)), np.array([node]))[0]
-    return np.argsort(remoteness, kind="stable")[: min(count, len(remoteness) - 1)]
+def nearest(activations: Activations, nodes: np.ndarray, count: int) -> np.ndarray:
+    """[nodes, count]: the others whose activations are most like each one's, the nearest first."""
+    values = _prepared(activations.astype(float))
+    count, found = min(count, values.shape[0] - 1), []
+    for batch in np.array_split(nodes, 1 + len(nodes) * values.shape[0] // _BATCH):
+        remoteness = _remoteness(values, batch)
+        bounds = np.partition(remoteness, count - 1, axis=1)[:, count - 1]
+        for row, bound in zip(remoteness, bounds, strict=True):
+            close = np.flatnonzero(row <= bound)
+            found.append(close[np.argsort(row[close], kind="stable")[:count]])
+    return np.array(found)
 
 
 def trustworthiness(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.figures.payload import Frames
+from gnnviz.figures.payload import Quantised
 
 Field = dict[str, Any]
 
@@ -17,11 +17,17 @@ def signed(name: str, frames: np.ndarray, limit: float | None = None) -> Field:
     frames = frames.clip(-1e30, 1e30)
     sizes = np.abs(frames)
     limit = limit or float(np.quantile(sizes[-1], 0.98)) or float(sizes.max()) or 1.0
-    return {"name": name, "scale": "signed", "frames": Frames(frames), "low": -limit, "high": limit}
+    return {
+        "name": name,
+        "scale": "signed",
+        "frames": Quantised(frames),
+        "low": -limit,
+        "high": limit,
+    }
 
 
 def ranged(name: str, frames: np.ndarray, low: float, high: float) -> Field:
-    return {"name": name, "scale": "ranged", "frames": Frames(frames), "low": low, "high": high}
+    return {"name": name, "scale": "ranged", "frames": Quantised(frames), "low": low, "high": high}
 
 
 def logarithmic(name: str, frames: np.ndarray) -> Field:
@@ -31,14 +37,14 @@ def logarithmic(name: str, frames: np.ndarray) -> Field:
     low = np.floor(np.log10(np.quantile(positive, 0.02))) if len(positive) else -1
     low = min(high - 1, max(low, high - _DECADES))
     logs = np.log10(np.maximum(frames.astype(float), 10.0**low))
-    return {"name": name, "scale": "log", "frames": Frames(logs), "low": low, "high": high}
+    return {"name": name, "scale": "log", "frames": Quantised(logs), "low": low, "high": high}
 
 
 def reach(name: str, frames: np.ndarray) -> Field:
     """Sizes on a logarithmic scale, with exact zeros set apart."""
     field = logarithmic(name, np.abs(frames))
     logs = np.where(frames == 0, field["low"] - 1, field["frames"].values)
-    return field | {"frames": Frames(logs), "zeros": True}
+    return field | {"frames": Quantised(logs), "zeros": True}
 
 
 def classes(name: str, frames: np.ndarray, names: Sequence[str] | None = None) -> Field:

@@ -1,35 +1,56 @@
 """A view and its data as one web page that needs no server and no network."""
 
+import gzip
 import json
 import posixpath
 import re
 from base64 import b64encode
-from collections.abc import Mapping
+from functools import cache
+from html import escape
 from string import Template
-from typing import Any
 
-from gnnviz.figures.payload import pack
+from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
 
 _IMPORT = re.compile(r'(?<=from ")\.[^"]+(?=")')
 
 
-def standalone_page(view: str, data: Mapping[str, Any]) -> str:
+def standalone_page(payload: Payload, title: str, caption: str, mathml: str, summary: str) -> str:
     """The data goes in as base 64, so that no text in it can be taken for markup."""
-    encoded = b64encode(pack(data)).decode()
-    return blank_page(view).replace("@data@", encoded)
+    parts = [payload.packed(), *(scene.payload for scene in payload.scenes)]
+    data = " ".join(b64encode(gzip.compress(part, 6, mtime=0)).decode() for part in parts)
+    return _page(payload.view, data, title, caption, mathml, summary)
 
 
 def blank_page(view: str) -> str:
     """With @data@ where the payload and any scenes go, as assets/export/replay.js knows."""
-    modules: dict[str, str] = {}
-    for name in (f"views/{view}.js", "core/payload.js", "core/scene.js"):
-        _collect(name, modules)
+    return _page(view, "@data@", f"gnnviz {view}", "", "", "")
+
+
+def filled(template: str, **markup: str) -> str:
+    """A file of assets/export, with these for its $names."""
+    return Template((ASSETS / "export" / template).read_text(encoding="utf-8")).substitute(markup)
+
+
+@cache
+def styles() -> str:
     sheets = sorted((ASSETS / "styles").glob("*.css"))
-    template = Template((ASSETS / "export" / "view.html").read_text(encoding="utf-8"))
-    return template.substitute(
+    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+
+
+def _page(view: str, data: str, title: str, caption: str, mathml: str, summary: str) -> str:
+    modules: dict[str, str] = {}
+    for name in (f"views/{view}.js", "export/standalone.js"):
+        _collect(name, modules)
+    return filled(
+        "view.html",
         view=view,
-        styles="".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+        data=data,
+        title=escape(title),
+        caption=escape(caption),
+        equation=mathml,
+        summary=escape(summary),
+        styles=styles() + filled("view.css"),
         import_map=json.dumps({"imports": modules}),
     )
 

@@ -3,10 +3,13 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from gnnviz.figures.scene import Scene
 
 _EXACT_VALUES = 50_000
 _FINE_VALUES = 1_000_000
@@ -14,10 +17,24 @@ _FLOAT_MAX = float(np.finfo(np.float32).max)
 
 
 @dataclass(frozen=True, eq=False)
-class Frames:
+class Quantised:
     """Finite values that are only drawn. The more there are, the fewer bits each is sent in."""
 
     values: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Payload:
+    """All that one of the browser's views needs to draw, in any host."""
+
+    view: str  # the name of its module in assets/views
+    values: dict[str, Any]
+    scenes: tuple["Scene", ...] = ()  # sent apart, and only once
+    data: dict[str, Any] = field(default_factory=dict)  # the numbers drawn, for one's own plots
+
+    def packed(self) -> bytes:
+        keys = [scene.key for scene in self.scenes]
+        return pack(self.values | {"view": self.view, "scenes": keys})
 
 
 def pack(data: Mapping[str, Any]) -> bytes:
@@ -32,13 +49,13 @@ def pack(data: Mapping[str, Any]) -> bytes:
 
     def plain(value: Any) -> Any:
         match value:
-            case Frames(values) if values.size > _EXACT_VALUES:
+            case Quantised(values) if values.size > _EXACT_VALUES:
                 kind = np.uint16 if values.size <= _FINE_VALUES else np.uint8
                 low = float(values.min())
                 step = (float(values.max()) - low) / np.iinfo(kind).max or 1.0
                 codes = np.rint((values.astype(float) - low) / step).astype(kind)
                 return stored(codes, low=low, step=step)
-            case Frames(values):
+            case Quantised(values):
                 return plain(values)
             case np.ndarray():
                 return stored(_browser_typed(value))

@@ -1,31 +1,31 @@
-"""What a lesson can ask about a link. Each is worked out as its page does, when first asked for."""
+"""What a lesson can ask about a link. Each comes from the analysis that its page draws."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 
 import numpy as np
 from propcache.api import cached_property
 
-from gnnviz import datasets
-from gnnviz import link as options
-from gnnviz.datasets import sentences
-from gnnviz.datasets.bracketing import parse_of
-from gnnviz.embedding.frames import Method, frames
+from gnnviz import datasets, link
+from gnnviz.analysis import signals, trees
+from gnnviz.analysis.embeddings import layer_names, raw_features
+from gnnviz.analysis.fixed_point.contraction import Contraction, contraction, starts
+from gnnviz.analysis.fixed_point.iteration import diagnosis
+from gnnviz.analysis.fixed_point.solvers import GradientErrors, solvers
+from gnnviz.analysis.influence import influence
+from gnnviz.analysis.network import Network
+from gnnviz.datasets.files import linked
+from gnnviz.datasets.task import Task
 from gnnviz.embedding.quality import Quality, separation
 from gnnviz.errors import GnnvizError
-from gnnviz.graphs.graph import Graph
-from gnnviz.graphs.operators import NORMALISED
-from gnnviz.graphs.spectrum import eigenbasis
+from gnnviz.figures.embeddings import Series, chosen_layer, method_of
+from gnnviz.figures.focus import Focus
+from gnnviz.figures.scene import of_points, scene_of, scene_of_items
+from gnnviz.figures.signals import Filtering
+from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
-from gnnviz.inspection.influence import influence
-from gnnviz.inspection.subject import Subject
-from gnnviz.params import choose
-from gnnviz.spectral import fourier, signals, smoothing
+from gnnviz.spectral import smoothing
 from gnnviz.training.experiment import Experiment
-from gnnviz.training.gradients import GradientErrors, gradient_errors
-from gnnviz.training.moment import Moment
-from gnnviz.training.probe import Probe
 from gnnviz.training.run import Run
 
 _STEPS = 40
@@ -34,43 +34,45 @@ _STEPS = 40
 class Measures:
     """docs/teaching.md lists the public names, which teachers' lessons rely on."""
 
-    def __init__(self, link: Mapping[str, str]) -> None:
-        self._link, self._task = link, datasets.load(link["data"])
+    def __init__(self, query: Mapping[str, str]) -> None:
+        self._link = given = link.Link.of(query)
+        self._option = partial(link.option, given.options)
+        self._data = link.OWN if given.data == link.OWN else datasets.find(given.data).name
+        self._task = _task(self._data, given.graph)
 
     # Of the graph.
 
     @property
     def degree(self) -> int:
-        return int(self._task.graph.degrees[self._node])
+        focus = self._focus(self._task)
+        return int(focus.task.on_nodes.graph.degrees[focus.node])
 
     @property
     def eigenvalue(self) -> dict[int, float]:
-        return dict(enumerate(eigenbasis(self._task.graph).values.tolist(), 1))
+        return dict(enumerate(self._basis.values.tolist(), 1))
 
     @property
     def sign_match(self) -> dict[int, float]:
         """The share of the nodes that each eigenvector's sign sorts into the first class or not."""
-        signs = eigenbasis(self._task.graph).vectors > 0
-        shares = (signs == (self._task.targets == 0)[:, None]).mean(axis=0)
+        first = self._filtering.domain.targets == 0
+        shares = ((self._basis.vectors > 0) == first[:, None]).mean(axis=0)
         return dict(enumerate(np.maximum(shares, 1 - shares).tolist(), 1))
 
     @property
     def label_frequency(self) -> float:
-        labels = signals.labels(self._task.targets, np.eye(len(self._task.class_names)))
-        return fourier.mean_frequency(NORMALISED.matrix(self._task.graph), labels)
+        return signals.label_frequency(self._filtering.domain) or 0.0
 
     @property
     def energy(self) -> list[float]:
-        found = self._repeated(smoothing.RENORMALISED_RULE)
-        return list(map(smoothing.dirichlet_energy(self._task.graph, loops=True), found))
+        return self._repeated(smoothing.RENORMALISED_RULE).energies
 
     @property
     def size(self) -> list[float]:
-        return np.linalg.norm(self._repeated(smoothing.RENORMALISED_RULE), axis=1).tolist()
+        return self._repeated(smoothing.RENORMALISED_RULE).lengths
 
     @property
     def size_unnormalised(self) -> list[float]:
-        return np.linalg.norm(self._repeated(smoothing.FIRST_ORDER_RULE), axis=1).tolist()
+        return self._repeated(smoothing.FIRST_ORDER_RULE).lengths
 
     # Of the trained network, at the epoch that is kept.
 
@@ -88,8 +90,9 @@ class Measures:
 
     @cached_property
     def reached(self) -> int:
-        subject = Subject(self._run.setup, self._moment.model, self._run.task)
-        return int(np.count_nonzero(influence(subject, self._node).sway))  # type: ignore[arg-type]
+        focus = self._focus(self._run.task)
+        found = influence(self._network.on(focus.task), focus.node).on_prediction
+        return 0 if found is None else int(np.count_nonzero(found))
 
     @property
     def prediction(self) -> str:
@@ -98,43 +101,46 @@ class Measures:
     @cached_property
     def chances(self) -> list[float]:
         """Of each class, for the sentence or else the node."""
-        if "sentence" not in self._link:
-            return self._moment.outputs[self._node].softmax(dim=0).tolist()
-        graph = self._sentence
-        return self._run.setup.outputs(self._moment.model(graph), graph)[0].softmax(dim=0).tolist()
+        if self._option("sentence"):
+            return self._on_sentence.probabilities[0].tolist()
+        focus = self._focus(self._run.task)
+        network = self._network.on(focus.task)
+        if (item := network.item(focus.node)) is None:
+            raise GnnvizError("Nothing is predicted at the link's node. Name an edge.")
+        return network.probabilities[item].tolist()
 
     @property
     def phrase(self) -> dict[str, str]:
         """The prediction for each phrase of the sentence, by its words."""
-        guesses = self._moment.model(self._sentence).scores.argmax(dim=1).tolist()
-        return {phrase(self._sentence, n): self._task.class_names[c] for n, c in enumerate(guesses)}
+        graph, found = self._on_sentence.graph, trees.readings(self._on_sentence).predictions
+        guesses = [] if found is None else found.tolist()
+        return {phrase(graph, node): self._task.class_names[c] for node, c in enumerate(guesses)}
 
     # Of its fixed point.
 
     @cached_property
     def verdict(self) -> str:
-        return self._probe.diagnosis().verdict
+        return diagnosis(self._network).verdict
 
     @property
     def iterations(self) -> int:
-        return len(self._probe.forward.residuals)
+        return len(self._contraction.residuals)
 
     @property
     def norm(self) -> float:
-        return self._probe.norm
+        return self._contraction.norm
 
-    @cached_property
+    @property
     def radius(self) -> float:
-        return float(np.abs(self._probe.eigenvalues(2)).max())
+        return self._contraction.radius
 
     @cached_property
     def start_gap(self) -> float:
-        ends = np.array([run.value for run in self._probe.from_other_starts(5, 200)])
-        return float(np.ptp(ends, axis=0).max() / np.abs(ends).max())
+        return starts(self._network, scene_of(self._run.task).nodes).final_gap
 
     @cached_property
     def gradient_error(self) -> GradientErrors:
-        if errors := gradient_errors(self._probe, np.arange(_STEPS + 1)):
+        if errors := solvers(self._network, np.arange(_STEPS + 1)).gradients:
             return errors
         raise GnnvizError("This network has no fixed point, and so no true gradient.")
 
@@ -142,52 +148,64 @@ class Measures:
 
     @cached_property
     def embedding(self) -> Quality | None:
-        layers: dict[str, Any] = {**self._moment.layers, "Raw features": self._task.graph.features}
-        named = {options.slug(name): rows for name, rows in layers.items()}
-        layer = named[choose("layer", self._link.get("layer", next(iter(named))), named)]
-        method = Method(*(self._option(key) for key in ("method", "perplexity", "picture_seed")))
-        return frames([layer], None, method, self._task.targets)[0].quality
+        layer = chosen_layer(layer_names(self._network), self._option("layer"))
+        series = Series("", self._network.epoch, layer, method_of(self._option))
+        (embedding := series.embedding(self._run)).advance()
+        return embedding.ready[0].quality
 
     @cached_property
     def feature_accuracy(self) -> float | None:
-        found = separation(self._task.graph.features, self._task.targets)
+        task = self._task
+        features = raw_features(task, scene_of_items(task).nodes)
+        found = separation(features, of_points(task, task.targets))
         return found.accuracy if found else None
 
-    @cached_property
-    def _sentence(self) -> Graph:
-        parse, _ = parse_of(self._link["sentence"], self._task)
-        return sentences.graph_of([[parse]], self._task.vocabulary)
+    def _focus(self, task: Task) -> Focus:
+        name, focus = self._option("node"), Focus.on(task)
+        return focus.named(name) if name else focus
 
-    def _option(self, key: str) -> Any:
-        return options.parsed(key, self._link.get(key, str(options.PARAMS[key].default)))
-
-    def _repeated(self, rule: smoothing.Rule) -> np.ndarray:
-        graph = self._task.graph
-        signal = signals.patch(graph, int(graph.degrees.argmax()))
-        return np.array(list(smoothing.repeated(graph, rule, signal, _STEPS)))
+    def _repeated(self, rule: smoothing.Rule) -> signals.Smoothing:
+        return signals.repeated(self._filtering.domain, rule, self._filtering.signal, _STEPS)
 
     @cached_property
-    def _node(self) -> int:
-        names = list(map(self._task.graph.name, range(self._task.graph.node_count)))
-        return names.index(choose("node", self._link.get("node", ""), names))
+    def _filtering(self) -> Filtering:
+        return Filtering.on(self._task)
+
+    @property
+    def _basis(self) -> Eigenbasis:
+        return eigenbasis(self._filtering.domain.graph)
 
     @cached_property
     def _run(self) -> Run:
-        settings = {k: v for k, v in self._link.items() if k not in (*options.KEYS, "view")}
-        data, model = datasets.find(settings.pop("data")).name, settings.pop("model", None)
-        return _trained(Experiment.of(data, model, settings))
+        given, task = self._link, self._task
+        experiment, problems = Experiment.from_link(
+            self._data, link.FIRST_MODEL, given.settings, task.recipe
+        )
+        if problems := given.problems + problems:
+            raise GnnvizError(problems[0])
+        return _trained(experiment, task)
 
     @cached_property
-    def _moment(self) -> Moment:
-        return Moment(self._run, self._run.best_epoch)
+    def _network(self) -> Network:
+        return Network.at(self._run, self._run.best_epoch)
 
     @cached_property
-    def _probe(self) -> Probe:
-        return Probe(self._run.setup, self._run.snapshots.by_epoch[self._run.best_epoch])
+    def _on_sentence(self) -> Network:
+        texts, network = self._option("sentence").split("\n"), self._network
+        return network.on(trees.typed(network.task, texts, network.spec)[0])
+
+    @cached_property
+    def _contraction(self) -> Contraction:
+        return contraction(self._network)
 
 
 @lru_cache(maxsize=4)
-def _trained(experiment: Experiment) -> Run:
-    run = Run(experiment, datasets.load(experiment.data))
+def _task(data: str, graph: str) -> Task:
+    return linked.task_of(graph) if data == link.OWN else datasets.load(data)
+
+
+@lru_cache(maxsize=4)
+def _trained(experiment: Experiment, task: Task) -> Run:
+    run = Run(experiment, task)
     run.finish()
     return run

@@ -23,7 +23,6 @@ class Outcome(NamedTuple):
 def outcome(step: Step) -> Outcome:
     """For a worker. Pages import this module before torch is there."""
     from gnnviz.lessons.measures import Measures
-    from gnnviz.training.run import one_thread
 
     names = {name: Measures(dict(getattr(step, name).query)) for name in ("before", "after")}
     evaluator = SimpleEval(names=names, functions=_FUNCTIONS)
@@ -35,9 +34,8 @@ def outcome(step: Step) -> Outcome:
         except Exception as error:  # a teacher's slip can raise anything
             raise GnnvizError(f"The lesson's {quoted(expression)} failed: {error}") from None
 
-    with one_thread():
-        return Outcome(
-            tuple(choice for choice, condition in step.choices if value(condition)),
-            _FIGURE.sub(lambda found: value(found[1], found[2] or ""), step.explanation),
-            tuple(claim for claim in step.claims if not value(claim)),
-        )
+    return Outcome(
+        tuple(choice for choice, condition in step.choices if value(condition)),
+        _FIGURE.sub(lambda found: value(found[1], found[2] or ""), step.explanation),
+        tuple(claim for claim in step.claims if not value(claim)),
+    )

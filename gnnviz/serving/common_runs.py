@@ -1,11 +1,11 @@
 """Runs that visitors have in common. Thirty students on one link then train one network."""
 
 from collections.abc import Callable, Hashable
-from threading import Lock, RLock
+from threading import Condition, Lock
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cachedmethod
 
 from gnnviz.datasets.task import Task
 from gnnviz.training.experiment import Experiment
@@ -18,14 +18,14 @@ _MOST_BYTES = 150 * 2**20
 _LEAST_BYTES = 2**20  # for what is worked out from even the smallest run
 
 
-class Studied:
+class CachedRun:
     """A run, with the last few things that pages have worked out from it."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.stepping = Lock()
         self.identity = uuid4()  # keys its jobs, without keeping it alive
-        self._remembering = RLock()
+        self._remembering = Condition()
         self._remembered: LRUCache[Hashable, Any] = LRUCache(maxsize=12)
 
     def empty(self) -> None:
@@ -33,20 +33,23 @@ class Studied:
             self.run.snapshots.by_epoch, self.run.outputs = {}, {}
             self._remembered.clear()
 
+    @cachedmethod(
+        lambda self: self._remembered,
+        key=lambda self, key, compute: key,
+        condition=lambda self: self._remembering,
+    )
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._remembering:
-            if key not in self._remembered:
-                self._remembered[key] = compute()
-            return self._remembered[key]
+        """No lock is held meanwhile. Only those who ask for the same key wait, for one result."""
+        return compute()
 
 
 _lock = Lock()
-_common: LRUCache[tuple[Experiment, Task], Studied] = LRUCache(
-    _MOST_BYTES, lambda studied: min(_MOST_BYTES, _LEAST_BYTES + studied.run.most_bytes)
+_common: LRUCache[tuple[Experiment, Task], CachedRun] = LRUCache(
+    _MOST_BYTES, lambda cached: min(_MOST_BYTES, _LEAST_BYTES + cached.run.most_bytes)
 )
 
 
-def common(fresh: Studied) -> Studied:
+def common(fresh: CachedRun) -> CachedRun:
     """The first run that was begun with the same settings, on the very same task.
 
     Training is deterministic, so it can only be further along the same path.

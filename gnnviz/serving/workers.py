@@ -1,6 +1,7 @@
 """A queue for work in other processes, where it can neither stall nor crash the server."""
 
 import os
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -149,8 +150,10 @@ class Workers:
         return True
 
 
-def _end_with_parent() -> None:
-    """A server that is killed cannot stop its workers."""
+def _begin() -> None:
+    """A server that is killed cannot stop its workers, so they watch for its end."""
+    # Importing it now fails: a job that needs the pages' code has been put in the wrong layer.
+    sys.modules["streamlit"] = None  # type: ignore[assignment]
 
     def watch(parent: psutil.Process) -> None:
         while parent.is_running() and os.getppid() == parent.pid:
@@ -193,7 +196,7 @@ class _Process:
 
     def _start(self) -> None:
         self.stop()
-        self._pool = ProcessPoolExecutor(1, initializer=_end_with_parent, env=_ENVIRONMENT)
+        self._pool = ProcessPoolExecutor(1, initializer=_begin, env=_ENVIRONMENT)
         self._watched = psutil.Process(self._pool.submit(os.getpid).result())
         if self.yielding:
             with suppress(psutil.Error):

@@ -1,6 +1,6 @@
 """Filters that a person designs, as functions of the normalised Laplacian's eigenvalue.
 
-assets/views/spectral/families.js draws and applies the same curves.
+assets/spectral/families.js draws and applies the same curves.
 """
 
 from dataclasses import dataclass

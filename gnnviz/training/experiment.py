@@ -6,6 +6,7 @@ from typing import Any
 
 from gnnviz import datasets, models
 from gnnviz.datasets.task import COLLECTION_RECIPE
+from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Param, Settings, Value, choose, param
 
@@ -89,6 +90,30 @@ class Experiment:
         seed = int(SEED.parse("seed", general.pop("seed", SEED.default)))
         kind = f"{spec.name} parameter"
         return cls(data, spec().updated(own | given_own, kind), Training(**general), seed)
+
+    @classmethod
+    def from_link(
+        cls, data: str, model: str, link: Mapping[str, str], recipe: Mapping[str, Value] | None
+    ) -> tuple["Experiment", list[str]]:
+        """From what is right in a link's settings, with what is wrong. It may name a `model`."""
+        given, problems = dict(link), []
+        try:
+            model = models.find(given.pop("model", model)).name
+        except GnnvizError as error:
+            problems.append(str(error))
+        accepted: dict[str, str] = {}
+        for key, value in given.items():
+            try:
+                cls.of(data, model, accepted | {key: value}, recipe)
+                accepted[key] = value
+            except GnnvizError as error:
+                problems.append(str(error))
+        return cls.of(data, model, accepted, recipe), problems
+
+    @property
+    def data_name(self) -> str:
+        """For what is handed on: a file's folder is nobody else's business."""
+        return self.data.replace("\\", "/").rpartition("/")[2]
 
     def lasting(self, epochs: object = None, patience: object = None) -> "Experiment":
         """The same but for when it stops. Epochs without a patience are run in full."""

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any
 
@@ -20,6 +19,7 @@ from gnnviz.training.objective import Scores
 from gnnviz.training.optimisers import optimisers_for
 from gnnviz.training.setup import Setup
 from gnnviz.training.snapshots import Snapshots
+from gnnviz.training.threads import one_thread
 
 
 class Ending(StrEnum):
@@ -224,20 +224,3 @@ class Run:
     def _merit(self, scores: Scores) -> tuple[float, ...]:
         by_loss = self.experiment.training.keep == "loss"
         return (-scores["loss"],) if by_loss else self.objective.merit(scores)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums depend on how they are shared out, so equal seeds need equal thread counts.
-
-    Denormal numbers count as zero meanwhile. Weights that only decay end up among them, and
-    some processors then take three times as long.
-    """
-    before, flushing = torch.get_num_threads(), math.ulp(0) * 2 == 0
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-        torch.set_flush_denormal(flushing)

@@ -37,8 +37,7 @@ def packed(run: Run) -> bytes:
     parcel, point, experiment = Parcel(), run.checkpoint(), run.experiment
     parcel.put(
         {
-            # A file's folder is nobody else's business.
-            "data": experiment.data.replace("\\", "/").rpartition("/")[2],
+            "data": experiment.data_name,
             "model": experiment.model.name,
             "settings": experiment.settings(),
             "history": point.history,

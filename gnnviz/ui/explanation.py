@@ -1,38 +1,40 @@
-"""The row above a picture: which view it is, what to look for, and its equation."""
+"""The rows above a picture: which view it is, what to look for, and its equation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from gnnviz.link import slug
-from gnnviz.ui.state import selection
+from gnnviz.figures.tabs import Tab
+from gnnviz.ui import state
 from gnnviz.ui.widgets import bound
 
 
-def explanation_row() -> Any:
-    """For a page that puts a control of its own at the start of the row."""
-    return st.container(key="explanation", horizontal=True, vertical_alignment="center")
+def row(key: str) -> DeltaGenerator:
+    """assets/styles/1-page.css knows it by its key."""
+    return st.container(key=key, horizontal=True, vertical_alignment="center")
 
 
-def explain(text: str, equation: str, row: Any = None) -> None:
+def explain(text: str, equation: str, within: Any = None) -> None:
     """`text` is Markdown, so it must not quote a visitor."""
-    with row or explanation_row():
+    with within or row("explanation"):
         st.markdown(text, width="stretch")
         st.latex(rf"\textstyle {equation}", width="content")
 
 
-def tabs(titles: Sequence[str]) -> str:
+def tabs(offered: Collection[Tab]) -> Tab:
     """A row of tabs that only draws the open one, which the link names."""
-    chosen = selection.current()
-    by_name = {slug(title): title for title in titles}
-    title = by_name.get(chosen.view, titles[0])
-    if selection.hides("tabs"):
-        return title
+    chosen, names = state.current().selection, {tab.title: tab.name for tab in offered}
+    tab = next((tab for tab in offered if tab.name == chosen.view), next(iter(offered)))
+    if chosen.hides("tabs") or len(offered) == 1:
+        return tab
 
     def changed(clicked: str) -> None:
-        chosen.view = list(by_name)[titles.index(clicked)]
+        chosen.view = names[clicked]
 
     shown: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-    st.segmented_control("View", titles, default=title, **shown, **bound("tab", title, changed))
-    return title
+    st.segmented_control(
+        "View", list(names), default=tab.title, **shown, **bound("tab", tab.title, changed)
+    )
+    return tab

@@ -1,20 +1,20 @@
-"""Start the app's server, as `streamlit run` would."""
-
-from streamlit.web import cli
+"""Start the app's server."""
 
 from gnnviz.datasets.sources import content, data_set_named, read_source
 from gnnviz.folders import APP
 from gnnviz.formats.document import AUTOMATIC, Choices
+from gnnviz.link import OWN
 from gnnviz.serving.limits import limits
-from gnnviz.ui.state import selection, workspace
+from gnnviz.ui import internals
+from gnnviz.ui.state import VISITORS
 
 
 def open_on(data: str, nodes: str | None, choices: Choices) -> None:
     """Make a data set or a file what every new visitor sees first."""
     name = data_set_named(data, with_file_options=nodes is not None or choices != AUTOMATIC)
-    selection.FIRST.data = name or selection.OWN
+    VISITORS.first_data = name or OWN
     if name is None:
-        first = workspace.FIRST
+        first = VISITORS.first
         first.source = read_source(data, nodes, choices)
         first.loaded = first.source.load()
         first.own = first.loaded.task
@@ -24,11 +24,11 @@ def open_run(path: str) -> None:
     """Make a run file what every new visitor sees first."""
     from gnnviz.training import run_file
 
-    saved = workspace.FIRST.saved_run = run_file.opened(content(path))
+    saved = VISITORS.first.saved_run = run_file.opened(content(path))
     saved.resumed()  # so that a fault is told here, once
 
 
 def serve(host: str, port: int) -> None:
     options = ["--server.address", host, "--server.port", str(port)]
     options += ["--server.maxUploadSize", str(limits().file_megabytes)]
-    cli.main(["run", str(APP / "app.py"), *options], prog_name="gnnviz")
+    internals.run_server(str(APP / "app.py"), *options)

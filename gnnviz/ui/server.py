@@ -14,9 +14,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gnnviz.figures.page import blank_page
+from gnnviz.figures.scene import SERVED
 from gnnviz.folders import ASSETS
-from gnnviz.ui.scene import SERVED
-from gnnviz.ui.state.visitor import COOKIE
+from gnnviz.ui.state import COOKIE
 
 _PREFIX = "/_gnnviz"
 

@@ -8,12 +8,15 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.figures.page import styles
 from gnnviz.folders import ASSETS
+from gnnviz.ui import internals, state
 from gnnviz.ui.controls import lesson_panel
+from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained, say
-from gnnviz.ui.state import own_graph, presence, selection, workspace
 
 _PANEL_WIDTH = 330
+_MOST_COMPLAINTS = 3
 
 _once = Lock()
 
@@ -25,9 +28,11 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
         page_title=title, page_icon=logo, layout="wide", initial_sidebar_state=_PANEL_WIDTH
     )
     st.logo(logo, size="large")
-    st.html(_styles())
-    presence.arrive()
-    work = workspace.current()
+    st.html(f"<style>{styles()}</style>")
+    session = state.current()
+    work, chosen = session.workspace, session.selection
+    state.VISITORS.watch(internals.is_open)
+    state.VISITORS.arrive(session.visitor, internals.current_tab())
     if work.saved_run and not needs_torch:
         st.switch_page(training_page, query_params=st.query_params.to_dict())
     # Always there, even when empty: a view keeps its state only while it keeps its place.
@@ -36,11 +41,11 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
             with st.spinner("Loading PyTorch…"):
                 _warming_up().result()
         if work.saved_run:
-            from gnnviz.ui.state.runs import open_saved
+            from gnnviz.session.experiments import open_saved
 
             with explained(), st.spinner("Opening the run…"):
-                open_saved()
-        selection.read_link()
+                open_saved(session, IN_WORKER)
+        state.read_link()
         with explained():
             if page.url_path != "lessons" and (step := lesson_panel.chosen_step()):
                 with st.sidebar, explained():
@@ -48,28 +53,22 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
     with explained():
         page.run()
     with preface:
-        selection.complain()
+        for complaint in chosen.complaints[:_MOST_COMPLAINTS]:
+            say(f"Part of the link was left out. {complaint}")
         _offer_earlier_graph()
-        for look in ["hide-pages"] * selection.hides("pages") + [
-            f"text-{selection.option('text')}"
-        ]:
+        for look in ["hide-pages"] * chosen.hides("pages") + [f"text-{chosen.option('text')}"]:
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these
-    selection.write_link()
+    state.write_link()
     _warming_up()
 
 
-@cache
-def _styles() -> str:
-    sheets = sorted((ASSETS / "styles").glob("*.css"))
-    return f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in sheets)}</style>"
-
-
 def _offer_earlier_graph() -> None:
-    work = workspace.current()
+    session = state.current()
+    work = session.workspace
     if work.earlier:
         with st.container(horizontal=True, vertical_alignment="center"):
             say("The graph that you opened has taken the place of your own.", "notice")
-            st.button("Back to mine", on_click=own_graph.adopt, args=[work.earlier])
+            st.button("Back to mine", on_click=session.adopt, args=[work.earlier])
             st.button("Keep this one", on_click=setattr, args=[work, "earlier", None])
 
 
@@ -85,9 +84,11 @@ def _start_warming_up() -> Future[None]:
 
 def _warm_up() -> None:
     """Pay for torch and its first optimiser while the visitor looks at the first page."""
-    from gnnviz import models
-    from gnnviz.training.train import train
+    from gnnviz import datasets, models
+    from gnnviz.training.experiment import Experiment
+    from gnnviz.training.run import Run
 
-    train("example18", next(iter(models.MODELS)), epochs=1)
+    experiment = Experiment.of("example18", next(iter(models.MODELS)), {"epochs": 1})
+    Run(experiment, datasets.load("example18")).finish()
     gc.collect()
     gc.freeze()  # later collections need not walk through torch's objects

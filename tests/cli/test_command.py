@@ -126,9 +126,9 @@ def test_the_library_trains_on_a_networkx_graph():
 
 def test_the_first_pages_import_neither_torch_nor_scikit_learn():
     script = (
-        "import sys, app, gnnviz.cli, gnnviz.ui.views.graph;"
+        "import sys, app, gnnviz.cli, gnnviz.figures.graph, gnnviz.session.focus;"
         "from gnnviz.ui.controls import editor, generator_menu, loader, save_menu;"
-        "from gnnviz.ui.views.welcome import welcome; welcome();"
+        "from gnnviz.figures.welcome import welcome; welcome();"
         "print(sorted({'torch', 'sklearn'} & set(sys.modules)))"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

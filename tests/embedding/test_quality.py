@@ -44,5 +44,5 @@ def test_separation_and_neighbours_match_scikit_learn(kind):
     voters = KNeighborsClassifier(5).fit(values[known], classes[known])
     assert found.accuracy == pytest.approx(np.mean(voters.predict(None) == classes[known]))
     expected = NearestNeighbors().fit(values).kneighbors(n_neighbors=8)[1][7]
-    assert nearest(kind(values), 7, 8).tolist() == expected.tolist()
+    assert nearest(kind(values), np.array([0, 7]), 8)[1].tolist() == expected.tolist()
     assert separation(kind(values), np.zeros(121, int)) is None

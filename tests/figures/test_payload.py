@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from gnnviz.figures.payload import Frames, pack
+from gnnviz.figures.payload import Quantised, pack
 
 
 def unpack(payload):
@@ -33,7 +33,7 @@ def test_arrays_and_numpy_numbers_arrive_from_any_depth():
 @pytest.mark.parametrize(("size", "bytes_each"), [(1000, 4), (100_000, 2), (2_000_000, 1)])
 def test_frames_shrink_and_stay_within_half_a_step(size, bytes_each):
     values = np.random.default_rng(0).uniform(-3, 5, size)
-    payload = pack({"frames": Frames(values)})
+    payload = pack({"frames": Quantised(values)})
     assert len(payload) < size * bytes_each + 200
     error = np.abs(unpack(payload)["frames"] - values).max()
     assert error <= max(1e-6, 4.001 / (256**bytes_each - 1))

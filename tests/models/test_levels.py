@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from torch.testing import assert_close
 
 from gnnviz import datasets
+from gnnviz.analysis.workings import products
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch
-from gnnviz.inspection.table import products
 from gnnviz.models import MODELS
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Ending, Run

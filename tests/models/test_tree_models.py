@@ -11,12 +11,12 @@ from torch.testing import assert_close
 import gnnviz
 from benchmarks import recursion
 from gnnviz import datasets
+from gnnviz.analysis.workings import products
 from gnnviz.datasets import sentences
 from gnnviz.datasets.task import Split, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import brackets
 from gnnviz.graphs.trees import MOST_HEIGHT, forest
-from gnnviz.inspection.table import products
 from gnnviz.models import MODELS
 from gnnviz.models.parts.trees import STATE, TreeSpec
 from gnnviz.models.parts.words import Lexicon

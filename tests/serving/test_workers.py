@@ -6,17 +6,17 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from tests.ui.test_background import wait_until
 
 from gnnviz import datasets
 from gnnviz.cli import main
 from gnnviz.cli.serving import _announce
 from gnnviz.errors import GnnvizError
+from gnnviz.figures.scene import scene_of
 from gnnviz.folders import APP
 from gnnviz.graphs.spectrum import eigenbasis
 from gnnviz.serving.limits import Limits, parsed
 from gnnviz.serving.workers import Lost, Size, Workers
-from gnnviz.ui.scene import scene_of
-from tests.ui.test_background import wait_until
 
 
 def holder():
@@ -83,7 +83,7 @@ def test_after_fetch_nothing_slow_is_left(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("gnnviz.graphs.disk_cache.WORTH_KEEPING", 0)
     main(["fetch", "Web-Ranking,karate"])
     assert "web-ranking is ready" in capsys.readouterr().out
-    for slow in ("gnnviz.ui.scene.layout", "gnnviz.graphs.eigensolvers.lowest_pairs"):
+    for slow in ("gnnviz.figures.scene.layout", "gnnviz.graphs.eigensolvers.lowest_pairs"):
         monkeypatch.setattr(slow, None)
     task = datasets.find("web-ranking").load(None)
     assert len(scene_of(task).points) == len(eigenbasis(task.graph).values) == 500

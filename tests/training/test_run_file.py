@@ -13,6 +13,8 @@ from safetensors.numpy import load, save
 
 import gnnviz
 from gnnviz import atomic, datasets
+from gnnviz.analysis.exports import activations, predictions
+from gnnviz.analysis.network import Network
 from gnnviz.datasets.built_in.generators import BlockModel, ErdosRenyi
 from gnnviz.datasets.files import linked, stored
 from gnnviz.datasets.files.imported import import_file
@@ -21,7 +23,6 @@ from gnnviz.formats.parcel import Parcel, unpacked
 from gnnviz.models import MODELS
 from gnnviz.training import exports, run_file
 from gnnviz.training.experiment import Experiment
-from gnnviz.training.moment import Moment
 from gnnviz.training.run import Run
 from tests.models.building import ON_ANY_GRAPH
 
@@ -210,13 +211,13 @@ def test_tables_hold_the_run_and_keep_names_as_text():
     ).task
     run = Run(Experiment.of("", "gcn", {"epochs": 4, "model.hidden": 3}), task)
     run.finish()
-    moment = Moment(run, 4)
+    network = Network.at(run, 4)
     losses = [float(row["train_loss"]) for row in rows(exports.metrics(run))]
     assert losses == [row["train"]["loss"] for row in run.history]
-    found = {row["node"]: row["true"] for row in rows(exports.predictions(moment))}
+    found = {row["node"]: row["true"] for row in rows(predictions(network))}
     assert found.items() >= {"'=1+1": "'+x", "'@d": "y"}.items()
-    units = [row["hidden layer 1 unit 3"] for row in rows(exports.activations(moment))]
-    assert (np.array(units, dtype=np.float32) == moment.layers["Hidden layer 1"][:, 2]).all()
+    units = [row["hidden layer 1 unit 3"] for row in rows(activations(network))]
+    assert (np.array(units, dtype=np.float32) == network.layers["Hidden layer 1"][:, 2]).all()
 
 
 @pytest.mark.parametrize("name", ["karate", "mine"])

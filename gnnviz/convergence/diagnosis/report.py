@@ -4,15 +4,16 @@ import os
 import re
 import textwrap
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gnnviz import atomic
 from gnnviz.convergence.diagnosis import report_file
 from gnnviz.convergence.diagnosis.replay import Replay
-from gnnviz.convergence.diagnosis.report_view import report_view
-from gnnviz.figures.page import standalone_page
+
+if TYPE_CHECKING:
+    from gnnviz.figures.figure import Figure
 
 CULPRITS_PRINTED = 10
 
@@ -58,7 +59,7 @@ class Report:
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write the report and its animated replay as one web page that works offline."""
-        atomic.write(path, standalone_page("report", report_view(self)).encode())
+        atomic.write(path, self._figure()._page().encode())
 
     @classmethod
     def load(cls, data: bytes) -> "Report":
@@ -74,6 +75,14 @@ class Report:
             textwrap.fill(text, 88, initial_indent=f"{label:<17}", subsequent_indent=" " * 17)
             for label, text in self.rows()
         )
+
+    def _repr_html_(self) -> str:
+        return self._figure()._repr_html_()
+
+    def _figure(self) -> "Figure":
+        from gnnviz.figures.report import report_figure
+
+        return report_figure(self)
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join(f"**{label}:** {_literal(text)}" for label, text in self.rows())

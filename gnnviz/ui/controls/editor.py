@@ -7,35 +7,37 @@ import streamlit as st
 from gnnviz.datasets import drawing_state as limits
 from gnnviz.datasets.drawing import why_too_large
 from gnnviz.datasets.task import Task
-from gnnviz.ui import canvas
+from gnnviz.figures.payload import Payload
+from gnnviz.link import OWN
+from gnnviz.ui import canvas, state
 from gnnviz.ui.messages import say
-from gnnviz.ui.state import selection, workspace
-from gnnviz.ui.state.own_graph import adopt
 
 
 def editor(task: Task) -> None:
     """Show this task for editing. Each edit makes the drawing the visitor's own graph."""
-    desk = workspace.current().desk
-    sheet = desk.open(task)
-    if sheet is None:
+    session = state.current()
+    work = session.workspace
+    shown = work.editor.open(task)
+    if shown is None:
         say(f"{why_too_large(task)} Choose a smaller one, or draw your own.", "notice")
-        st.button("New blank graph", type="primary", on_click=desk.start_blank, args=[task])
+        st.button("New blank graph", type="primary", on_click=work.editor.start_blank, args=[task])
         return
 
     def received(message: Any) -> None:
         # An interrupted rerun may have adopted a later task than the one drawn here.
-        if drawn := desk.receive(message, _own_if_chosen() or task):
-            adopt(drawn)
+        own = work.own if session.selection.data == OWN else None
+        if drawn := work.editor.receive(message, own or task):
+            session.adopt(drawn)
 
     # Before the browser hears that an edit is saved, a reload must already lead to it.
-    selection.write_link()
+    state.write_link()
     data = {
-        "drawing": sheet.drawing,
-        "author": sheet.author,
-        "revision": sheet.revision,
-        "summary": sheet.summary,
-        "problem": sheet.problem,
-        "tidied": sheet.tidied,
+        "drawing": shown.drawing,
+        "author": shown.author,
+        "revision": shown.number,
+        "summary": shown.summary,
+        "problem": shown.problem,
+        "tidied": shown.tidied,
         "limits": {
             "nodes": limits.MOST_NODES,
             "edges": limits.MOST_EDGES,
@@ -43,8 +45,4 @@ def editor(task: Task) -> None:
             "name": limits.LONGEST_NAME,
         },
     }
-    canvas.show("editor", data, received)
-
-
-def _own_if_chosen() -> Task | None:
-    return workspace.current().own if selection.current().data == selection.OWN else None
+    canvas.show(Payload("editor", data), received)

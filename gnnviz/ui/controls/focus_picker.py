@@ -4,44 +4,32 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.datasets.task import Task
+from gnnviz.session import focus
+from gnnviz.ui import state
 from gnnviz.ui.messages import explained
-from gnnviz.ui.state import selection
-from gnnviz.ui.state.focus import Focus
-from gnnviz.ui.views.graph import find_node
 from gnnviz.ui.widgets import bound, search_box
 
 
-def focus_picker(focus: Focus, notices: Any) -> None:
+def focus_picker(task: Task, notices: Any) -> None:
+    session = state.current()
     st.space("stretch")
-    if focus.whole.level == "graph":
-        count = focus.whole.graph.graph_count
+    if task.level == "graph":
+        count, number = task.graph.graph_count, focus.focus_on(session, task).item + 1
+
+        def changed(typed: int | None) -> None:
+            focus.receive(session, task, {"graph": (typed or 1) - 1})
+
         st.markdown(f"Graph, of {count:,}", width="content")
-        st.number_input(
-            "Graph",
-            1,
-            count,
-            focus.graph + 1,
-            label_visibility="collapsed",
-            width=140,
-            **bound("graph", focus.graph + 1, lambda number: focus.open((number or 1) - 1)),
-        )
+        shown = bound("graph", number, changed)
+        st.number_input("Graph", 1, count, number, label_visibility="collapsed", width=140, **shown)
         return
-    if name := selection.newly("node"):
+    if name := session.selection.newly("node"):
         with notices, explained():
-            focus.choose(find_node(focus.task.on_nodes.graph, name))
-    typed = search_box(focus.task.graph.fingerprint)
+            focus.find(session, task, name)
+    typed = search_box(task.graph.fingerprint)
     # Only a new name moves the focus, so that clicks still do.
     if typed.strip() and typed != st.session_state.get("found"):
         with notices, explained():
-            focus.choose(find_node(focus.task.on_nodes.graph, typed))
+            focus.find(session, task, typed)
             st.session_state["found"] = typed
-
-
-def remember_node(focus: Focus) -> None:
-    """In the link, so that whoever opens it sees the same node explained."""
-    if focus.whole.level != "graph":
-        graph = focus.task.on_nodes.graph
-        name = graph.name(focus.node)
-        unique = graph.names is None or graph.names.count(name) == 1
-        selection.current().options["node"] = name * unique
-        selection.write_link()

@@ -5,8 +5,8 @@ import streamlit as st
 from gnnviz.datasets.built_in.generators import GENERATORS, SEED, Generator
 from gnnviz.errors import GnnvizError
 from gnnviz.params import Param, Value
+from gnnviz.ui import state
 from gnnviz.ui.messages import say
-from gnnviz.ui.state.own_graph import adopt
 from gnnviz.ui.widgets import param_input
 
 _PROBLEM = "generator-problem"
@@ -61,6 +61,6 @@ def _make(kind: type[Generator]) -> None:
     _used().update({_key(kind, name): value for name, value in values.items()})
     seed = values.pop("seed")
     try:
-        adopt(kind(**values).generate(seed))
+        state.current().adopt(kind(**values).generate(seed))
     except GnnvizError as error:
         st.session_state[_PROBLEM] = str(error)

@@ -9,9 +9,8 @@ from gnnviz.lessons.files import Lesson, Step, lessons
 from gnnviz.lessons.outcome import Outcome, outcome
 from gnnviz.params import choose
 from gnnviz.serving.workers import Job
-from gnnviz.ui import jobs
+from gnnviz.ui import jobs, state
 from gnnviz.ui.messages import say
-from gnnviz.ui.state import selection, workspace
 from gnnviz.ui.widgets import bound
 
 _LONGEST_REASON = 2000
@@ -19,29 +18,31 @@ _LONGEST_REASON = 2000
 
 def chosen_step() -> tuple[Lesson, int] | None:
     """Raises GnnvizError, and leaves the lesson, if the link names one that is not here."""
-    options = selection.current().options
+    options = state.current().selection.options
     if not (name := options.pop("lesson", "")):
         return None
     known = lessons()[0]
     lesson = known[choose("lesson", name, known)]
     options["lesson"] = lesson.name
-    return lesson, min(selection.option("step"), len(lesson.steps))
+    return lesson, min(state.current().selection.option("step"), len(lesson.steps))
 
 
 def go_to(lesson: Lesson, number: int, tried: bool = False) -> None:
     step = lesson.steps[number - 1]
     place = step.after if tried else step.before
-    kept = {"text": "large"} if selection.option("text") == "large" else {}
-    selection.follow({**dict(place.query), **kept, "lesson": lesson.name, "step": str(number)})
+    session = state.current()
+    kept = {"text": "large"} if session.selection.option("text") == "large" else {}
+    session.follow({**dict(place.query), **kept, "lesson": lesson.name, "step": str(number)})
     st.switch_page(f"pages/{place.page.replace('-', '_')}.py")
 
 
 def lesson_panel(lesson: Lesson, number: int) -> None:
-    selection.newly("lesson")  # so that the list of lessons does not lead back here
+    session = state.current()
+    session.selection.newly("lesson")  # so that the list of lessons does not lead back here
     step = lesson.steps[number - 1]
-    answer = workspace.current().answers.setdefault((lesson.name, number), Answer())
+    answer = session.workspace.answers.setdefault((lesson.name, number), Answer())
     # Begun now, so that it is ready by the time that the student is.
-    job = None if answer.outcome else jobs.submit(step, outcome, step)
+    job = None if answer.outcome else session.submit(step, outcome, step)
     st.caption(f"{lesson.title} · step {number} of {len(lesson.steps)}")
     st.subheader(step.title, anchor=False)
     st.markdown(step.text)
@@ -59,14 +60,14 @@ def lesson_panel(lesson: Lesson, number: int) -> None:
 
 
 def download_answers(**shown: Any) -> None:
-    work = workspace.current()
+    work = state.current().workspace
 
     def content() -> bytes:
         file = None
-        if work.runs:
+        if runs := work.runs.all():
             from gnnviz.training import run_file
 
-            file = [*work.runs.values()][-1].settled(run_file.packed)
+            file = runs[-1].settled(run_file.packed)
         return hand_in(lessons()[0], work.answers, file)
 
     icon, hint = ":material/download:", "All your answers so far, with your latest run."
@@ -121,6 +122,6 @@ def _navigation(lesson: Lesson, number: int, answer: Answer) -> None:
             go_to(lesson, number)
         if st.button("Leave", "leave", type="tertiary") or onward:
             for key in ("lesson", "step", "hide"):
-                selection.current().options.pop(key, None)
+                state.current().selection.options.pop(key, None)
             st.switch_page("pages/lessons.py")
     download_answers(type="tertiary")

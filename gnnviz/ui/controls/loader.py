@@ -8,11 +8,10 @@ import streamlit as st
 
 from gnnviz.datasets.features import FALLBACKS
 from gnnviz.datasets.sources import Source
-from gnnviz.errors import GnnvizError
 from gnnviz.formats import NONE, Choices, parcel
+from gnnviz.session.data import read_offered
+from gnnviz.ui import state
 from gnnviz.ui.messages import say
-from gnnviz.ui.state import workspace
-from gnnviz.ui.state.own_graph import adopt
 from gnnviz.ui.widgets import bound, choice, file_input
 
 _FORMATS = (
@@ -24,16 +23,11 @@ _FORMATS = (
 
 
 def read_what_was_offered() -> None:
-    """Call before anything shows the chosen data. A refusal leaves the present graph alone."""
-    work = workspace.current()
-    if work.source is None or work.loaded or work.refusal:
-        return
-    with st.spinner("Reading the file…"):
-        try:
-            work.loaded = work.source.load()
-            adopt(work.loaded.task)
-        except GnnvizError as error:
-            work.refusal = str(error)
+    """Call before anything shows the chosen data."""
+    work = state.current().workspace
+    if work.source and not work.loaded and not work.refusal:
+        with st.spinner("Reading the file…"):
+            read_offered(state.current())
 
 
 def inputs() -> None:
@@ -52,7 +46,7 @@ def inputs() -> None:
 
 
 def receipt() -> None:
-    work = workspace.current()
+    work = state.current().workspace
     if work.source is None:
         st.subheader("Receipt", anchor=False)
         st.caption("What was read, and everything that was assumed or repaired, will show here.")
@@ -126,14 +120,14 @@ def _switch(label: str, name: str, used: Choices, yes: str, no: str) -> None:
 
 def _widget(label: str, name: str, value: Any, offered: Any, **options: Any) -> None:
     def changed(chosen: Any) -> None:
-        work = workspace.current()
+        work = state.current().workspace
         if work.source is not None:
             change: dict[str, Any] = {name: tuple(chosen) if isinstance(chosen, list) else chosen}
             if name in ("label", "edge_class"):
                 change["regression"] = None
             if name in ("source", "target") and work.loaded:
                 change = _ends(work.loaded.receipt.choices, name, chosen)
-            _offer(replace(work.source, choices=replace(work.source.choices, **change)))
+            work.offer(replace(work.source, choices=replace(work.source.choices, **change)))
 
     if isinstance(value, list):
         st.multiselect(label, list(offered), value, **bound(f"choice-{name}", value, changed))
@@ -151,26 +145,23 @@ def _ends(used: Choices, name: str, chosen: str) -> dict[str, Any]:
 def _file_changed(file: Any) -> None:
     if file:
         if parcel.is_parcel(file.getvalue()):
-            workspace.current().saved_run = file.getvalue()
+            state.current().workspace.saved_run = file.getvalue()
         else:
-            _offer(_with_table(Source(file.getvalue(), file.name)))
+            state.current().workspace.offer(_with_table(Source(file.getvalue(), file.name)))
 
 
 def _text_submitted() -> None:
-    _offer(_with_table(Source(st.session_state["pasted"].encode())))
+    state.current().workspace.offer(_with_table(Source(st.session_state["pasted"].encode())))
 
 
 def _table_changed() -> None:
-    if source := workspace.current().source:
+    if source := state.current().workspace.source:
         choices = replace(source.choices, label=None, features=None, regression=None)
-        _offer(_with_table(Source(source.data, source.filename, choices=choices)))
+        state.current().workspace.offer(
+            _with_table(Source(source.data, source.filename, choices=choices))
+        )
 
 
 def _with_table(source: Source) -> Source:
     table = st.session_state.get("node-file")
     return replace(source, nodes=table.getvalue(), nodes_filename=table.name) if table else source
-
-
-def _offer(source: Source) -> None:
-    work = workspace.current()
-    work.source, work.loaded, work.refusal = source, None, ""

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gnnviz.datasets.files.exported import export
 from gnnviz.datasets.task import Task
-from gnnviz.ui.standalone import graph_page
+from gnnviz.figures.graph_page import graph_page
 
 _KINDS = {
     "graphml": "GraphML",

@@ -6,13 +6,14 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from gnnviz.analysis.exports import activations, predictions
+from gnnviz.analysis.network import Network
 from gnnviz.datasets.files import linked
 from gnnviz.link import HIDEABLE
+from gnnviz.session.live import LiveRun
 from gnnviz.training import exports, run_file
-from gnnviz.training.moment import Moment
+from gnnviz.ui import state
 from gnnviz.ui.messages import say
-from gnnviz.ui.state import selection, workspace
-from gnnviz.ui.state.live import LiveRun
 from gnnviz.ui.widgets import file_input
 
 Files = Mapping[str, tuple[str, Callable[[], bytes | str]]]  # by title: a name, and its content
@@ -37,7 +38,7 @@ def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
 
 
 def _link() -> None:
-    link = selection.link()
+    link = state.current().link()
     st.markdown("**Link**")
     if link.get("graph", "").startswith(linked.TOO_LARGE):
         say(
@@ -67,12 +68,12 @@ def _files(live: LiveRun) -> Files:
         "Run file": (exports.RUN_FILE, lambda: live.settled(run_file.packed)),
         "Python script": ("run.py", lambda: exports.script(run.experiment)),
         "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(run)),
-        "Predictions (CSV)": ("predictions.csv", lambda: exports.predictions(Moment(run, epoch))),
-        "Activations (CSV)": ("activations.csv", lambda: exports.activations(Moment(run, epoch))),
+        "Predictions (CSV)": ("predictions.csv", lambda: predictions(Network.at(run, epoch))),
+        "Activations (CSV)": ("activations.csv", lambda: activations(Network.at(run, epoch))),
     }
 
 
 def _uploaded(file: BytesIO | None) -> None:
     if file:
-        workspace.current().saved_run = file.getvalue()
+        state.current().workspace.saved_run = file.getvalue()
         st.session_state["share"] = False

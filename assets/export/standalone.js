@@ -1,0 +1,51 @@
+// @ts-check
+// Plays a view in a page of its own, or in a notebook's frame, with no server behind it.
+
+import { unpack } from "../core/payload.js";
+import { Scene } from "../core/scene.js";
+import { offerExports } from "./menu.js";
+import { replyTo } from "./replies.js";
+
+/**
+ * @typedef {import("./replies.js").Message} Message
+ * @typedef {new (root: HTMLElement, send: (message: Message) => void) => {update(data: object): void}} View
+ */
+
+/** @param {string} text gzip, in base 64 */
+async function read(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
+}
+
+/**
+ * @param {View} View
+ * @param {string} packed the payload and then its scenes, with spaces between
+ * @param {HTMLElement} root
+ * @param {HTMLElement} status says what to do about a click that only Python can answer
+ */
+export async function play(View, packed, root, status) {
+  const [{ replies = [], hints = {}, ...values }, ...drawn] = await Promise.all(
+    packed.split(" ").map(read),
+  );
+  // Pictures of one scene share their hover and their selection.
+  const byKey = new Map(drawn.map((scene, i) => [values.scenes[i], new Scene(scene)]));
+  const scenes = values.scenes.map((/** @type {string} */ key) => byKey.get(key));
+  const opening = { ...values, scene: scenes[0], scenes, standalone: true };
+  let [shown, chosen] = [opening, { node: values.node, pair: values.pair }];
+
+  const view = new View(root, (message) => {
+    const reply = replyTo(replies, message, chosen);
+    const hinted = Object.keys(message).find((key) => key in hints);
+    status.textContent = !reply && hinted ? hints[hinted] : "";
+    if (reply)
+      [shown, chosen] = [
+        { ...opening, ...reply.values },
+        { ...chosen, ...reply.message },
+      ];
+    // Without a reply too, since the view may have moved its ring already.
+    if (reply || status.textContent) queueMicrotask(() => view.update(shown));
+  });
+  offerExports(root);
+  view.update(opening);
+}

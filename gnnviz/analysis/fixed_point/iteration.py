@@ -1,0 +1,111 @@
+"""The forward and the adjoint iteration under their bounds, and the debugger's verdict."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gnnviz.analysis.fixed_point.equation import Equation
+from gnnviz.analysis.network import Network
+from gnnviz.convergence.bounds import a_posteriori, a_priori, damped_constant, residual_bound
+from gnnviz.convergence.diagnosis.diagnose import diagnose
+from gnnviz.convergence.diagnosis.report import Report
+from gnnviz.convergence.solver import Solution, Status
+from gnnviz.training.threads import one_thread
+
+MOST_FRAMES = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Iteration:
+    """Curves run from iteration 1 on. States are kept for some iterations, and some nodes."""
+
+    status: Status
+    steps: int
+    iterations: np.ndarray  # [frames]
+    states: np.ndarray  # [frames, nodes, entries]
+    step_sizes: np.ndarray  # [frames, nodes]: the 1-norm of each node's last step
+    distances: np.ndarray  # [frames, nodes]: to the fixed point or, with none, to the last state
+    predictions: np.ndarray | None  # [frames, items], of the forward iteration
+    constant: float  # q: the most that a damped step can stretch a small change
+    proven: bool  # whether q holds at every state
+    residuals: np.ndarray
+    errors: np.ndarray | None  # None without a fixed point
+
+    @property
+    def bound(self) -> np.ndarray:
+        return residual_bound(self.residuals, self.constant)
+
+    @property
+    def error_bounds(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """A priori and a posteriori, which need a fixed point and q < 1."""
+        if self.errors is None or not self.constant < 1:
+            return None
+        return a_priori(self.residuals, self.constant), a_posteriori(self.residuals, self.constant)
+
+
+@one_thread()
+def forward(network: Network, nodes: np.ndarray) -> Iteration:
+    """In the 1-norm."""
+    equation = Equation(network)
+    solution, limit, proven = equation.forward, equation.fixed_point, equation.transition.linear
+    guesses = [equation.predictions(solution.states[t]) for t in _kept(len(solution.states))]
+    return _iteration(equation, solution, limit, nodes, np.sum, proven, np.array(guesses))
+
+
+@one_thread()
+def adjoint(network: Network, nodes: np.ndarray) -> Iteration:
+    """z → zJ contracts in the max-norm by as much as x → Jx does in the 1-norm."""
+    equation = Equation(network)
+    return _iteration(equation, equation.adjoint, equation.adjoint_limit, nodes, np.max, True)
+
+
+@one_thread()
+def diagnosis(network: Network) -> Report:
+    """By the debugger that anyone's model gets, with this one's damping and tolerance."""
+    equation = Equation(network)
+    damping, edges = equation.solver.damping, equation.model.wires(network.graph).edges
+    return diagnose(
+        lambda x: damping * x + (1 - damping) * equation.transition.step(x),
+        equation.transition.start,
+        edges=np.stack([edges.senders, edges.receivers]),
+        tolerance=max(equation.solver.tolerance, 1e-12),
+    )
+
+
+def _kept(count: int) -> np.ndarray:
+    """Every iteration at first, when most happens, and then fewer and fewer."""
+    early = np.arange(min(count, MOST_FRAMES))
+    if count <= MOST_FRAMES:
+        return early
+    half = MOST_FRAMES // 2
+    return np.union1d(early[:half], np.geomspace(half, count - 1, half).round().astype(int))
+
+
+def _iteration(
+    equation: Equation,
+    solution: Solution,
+    limit: np.ndarray | None,
+    nodes: np.ndarray,
+    total: Callable[[np.ndarray], Any],
+    proven: bool,
+    predictions: np.ndarray | None = None,
+) -> Iteration:
+    iterations, later = _kept(len(solution.states)), solution.states[1:]
+    states = np.array([solution.states[t][nodes] for t in iterations])
+    before = np.array([solution.states[max(0, t - 1)][nodes] for t in iterations])
+    steps = zip(later, solution.states, strict=False)
+    return Iteration(
+        status=solution.status,
+        steps=len(solution.residuals),
+        iterations=iterations,
+        states=states,
+        step_sizes=abs(states - before).sum(axis=2),
+        distances=abs(states - (states[-1] if limit is None else limit[nodes])).sum(axis=2),
+        predictions=predictions,
+        constant=damped_constant(equation.norm, equation.solver.damping),
+        proven=proven,
+        residuals=np.array([total(abs(x - y)) for x, y in steps]),
+        errors=None if limit is None else np.array([total(abs(x - limit)) for x in later]),
+    )

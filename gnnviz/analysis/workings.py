@@ -1,0 +1,107 @@
+"""A layer's equation at one node as tables that add up, and the messages that it sends."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gnnviz.analysis.network import Network
+from gnnviz.models.parts.pictures import Picture, lengths
+from gnnviz.models.parts.workings import Terms
+from gnnviz.training.threads import one_thread
+
+MOST_CHANNELS = 7
+MOST_TERMS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    label: str
+    values: np.ndarray  # [channels]
+    node: int | None = None  # the sender, if it has one
+    factor: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One step of a layer at one node."""
+
+    equation: str
+    channels: np.ndarray  # those that are listed
+    width: int  # how many there are in all
+    combine: str
+    receives: bool  # whether other nodes can add to it
+    rows: list[Term]
+    result: np.ndarray  # [channels]
+
+
+@one_thread()
+def tables(network: Network, layer: str, node: int) -> list[Table]:
+    """Steps of one width show the same channels: those that are largest in the last of them."""
+    steps = network.workings[layer]
+    results = [step.value[node].numpy() for step in steps]
+    shown = {
+        len(result): np.sort(np.argsort(-np.abs(result), kind="stable")[:MOST_CHANNELS])
+        for result in results
+    }
+    found = []
+    for step, result in zip(steps, results, strict=True):
+        rows = [
+            Term(label, (term[node] if term.dim() > 1 else term).numpy())
+            for label, term in step.own.items()
+        ]
+        if step.arriving:
+            rows += _received(network, step.arriving(node), step.combine)
+        channels, receives = shown[len(result)], step.arriving is not None
+        rows = [replace(row, values=row.values[channels]) for row in rows]
+        found.append(
+            Table(
+                step.equation, channels, len(result), step.combine, receives, rows, result[channels]
+            )
+        )
+    return found
+
+
+@one_thread()
+def message_sizes(network: Network, layer: str, receiver: int) -> np.ndarray:
+    """[nodes]: the length of all that each node sends to this one."""
+    sizes = np.zeros(network.graph.node_count)
+    for step in network.workings[layer]:
+        if step.arriving and step.combine != "apart":
+            terms = step.arriving(receiver)
+            np.add.at(sizes, terms.senders, lengths(products(terms)))
+    return sizes
+
+
+@one_thread()
+def own_pictures(network: Network, node: int) -> list[Picture]:
+    return network.model.pictures(network.graph, node)
+
+
+def products(terms: Terms) -> np.ndarray:
+    """[terms, width]: each vector times its factor."""
+    vectors = terms.vectors.numpy()
+    return vectors if terms.factors is None else terms.factors.numpy()[:, None] * vectors
+
+
+def _received(network: Network, terms: Terms, combine: str) -> list[Term]:
+    """The largest terms, and the others as one. A sequence keeps its order."""
+    amounts = products(terms)
+    order = np.arange(len(amounts))
+    if combine in ("sum", "max"):
+        order = np.argsort(-np.linalg.norm(amounts, axis=1), kind="stable")
+    listed, rest = np.split(order, [MOST_TERMS + (len(order) == MOST_TERMS + 1)])
+    rows = [
+        Term(
+            network.label(terms.senders[term]),
+            terms.vectors[term].numpy(),
+            int(terms.senders[term]),
+            None if terms.factors is None else terms.factors[term].item(),
+        )
+        for term in listed
+    ]
+    if len(rest):
+        values = amounts[rest].sum(axis=0) if combine == "sum" else amounts[rest].max(axis=0)
+        if combine in ("sequence", "apart"):
+            values = np.full_like(values, np.nan)
+        rows.append(Term(f"{len(rest):,} more", values))
+    return rows

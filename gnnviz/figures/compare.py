@@ -1,0 +1,114 @@
+"""Runs side by side: their curves, where they disagree, and a sweep's chart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gnnviz.analysis import predictions
+from gnnviz.analysis.network import Network
+from gnnviz.datasets.task import UNLABELLED, Task
+from gnnviz.figures import fields
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.predictions import truth
+from gnnviz.figures.scene import scene_of
+from gnnviz.figures.training import charted_epochs
+from gnnviz.sweeps.plan import Row, Trial, main_score, spreads
+from gnnviz.training.experiment import MODEL_PREFIX
+from gnnviz.training.run import Run
+
+MOST_LISTED = 200
+
+
+def curves(runs: Sequence[Run], epochs: Sequence[int], names: Sequence[str]) -> Payload:
+    """Each run's scores are those of its one of `epochs`."""
+    each = zip(runs, epochs, names, strict=True)
+    return Payload("curves", {"runs": [_curves(run, e) | {"name": name} for run, e, name in each]})
+
+
+def disagreement(first: Network, second: Network, names: Sequence[str]) -> Payload:
+    found, task = predictions.disagreement(first, second), first.task
+    verdicts, kinds = found.verdicts, found.kinds
+    scene, items = scene_of(task), np.flatnonzero(verdicts != UNLABELLED)
+    nodes = {"node": items, "edge": items + task.graph.node_count}.get(task.level)
+    places = scene.places(task.graph.first_nodes[items] if nodes is None else nodes)
+    values = {
+        "names": names,
+        "field": fields.classes("Verdict", task.per_node(verdicts)[None, scene.nodes], kinds)
+        | {"none": "They agree"},
+        "summary": f"They disagree on {len(items):,} of {len(verdicts):,} {task.level}s",
+        "counts": [
+            (kind, count) for i, kind in enumerate(kinds) if (count := (verdicts == i).sum())
+        ],
+        "unlisted": max(0, len(items) - MOST_LISTED),
+        "rows": [
+            {
+                "message": {"graph": item} if nodes is None else {"node": nodes[row]},
+                "place": places[row],
+                "verdict": verdicts[item],
+                "cells": [
+                    task.item_name(item),
+                    task.part_names[item],
+                    truth(task, item),
+                    *(_said(task, guess) for guess in found.predictions[:, item]),
+                ],
+            }
+            for row, item in enumerate(items[:MOST_LISTED].tolist())
+        ],
+    }
+    return Payload("disagreement", values, (scene,))
+
+
+def sweep(trials: Sequence[Trial], rows: list[Row], stopped: bool) -> Payload:
+    """`rows` are of the trials that have ended."""
+    score = main_score(name for row in rows for name in row)
+    parts = {part: spreads(rows, f"{part}_{score}") for part in ("validation", "test", "train")}
+    titles = {trial.experiment.model.name: trial.experiment.model.title for trial in trials}
+    values = list(dict.fromkeys(trial.value for trial in trials))
+    values = values if isinstance(values[0], str) else sorted(values)
+    failures = [row["error"] for row in rows if row["error"]]
+    state = "Stopped after " if stopped and len(rows) < len(trials) else ""
+    chart = {
+        "setting": setting_title(trials[0].setting).capitalize(),
+        "values": values,
+        "models": list(titles.values()),
+        "score": score,
+        "parts": {
+            part: [[found.get((model, str(value))) for value in values] for model in titles]
+            for part, found in parts.items()
+            if found
+        },
+        "status": f"{state}{len(rows)} of {len(trials)} runs",
+        "failure": f"{len(failures)} failed. The first: {failures[0]}" if failures else "",
+    }
+    return Payload("sweep", chart)
+
+
+def setting_title(key: str) -> str:
+    return key.removeprefix(MODEL_PREFIX).replace("_", " ")
+
+
+def _curves(run: Run, epoch: int) -> dict[str, Any]:
+    history = run.history[:]
+    epochs, score = charted_epochs(len(history)), main_score(history[0]["train"])
+    # As on the Train page, the test curve shows only when there is no other.
+    watched = next(part for part in ("validation", "test", "train") if part in history[0])
+    return {
+        "epochs": epochs,
+        "score": score,
+        "watched": watched,
+        "losses": {
+            p: np.array([history[e][p]["loss"] for e in epochs]) for p in ("train", watched)
+        },
+        "scores": np.array([history[e][watched][score] for e in epochs]),
+        "shown": {part: scores[score] for part, scores in history[min(epoch, epochs[-1])].items()},
+        "epoch": epoch,
+        "trained": run.epoch,
+        "seconds": run.train_seconds,
+        "parameters": run.parameters,
+        "failure": run.failure,
+    }
+
+
+def _said(task: Task, guess: Any) -> str:
+    return task.class_names[guess] if task.values is None else f"{guess:.3g}"

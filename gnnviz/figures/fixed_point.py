@@ -1,0 +1,144 @@
+"""A fixed-point network's iterations, its starts, its contraction, and its solvers."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from gnnviz.analysis.fixed_point import iteration
+from gnnviz.analysis.fixed_point.contraction import FINAL_ITERATION, Contraction, Starts
+from gnnviz.analysis.fixed_point.iteration import Iteration
+from gnnviz.analysis.fixed_point.solvers import Solvers
+from gnnviz.analysis.network import Network
+from gnnviz.convergence.solver import Status
+from gnnviz.datasets.task import Task
+from gnnviz.figures import fields
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.predictions import predicted
+from gnnviz.figures.scene import Scene, scene_of
+from gnnviz.training.run import Run
+
+_QUICK_EDGES = 1500
+_MOST_EPOCHS = 40
+
+_ENDINGS = {
+    Status.CONVERGED: "Settled in {} steps",
+    Status.CAPPED: "Not settled after {} steps",
+    Status.OVERFLOWED: "Overflowed after {} steps",
+}
+
+
+def forward(network: Network) -> Payload:
+    return _iteration(iteration.forward(network, scene_of(network.task).nodes), network.task)
+
+
+def adjoint(network: Network) -> Payload:
+    return _iteration(iteration.adjoint(network, scene_of(network.task).nodes), network.task)
+
+
+def is_quick(run: Run) -> bool:
+    """Whether every analysis is quick enough to follow training."""
+    return len(run.setup.graph.senders) <= _QUICK_EDGES
+
+
+def starts(found: Starts, scene: Scene) -> Payload:
+    iterations = np.arange(found.gaps.shape[1])
+    values = {
+        "iterations": iterations,
+        "trajectories": found.trajectories,
+        "gaps": found.gaps.tolist(),
+        "fields": [fields.logarithmic("Gap between the runs", found.node_gaps)],
+        "final": {"iteration": FINAL_ITERATION, "gap": found.final_gap},
+    }
+    data = vars(found) | {"iterations": iterations, "nodes": scene.nodes}
+    return Payload("starts", values, (scene,), data)
+
+
+def sampled_epochs(run: Run, quick: bool) -> list[int]:
+    """Those chosen early stay chosen as training goes on, so that their work is kept."""
+    recorded, most = sorted(run.snapshots.by_epoch), _MOST_EPOCHS if quick else _MOST_EPOCHS // 2
+    stride = 2 ** max(0, int(np.ceil(np.log2((recorded[-1] + 1) / most))))
+    kept = {recorded[-1], run.best_epoch} if run.ending else {recorded[-1]}
+    return [epoch for epoch in recorded if epoch % stride == 0 or epoch in kept]
+
+
+def contraction(found: Sequence[Contraction], run: Run, epoch: int) -> Payload:
+    epochs, lengths = np.array([each.epoch for each in found]), [len(e.residuals) for e in found]
+    residuals = np.zeros((max(1, *lengths), len(found)))
+    for column, each in enumerate(found):
+        residuals[: len(each.residuals), column] = each.residuals
+    curves = {
+        "norm": np.array([each.norm for each in found]),
+        "radius": np.array([each.radius for each in found]),
+    }
+    values = curves | {
+        "epochs": epochs,
+        "epoch": epoch,
+        "mu": run.experiment.model.values()["mu"],
+        "lengths": lengths,
+        "lost": {name: next(iter(epochs[~(curve < 1)]), None) for name, curve in curves.items()},
+        "eigenvalues": [np.column_stack([e.eigenvalues.real, e.eigenvalues.imag]) for e in found],
+        "residuals": fields.logarithmic("Residual, beside the first", residuals),
+    }
+    shown = found[int(np.abs(epochs - epoch).argmin())]
+    data = curves | {"epochs": epochs, "residuals": residuals.T, "eigenvalues": shown.eigenvalues}
+    return Payload("contraction", values, data=data)
+
+
+def solvers(found: Solvers) -> Payload:
+    titles = {name: name.title() for name in found.residuals}
+    titles["damped"] = f"Damped by {found.damping:g}"
+    gradients = asdict(found.gradients) if found.gradients else {}
+    values = {
+        "race": _lists({titles[name]: trace for name, trace in found.residuals.items()}),
+        "gradients": gradients or None,
+        "iterations": found.iterations,
+    }
+    return Payload("solvers", values, data=found.residuals | gradients)
+
+
+def _iteration(found: Iteration, task: Task) -> Payload:
+    scene, states, guesses = scene_of(task), found.states, found.predictions
+    noun, end = "Adjoint" if guesses is None else "State", found.errors is not None
+    name = "fixed point" if end else "last state"
+    distance = fields.logarithmic(f"Distance to the {name}", found.distances)
+    residual = fields.logarithmic("Residual", found.step_sizes)
+    colours = [distance, residual] if end else [residual, distance]
+    if guesses is None:
+        colours.insert(0, fields.logarithmic("Size of the adjoint", abs(states).sum(axis=2)))
+    else:
+        colours.append(predicted(task, guesses, scene.nodes))
+    colours += [fields.signed(f"{noun} {i + 1}", states[..., i]) for i in range(states.shape[2])]
+    kind = "certificate" if found.proven else "estimate"
+    a_priori, a_posteriori = found.error_bounds or (None, None)
+    curves = {"residuals": found.residuals, "bound": found.bound, "errors": found.errors}
+    values = {
+        "tab": noun,
+        "iterations": found.iterations,
+        "fields": colours,
+        "ending": _ENDINGS[found.status].format(found.steps),
+        "norm": "‖·‖∞" if guesses is None else "‖·‖₁",
+        "kind": kind,
+        "remark": _remark(found),
+        "boundName": f"Banach's bound ({kind})",
+    } | _lists(curves | {"aPriori": a_priori, "aPosteriori": a_posteriori})
+    data = curves | {"a_priori": a_priori, "a_posteriori": a_posteriori, "predictions": guesses}
+    data |= {"nodes": scene.nodes, "iterations": found.iterations, "states": states}
+    return Payload("iteration", values, (scene,), data)
+
+
+def _lists(curves: dict[str, Any]) -> dict[str, list[float] | None]:
+    """Curves may pass the range of the 32 bits that arrays are sent in."""
+    return {name: None if curve is None else curve.tolist() for name, curve in curves.items()}
+
+
+def _remark(found: Iteration) -> str:
+    q = f"q = {found.constant:.3g}"
+    if found.errors is None:
+        return "Further steps find no fixed point, so there is no error to bound."
+    if found.error_bounds is None:
+        return f"{q} is not below 1, so the error has no bound. It settles all the same."
+    if not found.proven:
+        return f"{q} is measured at the last state only, and may be larger elsewhere."
+    return f"{q} holds at every state, so the bounds are proven."

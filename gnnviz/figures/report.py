@@ -1,0 +1,64 @@
+"""A report as assets/views/report.js draws it."""
+
+import numpy as np
+
+from gnnviz.convergence.diagnosis.report import Report
+from gnnviz.figures import fields
+from gnnviz.figures.figure import Figure
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.tabs import TABS
+from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.layout import layout
+
+MOST_POINTS = 1000
+
+
+def report_figure(report: Report) -> Figure:
+    tab = TABS["fixed-point"]["report"]
+    return Figure(
+        replayed(report), "The debugger's report", tab.caption, tab.equation, repr(report)
+    )
+
+
+def replayed(report: Report) -> Payload:
+    replay = report.replay
+    graph = Graph.from_edges(len(replay.nodes), replay.edges.T)
+    shown, count = len(replay.nodes), report.node_count
+    steps = _extremes(replay.residuals)
+    values = {
+        "graph": {
+            "points": layout(graph),
+            "edges": graph.pairs,
+            "names": [str(node) for node in replay.nodes],
+            "note": f"{shown:,} of the {count:,} nodes." if shown < count else "",
+        },
+        "rows": report.rows(),
+        "culprits": np.flatnonzero(np.isin(replay.nodes, report.culprits[:10])),
+        "iterations": replay.iterations,
+        "fields": [
+            fields.signed("State", replay.values),
+            fields.logarithmic("Step", replay.step_sizes),
+            fields.logarithmic("Distance to the last state", replay.distances),
+        ],
+        "steps": steps + 1,
+        "residuals": replay.residuals[steps].tolist(),
+        "sizes": replay.sizes[steps].tolist(),
+        "eigenvalues": np.column_stack([report.eigenvalues.real, report.eigenvalues.imag]),
+        "trajectories": replay.trajectories,
+    }
+    data = {
+        "nodes": replay.nodes,
+        "iterations": replay.iterations,
+        "states": replay.values,
+        "residuals": replay.residuals,
+        "eigenvalues": report.eigenvalues,
+    }
+    return Payload("report", values, data=data)
+
+
+def _extremes(residuals: np.ndarray) -> np.ndarray:
+    """The least and the greatest of each stretch: even sampling would hide an oscillation."""
+    if len(residuals) <= MOST_POINTS:
+        return np.arange(len(residuals))
+    stretches = np.array_split(np.arange(len(residuals)), MOST_POINTS // 2)
+    return np.unique([s[[residuals[s].argmin(), residuals[s].argmax()]] for s in stretches])

@@ -1,0 +1,176 @@
+"""Training from start to end, and all that can be asked of its result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import torch
+
+from gnnviz import atomic
+from gnnviz.analysis.influence import influence
+from gnnviz.analysis.network import Network
+from gnnviz.datasets.sources import FilePath, content, task_of
+from gnnviz.errors import GnnvizError
+from gnnviz.figures.figure import Figure
+from gnnviz.figures.page import filled
+from gnnviz.formats import Choices
+from gnnviz.library import options, views
+from gnnviz.library.progress import progress_bar
+from gnnviz.params import Param
+from gnnviz.training import run_file
+from gnnviz.training.experiment import MODEL_PREFIX, Experiment
+from gnnviz.training.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What `train` returns. Without an `epoch`, everything is of the kept weights."""
+
+    _run: Run
+    notes: tuple[str, ...] = ()  # what was assumed or repaired in reading a file or an object
+
+    @property
+    def test(self) -> dict[str, float] | None:
+        """Scores on the test items, or None if there are none."""
+        return self.to_dict()["test"]
+
+    @property
+    def epochs(self) -> int:
+        return self._run.epoch
+
+    @property
+    def train_seconds(self) -> float:
+        return self._run.train_seconds
+
+    @property
+    def history(self) -> list[dict[str, dict[str, float]]]:
+        """history[epoch][part][score]. Epoch 0 is the untrained network."""
+        return self._run.history
+
+    @property
+    def predictions(self) -> np.ndarray:
+        """The index of the class, or the number, predicted for each node, edge or graph."""
+        return self._network(None).predictions
+
+    @property
+    def views(self) -> list[str]:
+        """The views that `show` can draw of this run."""
+        return views.views_of(self._run.experiment.model)
+
+    def show(self, view: str, epoch: int | None = None, **options: Any) -> Figure:
+        """One of the app's pictures, for a notebook or a file.
+
+        Options are named as in links, such as `layer`, `method` and `node`, and `tab` chooses a
+        tab. A node is given by its index from 0 or, as text, by its name.
+        """
+        return views.figure(self._run, self._network(epoch), view, options)
+
+    def activations(self, epoch: int | None = None) -> dict[str, np.ndarray]:
+        """[items, units] for each hidden layer, in order. Of a graph, they are pooled."""
+        return self._network(epoch).activations
+
+    def logits(self, epoch: int | None = None) -> np.ndarray:
+        """[items, outputs], before any softmax."""
+        return self._network(epoch).outputs.numpy().copy()
+
+    def state_dict(self, epoch: int | None = None) -> dict[str, torch.Tensor]:
+        """A copy of the weights."""
+        return {name: torch.tensor(array) for name, array in self._network(epoch).weights.items()}
+
+    def influence(self, node: int | str, epoch: int | None = None) -> np.ndarray:
+        """[nodes]: the length of the gradient of this node's prediction, by each one's features."""
+        network = self._network(epoch)
+        task, graph = network.task, network.task.on_nodes.graph
+        item, place = options.located(task, options.node_of(graph, node), None)
+        part = network if item is None else network.on(task.only(item))
+        found = influence(part, options.node_of(part.task.on_nodes.graph, place)).on_prediction
+        if found is None:
+            first = task.graph.node_count
+            raise GnnvizError(
+                f"This run predicts edges. Name one, such as {graph.name(first)!r}, or give "
+                f"{first:,} plus its index."
+            )
+        sizes = np.zeros(graph.node_count)
+        sizes[graph.owners == (item or 0)] = found
+        return sizes
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `gnnviz train --json` prints."""
+        return self._run.summary()
+
+    def save(self, path: FilePath) -> None:
+        """Write a run file, which `open_run` and the app open."""
+        atomic.write(path, run_file.packed(self._run))
+
+    def resume(self, epochs: int | None = None, patience: int | None = None) -> "Result":
+        """A new result, trained on to `epochs` in all, or else to the end that was planned."""
+        run = Run(self._run.experiment.lasting(epochs, patience), self._run.whole)
+        run.restore(self._run.checkpoint())
+        return Result(_finished(run), self.notes)
+
+    def __repr__(self) -> str:
+        experiment = self._run.experiment
+        trained = f"{experiment.model.name} on {experiment.data}"
+        return f"<{trained}: {self.epochs} epochs, test {self.test}>"
+
+    def _repr_html_(self) -> str:
+        names = ", ".join(f'"{name}"' for name in self.views)
+        figure = self.show("training")._repr_html_()
+        return filled("result.html", figure=figure, views=escape(names))
+
+    def _network(self, epoch: object) -> Network:
+        run = self._run
+        if epoch is None:
+            return Network.at(run, run.best_epoch)
+        wanted = int(Param(0, "", 0, run.epoch).parse("epoch", epoch))
+        if wanted not in (kept := run.snapshots.by_epoch):
+            below, above = max(e for e in kept if e < wanted), min(e for e in kept if e > wanted)
+            raise GnnvizError(
+                f"To save memory, the weights of epoch {wanted} were not kept. The nearest epochs "
+                f"that were are {below} and {above}."
+            )
+        return Network.at(run, wanted)
+
+
+def train(
+    data: Any,
+    model: str,
+    *,
+    params: Mapping[str, Any] | None = None,
+    nodes: FilePath | None = None,
+    label: str | None = None,
+    edge_class: str | None = None,
+    **settings: Any,
+) -> Result:
+    """Train the `model` that `gnnviz list` names.
+
+    `data` is a data set's name, a graph file's path, a networkx graph, a SciPy sparse matrix or
+    a PyTorch Geometric `Data`. `nodes` is the path of a file's node table, and `label` the column
+    or attribute that holds the classes. With `edge_class`, that column of the edges is predicted.
+
+    `params` holds the model's own parameters. `settings` are `seed`, `epochs`, `learning_rate`,
+    `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch` and `subset`.
+    Given `epochs` and no `patience`, it runs exactly that many.
+    """
+    own = {MODEL_PREFIX + name: value for name, value in (params or {}).items()}
+    choices = Choices(label=label, edge_class=edge_class)
+    with progress_bar("Loading") as report:
+        name, task, notes = task_of(data, nodes, choices, report)
+        run = Run(Experiment.of(name, model, settings | own, task.recipe), task)
+    return Result(_finished(run), notes)
+
+
+def open_run(path: FilePath) -> Result:
+    """The run in a `.gnnviz` file, as it was when it was saved."""
+    return Result(run_file.opened(content(path)).resumed())
+
+
+def _finished(run: Run) -> Run:
+    with progress_bar("Training", run.experiment.training.epochs) as report:
+        while not run.ending:
+            run.advance()
+            report(run.epoch + run.progress)
+    run.raise_failure()
+    return run

@@ -1,0 +1,232 @@
+"""The views of one run, each made by the analysis and the figure that the app's page uses."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from gnnviz import link
+from gnnviz.analysis import workings
+from gnnviz.analysis.embeddings import layer_names
+from gnnviz.analysis.fixed_point import contraction, iteration, solvers
+from gnnviz.analysis.network import Network
+from gnnviz.analysis.runner import structure
+from gnnviz.analysis.what_if import what_if
+from gnnviz.errors import GnnvizError
+from gnnviz.figures import embeddings, filters, fixed_point, training, trees
+from gnnviz.figures.figure import Figure
+from gnnviz.figures.inspect import equation, influence, own_pictures
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.report import replayed
+from gnnviz.figures.scene import scene_of
+from gnnviz.figures.signals import Filtering
+from gnnviz.figures.tabs import TABS, WAVELETS, Tab
+from gnnviz.figures.what_if import before_and_after
+from gnnviz.graphs.spectrum import spectrum
+from gnnviz.library import options, replies
+from gnnviz.library.progress import WITH_BAR, progress_bar, tracked
+from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
+from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.models.parts.trees import TreeSpec
+from gnnviz.params import choose, quoted
+from gnnviz.training.run import Run
+
+Shown = tuple[Tab, Payload]
+
+
+def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
+    offered = ["progress", *["mistakes"] * (run.task.level == "graph")]
+    chosen = TABS["train"][options.named("tab", tab, offered)]
+    if chosen.name == "mistakes":
+        return chosen, replies.for_pages(partial(training.mistakes, network, chosen=None))
+    return chosen, training.progress(run, network)
+
+
+def _embeddings(
+    run: Run,
+    network: Network,
+    *,
+    tab: object = "picture",
+    layer: object = None,
+    method: object = None,
+    perplexity: object = None,
+    picture_seed: object = None,
+) -> Shown:
+    tabs, layers = embeddings.tabs_for(network.spec), layer_names(network)
+    chosen = tabs[options.named("tab", tab, tabs)]
+    given = {"method": method, "perplexity": perplexity, "picture_seed": picture_seed}
+    checked = {key: link.parsed(key, str(v)) for key, v in given.items() if v is not None}
+    how = embeddings.method_of(partial(link.option, checked))
+    layer = layers[0] if layer is None else options.named("layer", layer, layers)
+    series = embeddings.series_of(chosen.name, run, network.epoch, layer, how)
+    shown = [(run.task, subject, one.embedding(run)) for subject, one in series.items()]
+    frames = [embedding for _, _, embedding in shown for _ in embedding.stages]
+    if len(frames) == 1:
+        WITH_BAR.run(how.name, None, frames[0].advance)
+    else:
+        tracked(how.name, frames, lambda embedding: embedding.advance())
+    if len(shown) > 1:
+        return chosen, embeddings.side_by_side(shown)
+    return chosen, replies.for_points(embeddings.linked(*shown[0]), run.task, frames[0])
+
+
+def _fixed_point(run: Run, network: Network, *, tab: object = "forward") -> Shown:
+    chosen = TABS["fixed-point"][options.named("tab", tab, TABS["fixed-point"])]
+    if chosen.name == "contraction":
+        epochs = fixed_point.sampled_epochs(run, fixed_point.is_quick(run))
+        found = tracked("Epochs", epochs, lambda e: contraction.contraction(Network.at(run, e)))
+        return chosen, fixed_point.contraction(found, run, network.epoch)
+    scene = scene_of(run.task)
+    made: dict[str, Callable[[], Payload]] = {
+        "forward": lambda: fixed_point.forward(network),
+        "adjoint": lambda: fixed_point.adjoint(network),
+        "starts": lambda: fixed_point.starts(contraction.starts(network, scene.nodes), scene),
+        "solvers": lambda: fixed_point.solvers(solvers.solvers(network)),
+        "report": lambda: replayed(iteration.diagnosis(network)),
+    }
+    with progress_bar(chosen.title):
+        return chosen, made[chosen.name]()
+
+
+def _filters(run: Run, network: Network, *, node: object = None) -> Shown:
+    spec, chosen = network.spec, Filtering.on(run.task)
+    assert isinstance(spec, SpectralSpec)
+    if node is not None:
+        place = chosen.scene.place(options.node_of(run.task.on_nodes.graph, node))
+        if place < 0:
+            raise GnnvizError(f"Node {quoted(node)} is not among those drawn. Choose another.")
+        chosen = replace(chosen, node=place)
+    graph = structure(run.task.graph)
+    found = WITH_BAR.prepared("Finding the spectrum", spectrum, graph, spec.laplacian, seconds=3)
+    if isinstance(spec, WaveletSpec):
+
+        def at(place: int) -> Payload:
+            return filters.wavelets(network, replace(chosen, node=place), found)
+
+        places = range(len(chosen.scene.nodes))
+        return WAVELETS, replies.for_nodes(at(chosen.node), places, lambda place: at(place).values)
+    networks = filters.over_epochs(run, network.epoch)
+    payload = filters.learned(networks, chosen, found)
+    return TABS["spectral"]["learned-filters"], replies.for_filters(
+        payload, networks, chosen, found
+    )
+
+
+def _equation(
+    run: Run, network: Network, *, node: object = None, item: object = None, layer: object = None
+) -> Shown:
+    focus = options.focus_of(run.task, node, item)
+    draw = partial(equation, network.on(focus.task), message_sizes=cache(workings.message_sizes))
+    return TABS["inspect"]["equation"], _opening_on(layer, replies.for_focus(focus, draw))
+
+
+def _influence(
+    run: Run, network: Network, *, node: object = None, item: object = None, layer: object = None
+) -> Shown:
+    focus = options.focus_of(run.task, node, item)
+    payload = replies.for_focus(focus, partial(influence, network.on(focus.task)))
+    return TABS["inspect"]["influence"], _opening_on(layer, payload)
+
+
+def _picture(run: Run, network: Network, *, node: object = None, item: object = None) -> Shown:
+    focus = options.focus_of(run.task, node, item)
+    payload = replies.for_focus(focus, partial(own_pictures, network.on(focus.task)))
+    return TABS["inspect"]["picture"], payload
+
+
+def _what_if(
+    run: Run,
+    network: Network,
+    *,
+    node: object = None,
+    item: object = None,
+    add: object = (),
+    remove: object = (),
+) -> Shown:
+    focus = options.focus_of(run.task, node, item)
+    edits = options.edits_of(focus.task.graph, add, remove)
+    found = what_if(network.on(focus.task), edits, WITH_BAR)
+    if edits.edges and found.refusal:
+        raise GnnvizError(found.refusal)
+    hint = "To edit edges, call show() again with add= or remove=, as in add=[(0, 5)]."
+    payload = replies.for_focus(focus, partial(before_and_after, found), edges=hint)
+    tab = TABS["inspect"]["what-if"]
+    return tab if edits.edges else tab._replace(caption=f"{tab.caption} {hint}"), payload
+
+
+def _tree(
+    run: Run, network: Network, *, sentence: object = None, item: object = None, node: object = None
+) -> Shown:
+    if sentence is not None and item is not None:
+        raise GnnvizError("Give either a sentence or an item of the data, not both.")
+    if sentence is None:
+        index, node = options.located(run.task, node, item)
+        shown = trees.Sentence.of(run.task, index)
+    else:
+        texts = (
+            sentence if isinstance(sentence, list | tuple) else str(sentence).strip().split("\n")
+        )
+        typed = trees.Sentence.of(run.task).retyped([*map(str, texts)], network.spec)
+        shown = replace(typed, before=None)
+    if node is not None:
+        shown = replace(shown, node=options.node_of(shown.task.graph, node))
+    own, nodes = network.on(shown.task), range(shown.task.graph.node_count)
+    payload = trees.tree(network, shown)
+    return Tab("", "Tree"), replies.for_nodes(
+        payload, nodes, lambda n: {"chosen": trees.chosen(own, n)}
+    )
+
+
+def _opening_on(layer: object, payload: Payload) -> Payload:
+    if layer is None:
+        return payload
+    names = [each["name"] for each in payload.values["layers"]]
+    return replace(payload, values=payload.values | {"layer": options.named("layer", layer, names)})
+
+
+class View(NamedTuple):
+    make: Callable[..., Shown]  # its keyword arguments are the view's options
+    needs: type[ModelSpec] = ModelSpec
+    lacks: str = ""  # what is to be said of any other model
+
+    @property
+    def options(self) -> list[str]:
+        return list(inspect.signature(self.make).parameters)[2:]
+
+
+VIEWS = {
+    "training": View(_training),
+    "embeddings": View(_embeddings),
+    "fixed-point": View(_fixed_point, FixedPointSpec, "has no fixed point"),
+    "filters": View(_filters, SpectralSpec, "is not a spectral filter"),
+    "equation": View(_equation),
+    "influence": View(_influence),
+    "picture": View(_picture),
+    "what-if": View(_what_if),
+    "tree": View(_tree, TreeSpec, "does not read trees"),
+}
+
+
+def views_of(spec: ModelSpec) -> list[str]:
+    return [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
+
+
+def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> Figure:
+    spec, fitting = network.spec, views_of(network.spec)
+    known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
+    name = known.pop() if known else choose("view", name, fitting)
+    view = VIEWS[name]
+    if name not in fitting:
+        raise GnnvizError(f"{spec.title} {view.lacks}. Choose from: {', '.join(fitting)}.")
+    chosen = {choose(f"option of {name}", key, view.options): v for key, v in given.items()}
+    scene_of(run.task, WITH_BAR)
+    tab, payload = view.make(run, network, **chosen)
+    title = f"{spec.title} on {run.experiment.data_name}: {name}" + f", {tab.name}" * (
+        "tab" in given
+    )
+    summary = f"Epoch {network.epoch} of {run.epoch}: {training.scores_at(run, network.epoch)}."
+    return Figure(
+        payload, title, tab.caption or spec.summary, tab.equation or spec.formula, summary
+    )

@@ -1,0 +1,1 @@
+"""What a visitor has, from click to click and from page to page. No widgets are imported."""

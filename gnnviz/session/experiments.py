@@ -1,0 +1,135 @@
+"""The experiment that a visitor has chosen, and its run: begun, continued, or read from a file."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gnnviz import datasets, models
+from gnnviz.analysis.runner import IN_PLACE, Runner
+from gnnviz.analysis.what_if import prepare
+from gnnviz.datasets.files import stored
+from gnnviz.datasets.task import Task
+from gnnviz.link import OWN
+from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.params import Value
+from gnnviz.session.live import LiveRun
+from gnnviz.session.session import Session
+from gnnviz.training import run_file
+from gnnviz.training.experiment import Experiment
+from gnnviz.training.run import Run
+from gnnviz.training.setup import Setup
+
+
+def of(
+    session: Session, data: str, model: str, settings: Mapping[str, Value] | None = None
+) -> Experiment:
+    return Experiment.of(data, model, settings, _recipe(session))
+
+
+def with_model(session: Session, model: str, data: str | None = None) -> Experiment:
+    """With the settings that the visitor last gave this model."""
+    chosen = session.selection
+    data = data or chosen.data
+    settings = of(session, data, model).settings() | chosen.changes.get(model, {})
+    return of(session, data, model, settings | {"seed": chosen.seed})
+
+
+def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
+    """The chosen one or, if its model is not a `needs`, one with the first that is."""
+    chosen = session.selection
+    if unread := chosen.unread:
+        linked, problems = Experiment.from_link(chosen.data, chosen.model, unread, _recipe(session))
+        complaints, chosen.unread = chosen.complaints + problems, {}
+        choose(session, linked)
+        chosen.complaints = complaints
+    chosen.spelled_out = with_model(session, chosen.model).settings()
+    offered = models_that_are(needs)
+    shown = chosen.model if chosen.model in offered else next(iter(offered))
+    return with_model(session, shown, data)
+
+
+def models_that_are(kind: type[ModelSpec]) -> dict[str, type[ModelSpec]]:
+    return {name: spec for name, spec in models.MODELS.items() if issubclass(spec, kind)}
+
+
+def choose(session: Session, experiment: Experiment) -> None:
+    """Only departures from the defaults are kept, since other data may have other defaults."""
+    chosen, model = session.selection, experiment.model.name
+    defaults = of(session, experiment.data, model).settings()
+    if experiment.data != chosen.data:
+        chosen.turn_to(experiment.data)
+    chosen.model, chosen.seed, chosen.complaints = model, experiment.seed, []
+    chosen.changes[model] = {k: v for k, v in experiment.settings().items() if v != defaults[k]}
+
+
+def change(session: Session, experiment: Experiment, settings: Mapping[str, Value]) -> None:
+    changed = experiment.settings() | {**settings}
+    choose(session, of(session, experiment.data, experiment.model.name, changed))
+
+
+def preset_note(session: Session, experiment: Experiment) -> str:
+    """The note of the preset that this experiment is, with any seed."""
+    spec = experiment.model
+    for preset in spec.presets:
+        settings = {**preset.settings, "seed": experiment.seed}
+        if experiment == of(session, preset.data, spec.name, settings):
+            return preset.note
+    return ""
+
+
+def run_of(
+    session: Session, experiment: Experiment, task: Task, runner: Runner = IN_PLACE
+) -> LiveRun:
+    """The visitor's run of this experiment, begun if they have none."""
+    runs = session.workspace.runs
+    if (live := runs.get((experiment, task))) is None:
+        prepare(experiment.model, Setup(experiment, task).graph, runner)
+        live = LiveRun(Run(experiment, task), session.visitor)
+        shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
+        if start := max(shorter, key=lambda other: other.run.epoch, default=None):
+            live.run.restore(start.settled(Run.checkpoint))
+    return runs.keep(live)
+
+
+def reset(session: Session, live: LiveRun) -> None:
+    _put(session, Run(*live.key))
+
+
+def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
+    """Select the run that a file gave. Its data is the visitor's own, unless the server has it."""
+    work = session.workspace
+    with work.lock:
+        given, work.saved_run = work.saved_run, None
+    if given is None:
+        return
+    saved = run_file.opened(given) if isinstance(given, bytes) else given
+    name, task = saved.experiment.data, saved.task
+    if datasets.is_at_hand(name) and stored.digest(datasets.load(name)) == stored.digest(task):
+        task = datasets.load(name)
+    else:
+        name = OWN
+    saved = replace(saved, task=task, experiment=replace(saved.experiment, data=name))
+    prepare(saved.experiment.model, Setup(saved.experiment, task).graph, runner)
+    _put(session, saved.resumed())
+    if name == OWN:
+        session.adopt(task, received=True)
+    choose(session, saved.experiment)
+    session.selection.unread = {}
+
+
+def _put(session: Session, run: Run) -> None:
+    """It waits to be started."""
+    live = LiveRun(run, session.visitor)
+    live.touched = True
+    session.workspace.runs.replace(live)
+
+
+def _recipe(session: Session) -> Mapping[str, Value] | None:
+    own = session.workspace.own
+    return own.recipe if own else None
+
+
+def _leads_to(live: LiveRun, experiment: Experiment, task: Task) -> bool:
+    """Whether it has ended, and the experiment only asks for more epochs of it."""
+    own, epochs = live.run.experiment, experiment.training.epochs
+    same = live.key[1] is task and own.lasting(epochs, own.training.patience) == experiment
+    return same and bool(live.run.ending) and not live.run.failure and live.run.epoch < epochs

@@ -1,0 +1,83 @@
+"""Gets a run's fixed-point analyses: at once on a small graph, and else from a worker."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from gnnviz.analysis.fixed_point import contraction, iteration, solvers
+from gnnviz.analysis.network import Network
+from gnnviz.convergence.diagnosis.report import Report
+from gnnviz.figures import fixed_point as figures
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.report import replayed
+from gnnviz.figures.scene import scene_of
+from gnnviz.serving import pace
+from gnnviz.serving.workers import Job
+from gnnviz.session.live import LiveRun
+from gnnviz.session.session import Session
+
+T = TypeVar("T")
+
+_BUSY_SECONDS = 0.1
+
+
+class Analyses:
+    """Each is None while a worker is at it, or while it waits for training to pause."""
+
+    def __init__(
+        self, session: Session, live: LiveRun, playing: bool, collect: Callable[[Job[Any]], Any]
+    ) -> None:
+        """`collect` gives a job's result, or None if it has not ended."""
+        self._session, self._live, self._playing, self._collect = session, live, playing, collect
+        busy = playing and pace.interval(0, session.visitor) > _BUSY_SECONDS
+        self._quick = figures.is_quick(live.run) and not busy
+
+    def report(self) -> Report | None:
+        return None if self._playing else self._soon(iteration.diagnosis)
+
+    def payload(self, tab: str) -> Payload | None:
+        run = self._live.run
+        scene = scene_of(run.task)
+        if tab in ("forward", "adjoint"):
+            return self._now(figures.forward if tab == "forward" else figures.adjoint)
+        if tab == "starts":
+            starts = self._soon(contraction.starts, scene.nodes)
+            return figures.starts(starts, scene) if starts else None
+        if tab == "contraction":
+            by_epoch = self._contractions()
+            return figures.contraction(by_epoch, run, self._live.epoch) if by_epoch else None
+        if tab == "solvers":
+            race = self._soon(solvers.solvers)
+            return figures.solvers(race) if race else None
+        report = self.report()
+        return replayed(report) if report else None
+
+    def _now(self, analyse: Callable[..., T], *arguments: Any) -> T:
+        run, epoch = self._live.run, self._live.epoch
+        return self._live.remember(
+            (analyse, epoch), lambda: analyse(Network.at(run, epoch), *arguments)
+        )
+
+    def _soon(self, analyse: Callable[..., T], *arguments: Any) -> T | None:
+        if self._quick:
+            return self._now(analyse, *arguments)
+        network = Network.at(self._live.run, self._live.epoch)
+        return self._by_worker(analyse, [network.epoch], network, *arguments)
+
+    def _contractions(self) -> list[contraction.Contraction] | None:
+        run = self._live.run
+        epochs = figures.sampled_epochs(run, self._quick)
+        if not self._quick:
+            networks = [Network.at(run, epoch) for epoch in epochs]
+            return self._by_worker(contraction.contractions, epochs, networks)
+        known: dict[int, contraction.Contraction] = self._live.remember(contraction, dict)
+        for epoch in epochs:
+            if epoch not in known:
+                known[epoch] = contraction.contraction(Network.at(run, epoch))
+        return [known[epoch] for epoch in epochs]
+
+    def _by_worker(self, analyse: Callable[..., T], epochs: list[int], *given: Any) -> T | None:
+        if self._playing:
+            return None
+        job = self._session.submit((self._live.identity, *epochs), analyse, *given)
+        self._session.only(analyse, job)
+        return self._collect(job)

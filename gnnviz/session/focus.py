@@ -1,0 +1,86 @@
+"""The graph of a collection and the node that a visitor is looking at, from page to page."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gnnviz.datasets.edits import Edits
+from gnnviz.datasets.task import Task
+from gnnviz.figures.focus import Focus
+from gnnviz.figures.gallery import Page
+from gnnviz.graphs.graph import Graph
+from gnnviz.session.session import Session
+
+MOST_EDITS = 50
+
+
+def focus_on(session: Session, task: Task) -> Focus:
+    """The choice stays when only the split is another."""
+    work = session.workspace
+    with work.lock:
+        if (focus := work.focus) is None or focus.whole.graph is not task.graph:
+            focus = Focus.on(task)
+        elif focus.whole is not task:
+            focus = Focus.on(task, focus.item).at(focus.node)
+        work.focus = focus
+        return focus
+
+
+def find(session: Session, task: Task, name: str) -> None:
+    with session.workspace.lock:
+        session.workspace.focus = focus_on(session, task).named(name)
+
+
+def receive(session: Session, task: Task, message: Any) -> None:
+    with session.workspace.lock:
+        session.workspace.focus = after(focus_on(session, task), message)
+
+
+def after(focus: Focus, message: Any) -> Focus:
+    """A view's message is of a click or an edit. What makes no sense is ignored."""
+    match message:
+        case {"graph": int(item)} if 0 <= item < focus.whole.graph.graph_count:
+            focus = Focus.on(focus.whole, item)
+        case {"node": int(node)} if 0 <= node < focus.task.on_nodes.graph.node_count:
+            focus = focus.at(node)
+    match message:
+        case {"edges": list(edges), "features": list(features)}:
+            edits = _checked(focus.task.graph, edges[:MOST_EDITS], features[:MOST_EDITS])
+            focus = replace(focus, edits=edits)
+    return focus
+
+
+def name_in_link(session: Session, focus: Focus) -> None:
+    """So that whoever opens the link sees the same node explained."""
+    if focus.whole.level != "graph":
+        graph = focus.task.on_nodes.graph
+        name = graph.name(focus.node)
+        unique = graph.names is None or graph.names.count(name) == 1
+        session.selection.options["node"] = name * unique
+
+
+def gallery_page(session: Session, gallery: str, task: Task) -> Page:
+    return session.pages.get((gallery, task.graph.fingerprint), Page())
+
+
+def receive_from_gallery(session: Session, gallery: str, task: Task, message: Any) -> None:
+    receive(session, task, message)
+    match message:
+        case {"page": int(number), "list": int(chosen)}:
+            session.pages[gallery, task.graph.fingerprint] = Page(max(0, number), max(0, chosen))
+
+
+def _checked(graph: Graph, edges: list[Any], features: list[Any]) -> Edits:
+    nodes, columns, pairs, values = range(graph.node_count), range(graph.feature_count), [], {}
+    for entry in edges:
+        match entry:
+            case [int(sender), int(receiver)] if sender in nodes and receiver in nodes:
+                pairs.append((sender, receiver))
+    for entry in features:
+        match entry:
+            case [int(node), int(column), int(value) | float(value)]:
+                if node in nodes and column in columns and math.isfinite(value):
+                    values[node, column] = float(np.clip(value, -1e9, 1e9))
+    return Edits(tuple(pairs), values)

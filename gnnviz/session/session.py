@@ -1,0 +1,106 @@
+"""One browser tab: what it has chosen, its address, and the jobs that it waits for."""
+
+from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import wait
+from typing import Any, TypeVar
+
+from gnnviz import datasets
+from gnnviz.datasets.files import linked
+from gnnviz.datasets.task import Task
+from gnnviz.errors import GnnvizError
+from gnnviz.figures.gallery import Page
+from gnnviz.link import OWN, Link
+from gnnviz.serving.workers import Job, Lost, Size
+from gnnviz.session.selection import Selection
+from gnnviz.session.visitors import Visitors
+from gnnviz.session.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, visitors: Visitors, visitor: str) -> None:
+        self.visitors, self.visitor, self.workers = visitors, visitor, visitors.workers
+        self.selection = Selection(visitors.first_data)
+        self.pages: dict[tuple[str, str], Page] = {}  # of galleries, by name and collection
+        self.points: dict[str, list[int]] = {}  # selected in embeddings, by scene
+        self._jobs: dict[Hashable, tuple[Job[Any], ...]] = {}
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.visitors.workspace(self.visitor)
+
+    def adopt(self, task: Task, received: bool = False) -> None:
+        """Make it the visitor's own graph, and select it. One that was `received` in a link or a
+        run file replaces theirs without their having asked, so they can have that back."""
+        self.workspace.take(task, received)
+        self.selection.turn_to(OWN)
+
+    def read_address(self, given: dict[str, str]) -> None:
+        """Follow an address that the app did not write."""
+        chosen = self.selection
+        # A browser sends its address with every click, and on a slow line that is an old one.
+        clicked = chosen.written and self.link() != chosen.written
+        if given and not clicked and given not in (chosen.written, *chosen.replaced.values()):
+            self.follow(given)
+
+    def new_address(self, shown: dict[str, str]) -> dict[str, str] | None:
+        """What the address must become, if it is not that already."""
+        chosen, now = self.selection, self.link()
+        before, chosen.written = chosen.written, now
+        if now != before:
+            chosen.replaced[str(before)] = before
+        return None if now == before == shown else now
+
+    def follow(self, query: Mapping[str, str]) -> None:
+        """Only the data can be checked without torch. The settings wait in `unread`."""
+        chosen, link = self.selection, Link.of(query)
+        chosen.view, chosen.options, chosen.unread = link.view, link.options, link.settings
+        chosen.complaints, chosen.acted_on = link.problems, set()
+        name = chosen.data if link.data is None else link.data
+        try:
+            chosen.data = self._own_graph(link.graph) if name == OWN else datasets.find(name).name
+        except GnnvizError as error:
+            chosen.complaints.append(str(error))
+
+    def link(self) -> dict[str, str]:
+        chosen, own = self.selection, self.workspace.own
+        spelled_out = {"model": chosen.model, "seed": chosen.seed, **chosen.spelled_out}
+        settings = chosen.unread or spelled_out
+        # The graph is last, so that a link that was cut short is known by its check sum.
+        parts = {"data": chosen.data, "view": chosen.view, **chosen.options, **settings}
+        parts["graph"] = linked.text_of(own) if own and chosen.data == OWN else ""
+        return {key: str(value) for key, value in parts.items() if value != "" or key in settings}
+
+    def submit(
+        self, key: Hashable, function: Callable[..., T], *arguments: Any, size: Size = Size.LONG
+    ) -> Job[T]:
+        """`function(*arguments)`, computed once for all who ask with this key."""
+        return self.workers.submit(self.visitor, size, key, function, *arguments)
+
+    def only(self, kind: Hashable, *wanted: Job[Any]) -> None:
+        """Withdraws from earlier jobs of the kind, so that scrubbing leaves no queue."""
+        if earlier := set(self._jobs.get(kind, ())) - set(wanted):
+            self.workers.withdraw(self.visitor, *earlier)
+        self._jobs[kind] = wanted
+
+    def result(self, job: Job[T]) -> T:
+        """Wait for a job. If its process died, it is forgotten so that it can be tried again."""
+        wait([job])
+        if job.cancelled():
+            raise GnnvizError("The job was dropped while the page was away. Reload the page.")
+        if isinstance(job.exception(), Lost):
+            self.workers.forget(job)
+        return job.result()
+
+    def _own_graph(self, text: str) -> str:
+        work = self.workspace
+        if work.own and text in ("", linked.text_of(work.own)):
+            return OWN
+        if not text or text.startswith(linked.TOO_LARGE):
+            raise GnnvizError(
+                "It names a graph that was drawn or loaded elsewhere, and a link holds none of "
+                f"over {linked.MOST_NODES} nodes. Ask for the run file, and open it with Share."
+            )
+        work.take(linked.task_of(text), received=True)
+        return OWN

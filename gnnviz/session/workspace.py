@@ -1,0 +1,60 @@
+"""A visitor's own graph and runs. They belong to the browser, and so outlive a reload."""
+
+import time
+from dataclasses import dataclass, field
+from threading import RLock
+from typing import TYPE_CHECKING
+
+from gnnviz.datasets.files.imported import Imported
+from gnnviz.datasets.sources import Source
+from gnnviz.datasets.task import Task
+from gnnviz.figures.focus import Focus
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.signals import Filtering
+from gnnviz.lessons.answers import Answer
+from gnnviz.session.editor import Editor
+from gnnviz.session.runs import Runs
+
+if TYPE_CHECKING:  # these need torch, which the first pages do not wait for
+    from gnnviz.figures.trees import Search, Sentence
+    from gnnviz.session.sweep import Sweep
+    from gnnviz.training.run_file import SavedRun
+
+
+@dataclass
+class Workspace:
+    """All of a browser's tabs share it. Hold `lock` to change a field by what it holds."""
+
+    own: Task | None = None  # drawn or loaded
+    source: Source | None = None  # the file last offered
+    loaded: Imported | None = None  # what it gave
+    saved_run: "SavedRun | bytes | None" = None  # a run file, until it is shown
+    refusal: str = ""  # why the file could not be read
+    earlier: Task | None = None  # the own graph that a link or a run file replaced
+    runs: Runs = field(default_factory=Runs)
+    sweep: "Sweep | None" = None
+    answers: dict[tuple[str, int], Answer] = field(default_factory=dict)  # by lesson and step
+    report: Payload | None = None  # of the debugger, opened from a file
+    filtering: Filtering | None = None
+    focus: Focus | None = None
+    sentence: "Sentence | None" = None
+    search: "Search | None" = None
+    editor: Editor = field(default_factory=Editor)
+    tabs: set[str] = field(default_factory=set)  # those that are open
+    seen: float = field(default_factory=time.monotonic)
+    lock: RLock = field(default_factory=RLock)
+
+    def take(self, task: Task, received: bool) -> None:
+        with self.lock:
+            self.earlier, self.own = self.own if received else None, task
+
+    def offer(self, source: Source) -> None:
+        """A file that is yet to be read."""
+        with self.lock:
+            self.source, self.loaded, self.refusal = source, None, ""
+
+    def free(self) -> None:
+        """Drop the runs and all that was worked out. The graph and the answers stay."""
+        self.runs.discard()
+        with self.lock:
+            self.sweep = self.filtering = self.focus = self.sentence = None

@@ -1,0 +1,86 @@
+"""The laboratory's side column: presets, the main settings, the verdict, and saved reports."""
+
+from io import BytesIO
+from typing import cast
+
+import streamlit as st
+
+from gnnviz import models
+from gnnviz.convergence.diagnosis.report import Report, radius_text
+from gnnviz.errors import GnnvizError
+from gnnviz.figures.payload import Payload
+from gnnviz.figures.report import replayed
+from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.session import experiments
+from gnnviz.training.experiment import MODEL_PREFIX, Experiment
+from gnnviz.ui import state
+from gnnviz.ui.controls import model_picker
+from gnnviz.ui.messages import say
+from gnnviz.ui.widgets import file_input
+
+_ORDER = ("converged", "slow", "oscillating", "diverging", "start_dependent")
+_STOPS = {
+    "mu": ("μ", (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5)),
+    "penalty": ("Penalty β", (0, 0.1, 1, 10, 100, 1000, 10_000)),
+    "tolerance": ("Tolerance", (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)),
+    "damping": ("Damping", (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)),
+}
+
+
+def presets(experiment: Experiment) -> None:
+    offered = [(p, spec) for spec in models.MODELS.values() for p in spec.presets if p.verdict]
+    with st.container(key="presets", horizontal=True, gap="xxsmall"):
+        for preset, spec in sorted(offered, key=lambda pair: _ORDER.index(pair[0].verdict)):
+            preferred = Experiment.of(preset.data, spec.name, preset.settings)
+            kind = "primary" if preferred == experiment else "secondary"
+            arguments = [state.current(), preferred]
+            st.button(preset.title, on_click=experiments.choose, args=arguments, type=kind)  # type: ignore[arg-type]
+
+
+def sliders(experiment: Experiment) -> None:
+    for name, (label, stops) in _STOPS.items():
+        if name in experiment.model.params():
+            model_picker.slider(experiment, name, label, stops)
+
+
+def verdict(experiment: Experiment, report: Report | None, training: bool) -> None:
+    if report is None:
+        st.caption("The verdict follows when training stops." if training else "Diagnosing…")
+        return
+    radius = "" if report.spectral_radius is None else radius_text(report.spectral_radius)
+    words = report.headline.replace("_", " ") + (radius and f"\nSpectral radius {radius}")
+    say(f"Verdict: {words}", "notice" if report.verdict == "converged" else "problem")
+    with st.container(horizontal=True, gap="xxsmall"):
+        if remedy := cast(FixedPointSpec, experiment.model).remedy(report.verdict):
+            changes = {MODEL_PREFIX + name: value for name, value in remedy.changes.items()}
+            arguments = [state.current(), experiment, changes]
+            st.button(
+                remedy.title, "remedy", on_click=experiments.change, args=arguments, type="primary"
+            )
+        with st.popover("Why"), st.container(width=420):
+            st.text(f"{report.evidence}\n\n{report.advice}")
+
+
+def opened_report() -> Payload | None:
+    """Draws the uploader. A file that is refused leaves the last report open."""
+    work = state.current().workspace
+
+    def changed(file: BytesIO | None) -> None:
+        try:
+            work.report = replayed(Report.load(file.getvalue())) if file else work.report
+        except GnnvizError as error:
+            st.session_state["report-refusal"] = str(error)
+
+    st.markdown("**Examine your own model**")
+    st.code('gnnviz.diagnose(\n  step, start\n).save("report.json")')
+    file_input("Open a saved report", "report-file", changed)
+    if refusal := st.session_state.pop("report-refusal", ""):
+        say(refusal)
+    if work.report:
+        st.button("Back to this run's report", on_click=setattr, args=[work, "report", None])
+    else:
+        st.caption(
+            "A report holds states, and no code or weights. This one is of the run above. "
+            "It numbers the nodes from 0."
+        )
+    return work.report

@@ -1,0 +1,84 @@
+"""The toolbar's buttons that train a run, and the slider that goes through its epochs."""
+
+import weakref
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gnnviz.figures.training import scores_at
+from gnnviz.session import experiments
+from gnnviz.session.live import LiveRun
+from gnnviz.session.runs import MOST_PINS
+from gnnviz.training.run import Ending, Run
+from gnnviz.ui import state
+from gnnviz.ui.widgets import bound
+
+_STATES = {
+    None: "Paused",
+    Ending.COMPLETED: "Finished",
+    Ending.STOPPED_EARLY: "Stopped early",
+    Ending.FAILED: "Failed",
+}
+
+
+def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
+    """Start, Step and Reset; and then the slider or, while it trains, a place for `progress`."""
+    ended = bool(live.run.ending) and not playing
+    st.button(
+        "Pause" if playing else "Start",
+        "play",
+        icon=f":material/{'pause' if playing else 'play_arrow'}:",
+        on_click=live.pause if playing else live.play,
+        disabled=ended,
+        type="primary",
+        width=88,
+    )
+    step, reset = live.finish_epoch, partial(experiments.reset, state.current(), live)
+    untrained = live.run.epoch == 0 and not ended
+    st.button("Step", "step", icon=":material/skip_next:", on_click=step, disabled=ended or playing)
+    st.button("Reset", "reset", icon=":material/replay:", on_click=reset, disabled=untrained)
+    if playing:
+        return st.empty()
+    _epoch_slider(live)
+    return None
+
+
+def progress(run: Run, place: DeltaGenerator) -> None:
+    epoch, most = run.epoch, run.experiment.training.epochs
+    text = f"Training: epoch {epoch} of {most} · {scores_at(run, epoch)}"
+    place.progress(min(1, (epoch + run.progress) / most), text)
+
+
+def pin_button(live: LiveRun) -> None:
+    runs = state.current().workspace.runs
+    pins = runs.pinned()
+    pinned = live in pins
+    st.button(
+        "Unpin" if pinned else "Pin",
+        key="pin",
+        icon=f":material/{'keep_off' if pinned else 'keep'}:",
+        help=f"Keep up to {MOST_PINS} runs, to set them side by side on the Compare page.",
+        on_click=runs.toggle_pin,
+        args=[live],
+        disabled=len(pins) >= MOST_PINS and not pinned,
+    )
+
+
+def _epoch_slider(live: LiveRun) -> None:
+    run, epoch = live.run, live.epoch
+    kept = "best " if run.ending and epoch == run.best_epoch != run.epoch else ""
+    label = f"{_STATES[run.ending]}: {kept}epoch {epoch} of {run.epoch} · {scores_at(run, epoch)}"
+    recorded = sorted(run.snapshots.by_epoch)
+    if len(recorded) == 1:
+        st.caption(label if run.ending else "Untrained. Press Start.", width="stretch")
+        return
+
+    # Streamlit keeps the callback of every slider that a page has ever shown.
+    shown = weakref.ref(live)
+
+    def scrubbed(viewed: int) -> None:
+        if scrubbed_run := shown():
+            scrubbed_run.viewed = viewed
+
+    st.select_slider(label, recorded, epoch, **bound("epoch", epoch, scrubbed))

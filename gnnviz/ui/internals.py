@@ -1,0 +1,20 @@
+"""All that relies on Streamlit's internals. Check it before raising Streamlit's upper bound."""
+
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.web import cli
+
+
+def current_tab() -> str:
+    """Streamlit's name for the browser tab whose page is being run."""
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def is_open(tab: str) -> bool:
+    return runtime.exists() and runtime.get_instance().is_active_session(tab)
+
+
+def run_server(script: str, *options: str) -> None:
+    """As `streamlit run` would."""
+    cli.main(["run", script, *options], prog_name="gnnviz")

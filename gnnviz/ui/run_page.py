@@ -1,0 +1,134 @@
+"""The frame of every page that shows a run: its toolbar, its explanation and its live refresh."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.errors import StreamlitAPIException
+
+from gnnviz import models
+from gnnviz.datasets.task import Task
+from gnnviz.figures.scene import scene_of
+from gnnviz.figures.tabs import Tab
+from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.serving import pace
+from gnnviz.session import experiments
+from gnnviz.session.data import Offer, all_data
+from gnnviz.session.live import Background, LiveRun
+from gnnviz.training.experiment import Experiment
+from gnnviz.ui import state
+from gnnviz.ui.controls import model_picker, run_controls
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.share_menu import Files, share_menu
+from gnnviz.ui.explanation import explain, row
+from gnnviz.ui.jobs import IN_WORKER
+from gnnviz.ui.messages import explained, say
+
+
+@dataclass
+class RunPage:
+    live: LiveRun
+    # Read once, so that the buttons and the refresh agree even if the run ends meanwhile.
+    playing: bool
+    notices: DeltaGenerator
+    progress: DeltaGenerator | None  # the toolbar's place for it, while the run trains
+    stand_in: str  # says so, if the model stands in for the chosen one
+    moved: bool = False  # whether a view has chosen another epoch
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.live.key[0]
+
+    @property
+    def task(self) -> Task:
+        return self.live.run.task
+
+    def explain(self, tab: Tab | None = None, more: str = "", within: Any = None) -> None:
+        """What to look for and the equation, which are the model's unless the tab has its own."""
+        spec = self.experiment.model
+        caption, equation = (tab.caption, tab.equation) if tab else ("", "")
+        text = f"{self.stand_in}{caption or spec.summary} {more}".strip()
+        explain(text, equation or spec.formula, within)
+
+    def follow(
+        self,
+        draw: Callable[[], None],
+        seconds: float = 0.25,
+        others: Sequence[Background[Any]] = (),
+    ) -> None:
+        """Call `draw` now and, while the run or one of the `others` trains, again and again."""
+        playing = [*[self.live] * self.playing, *(run for run in others if run.playing)]
+        size = self.live.run.setup.graph.node_count
+        interval, visitor = seconds * min(5, max(1, (size / 1000) ** 0.5)), self.live.owner
+
+        @st.fragment(run_every=pace.interval(interval, visitor) if playing else None)
+        def refresh() -> None:
+            if self.moved or not all(run.playing for run in playing):
+                st.rerun()
+            if self.progress is not None:
+                try:
+                    run_controls.progress(self.live.run, self.progress)
+                except StreamlitAPIException:  # this refresh is of a page that a click cut short
+                    st.rerun()
+            with explained(), pace.refreshing(visitor, "run") if playing else nullcontext():
+                draw()
+
+        refresh()
+
+    def go_to_epoch(self, message: Any) -> None:
+        """For a view in which an epoch can be chosen."""
+        match message:
+            case {"epoch": int(epoch)}:
+                self.live.pause()
+                self.live.viewed, self.moved = epoch, True
+
+
+def open_run_page(
+    needs: type[ModelSpec] = ModelSpec,
+    lacks: str = "",
+    start: bool = True,
+    preset_notes: bool = True,
+    data: Offer | None = None,
+    files: Callable[[], Files] = dict,
+) -> RunPage:
+    """Choose the experiment, get its run, and draw the toolbar around them.
+
+    If the chosen model is not a `needs`, one that is stands in, and `lacks` ends the sentence that
+    says so. With `start`, a new run trains at once. `files` gives the page's own downloads.
+    """
+    session, toolbar, notices = state.current(), row("toolbar"), st.container(key="notices")
+    data = data or all_data(session)
+    experiment = experiments.for_page(session, needs, data.shown)
+    with toolbar:
+        data_picker(data)
+        model_picker.model_picker(experiment, needs)
+        model_picker.settings_menu(experiment)
+    state.write_link()
+    with notices:
+        live = _run_of(experiment, data, start)
+        playing = live.playing
+        if live.run.failure:
+            say(live.run.failure)
+        if preset_notes and (note := experiments.preset_note(session, experiment)):
+            say(note, "notice")
+    with toolbar:
+        progress = run_controls.transport(live, playing)
+        if not session.selection.hides("share"):
+            run_controls.pin_button(live)
+            share_menu(live, files)
+    chosen, shown = models.MODELS[session.selection.model], experiment.model
+    stand_in = f"**{chosen.title} {lacks}, so this is the {shown.title}.** "
+    return RunPage(live, playing, notices, progress, stand_in * (chosen.name != shown.name))
+
+
+def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:
+    if data.why:
+        say(data.why)
+    live = experiments.run_of(state.current(), experiment, chosen_task(data.shown), IN_WORKER)
+    if start:
+        live.start_by_itself()
+    scene_of(live.run.task, IN_WORKER)
+    return live

@@ -1,1 +1,0 @@
-"""What a visitor has, from click to click and from page to page."""

@@ -1,1 +1,0 @@
-"""The data behind each picture. A module here feeds its namesake in assets/views."""

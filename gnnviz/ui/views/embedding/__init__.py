@@ -1,1 +1,0 @@
-"""Activations as points in the plane."""

@@ -1,1 +1,0 @@
-"""The tabs of the page that looks inside one node."""

@@ -1,0 +1,147 @@
+import gc
+import os
+import time
+import weakref
+from threading import Event
+
+import pytest
+
+import gnnviz
+from gnnviz import datasets
+from gnnviz.errors import GnnvizError
+from gnnviz.serving.limits import Limits
+from gnnviz.session import experiments, runs
+from gnnviz.session.live import LiveRun
+from gnnviz.session.session import Session
+from gnnviz.session.visitors import Visitors
+from gnnviz.training.experiment import Experiment
+from gnnviz.training.run import Run
+
+
+@pytest.fixture(scope="module")
+def jobs():
+    """A session whose worker processes the tests share."""
+    return Session(Visitors(), "someone")
+
+
+def live(seed=0, epochs=12):
+    experiment = Experiment.of("karate", "gcn", {"seed": seed, "epochs": epochs})
+    return LiveRun(Run(experiment, datasets.load("karate")), f"visitor {seed}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_runs_that_share_the_scheduler_equal_their_solo_results():
+    runs = [live(seed) for seed in range(3)]
+    for run in runs:
+        run.play()
+    wait_until(lambda: not any(run.playing for run in runs))
+    for seed, run in enumerate(runs):
+        assert run.run.history == gnnviz.train("karate", "gcn", seed=seed, epochs=12).history
+
+
+def test_a_paused_run_stands_still_while_another_goes_on():
+    paused, other = live(epochs=10_000), live()
+    paused.play()
+    wait_until(lambda: paused.run.epoch > 2)
+    paused.pause()
+    epoch = paused.run.epoch
+    other.play()
+    wait_until(lambda: not other.playing)
+    assert (paused.run.epoch, other.run.epoch) == (epoch, 12)
+
+
+def test_one_runs_fault_does_not_stop_the_others(monkeypatch):
+    broken, sound = live(), live()
+    monkeypatch.setattr(broken.run, "advance", lambda: 1 / 0)
+    broken.play()
+    sound.play()
+    wait_until(lambda: not sound.playing)
+    assert "epoch 1" in broken.run.failure
+    assert sound.run.epoch == 12
+
+
+def test_a_job_runs_once_in_another_process(jobs):
+    first = jobs.submit("who", os.getpid)
+    assert jobs.result(first) != os.getpid()
+    assert jobs.submit("who", os.getpid) is first
+
+
+def test_a_worker_that_dies_costs_one_job(jobs):
+    doomed = jobs.submit("crash", os._exit, 1)
+    with pytest.raises(GnnvizError, match="ended unexpectedly"):
+        jobs.result(doomed)
+    assert jobs.result(jobs.submit("after", abs, -2)) == 2
+
+
+def test_visitors_on_one_link_train_once_and_a_pause_is_ones_own():
+    first, second, third = (live(7, epochs=80) for _ in range(3))
+    for run in (first, second, third):
+        run.start_by_itself()
+    second.pause()
+    epoch = second.run.epoch
+    wait_until(lambda: not first.playing)
+    assert first.run is third.run
+    assert second.run.epoch == epoch < 80
+    second.play()
+    wait_until(lambda: not second.playing)
+    solo = gnnviz.train("karate", "gcn", seed=7, epochs=80).history
+    assert first.run.history == second.run.history == solo
+
+
+def test_a_run_that_is_stuck_in_a_slow_epoch_does_not_hold_up_a_small_one(monkeypatch):
+    slow, small, stuck, release = live(1), live(2), Event(), Event()
+    slow.slow = True
+    monkeypatch.setattr(slow.run, "advance", lambda: stuck.set() or release.wait(60))
+    monkeypatch.setattr("gnnviz.serving.scheduler._SHORT_SECONDS", 60)
+    slow.play()
+    stuck.wait(60)
+    small.play()
+    wait_until(lambda: not small.playing)
+    slow.close()
+    release.set()
+    assert (slow.run.epoch, small.run.epoch) == (0, 12)
+
+
+def test_a_closed_tab_stops_its_training_and_later_frees_its_memory():
+    visitors, run = Visitors(), live(epochs=10_000)
+    work = visitors.workspace("a")
+    work.own = work.runs.keep(run).run.task
+    visitors.arrive("a", "tab")
+    run.play()
+    now, gone = time.monotonic(), weakref.ref(run.run)
+    for is_open, later, playing in ((True, 0, True), (False, 2, True), (False, 9, False)):
+        visitors.make_round(lambda _, is_open=is_open: is_open, now + later)
+        assert run.playing is playing
+    visitors.arrive("a", "tab")
+    assert run.playing
+    del run
+    visitors.make_round(lambda _: False, now + 3600)
+    wait_until(lambda: gc.collect() >= 0 and gone() is None)
+    assert visitors.workspace("a").own is work.own
+    visitors.make_round(lambda _: False, now + 13 * 3600)
+    assert not visitors.workspaces
+
+
+def test_old_runs_make_room_but_pinned_ones_stay(monkeypatch):
+    session = Session(Visitors(), "a")
+    kept = session.workspace.runs
+    monkeypatch.setattr(runs, "limits", lambda: Limits(run_megabytes=40))
+
+    def begun(seed, hidden=16):
+        settings = {"seed": seed, "model.hidden": hidden, "model.layers": 3}
+        experiment = Experiment.of("karate", "gcn", settings)
+        return experiments.run_of(session, experiment, datasets.load("karate"))
+
+    kept.toggle_pin(pinned := begun(0, 256))
+    for seed in range(1, 12):
+        begun(seed)
+    assert [live.key[0].seed for live in kept.all()] == [0, *range(5, 12)]
+    with pytest.raises(GnnvizError, match="past the limit of 40 MB"):
+        begun(1, 256)
+    assert kept.pinned() == [pinned]
