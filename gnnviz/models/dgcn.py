@@ -14,7 +14,7 @@ from gnnviz.graphs.operators import normalised, symmetric_adjacency
 from gnnviz.graphs.products import Operator, features
 from gnnviz.graphs.sample import neighbourhood
 from gnnviz.graphs.walks import co_occurrences, ppmi
-from gnnviz.models.gcn import RULES, GCNLayer
+from gnnviz.models.gcn import GCNLayer
 from gnnviz.models.parts.layers import Stack, StackSpec, dropout
 from gnnviz.models.parts.pictures import Frame, Heat, OnGraph, Picture, lengths
 from gnnviz.models.parts.spec import Encoding, Model
@@ -48,8 +48,7 @@ class DGCN(StackSpec):
         return self.layers
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
-        rule = RULES["renormalised"]
-        layers = [GCNLayer(rule, c, f, generator) for c, f in self.widths(graph, outputs)]
+        layers = [GCNLayer(c, f, generator) for c, f in self.widths(graph, outputs)]
         return DualNetwork(self, layers)
 
 

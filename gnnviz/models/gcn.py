@@ -1,39 +1,42 @@
 """GCN: one fixed low-pass filter, and learned mixing of channels."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from torch import Generator, Tensor
 
 from gnnviz.graphs.graph import Graph
-from gnnviz.graphs.operators import NORMALISED, RENORMALISED, Laplacian
+from gnnviz.graphs.operators import NORMALISED, RENORMALISED, Laplacian, renormalised_adjacency
 from gnnviz.graphs.products import Features, operator
-from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec, project
+from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec
+from gnnviz.models.parts.gcn_ablations import ABLATIONS, AblatedLayer
 from gnnviz.models.parts.layers import glorot
 from gnnviz.models.parts.spec import Model
 from gnnviz.params import param
-from gnnviz.spectral.recurrences import clenshaw
+
+RULES = ("renormalised", *ABLATIONS)
 
 
-class Rule(NamedTuple):
-    """A row of Kipf and Welling's table 3."""
+class GCNLayer(SpectralLayer):
+    def __init__(self, inputs: int, outputs: int, generator: Generator) -> None:
+        super().__init__()
+        self.theta = glorot(generator, inputs, 1, outputs)  # a filter of one term
 
-    formula: str
-    # The weight matrix that multiplies each Chebyshev polynomial T₀, T₁, … of S, if any.
-    matrices: tuple[int | None, ...]
-    laplacian: Laplacian = NORMALISED
+    def forward(self, h: Features, graph: Graph, noise: Generator | None = None) -> Tensor:
+        """Â H Θ. H Θ comes first, since it is usually narrower than H."""
+        a_hat = operator(graph, renormalised_adjacency, self.theta.dtype)
+        return a_hat @ (h @ self.theta[:, 0])
 
+    def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
+        return operator(graph, renormalised_adjacency, theta.dtype) @ (h @ theta[:, 0])
 
-RULES = {
-    "renormalised": Rule(r"\hat A\,H\,\Theta", (None, 0), RENORMALISED),
-    "not-renormalised": Rule(r"(I + S)\,H\,\Theta", (0, 0)),
-    "first-order": Rule(r"H\,\Theta_0 + S\,H\,\Theta_1", (0, 1)),
-    "neighbours-only": Rule(r"S\,H\,\Theta", (None, 0)),
-    "chebyshev-2": Rule(r"\sum_{k=0}^{2} T_k(S)\,H\,\Theta_k", (0, 1, 2)),
-    "chebyshev-3": Rule(r"\sum_{k=0}^{3} T_k(S)\,H\,\Theta_k", (0, 1, 2, 3)),
-    "no-graph": Rule(r"H\,\Theta", (0,)),
-}
+    def basis(self, eigenvalues: np.ndarray) -> np.ndarray:
+        """Where I − Â has the eigenvalue λ, Â has 1 − λ."""
+        return 1.0 - eigenvalues[:, None]
+
+    @property
+    def term(self) -> str:
+        return "Â[n, u] · hᵤΘ"
 
 
 @dataclass(frozen=True)
@@ -51,47 +54,22 @@ class GCN(SpectralSpec):
     rule: str = param(
         "renormalised",
         "The propagation rule. not-renormalised is I + S: the same without the trick.",
-        choices=tuple(RULES),
+        choices=RULES,
     )
+
+    def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
+        if self.rule in ABLATIONS:
+            return self.stack(graph, outputs, lambda c, f: AblatedLayer(self.rule, c, f, generator))
+        return self.stack(graph, outputs, lambda c, f: GCNLayer(c, f, generator))
 
     @property
     def laplacian(self) -> Laplacian:
-        return RULES[self.rule].laplacian
+        return NORMALISED if self.rule in ABLATIONS else RENORMALISED
 
     @property
     def formula(self) -> str:
-        if self.laplacian is RENORMALISED:
-            return self.equation
-        return (
-            rf"H' = \rho\left({RULES[self.rule].formula}\right),\quad S = D^{{-1/2}}A\,D^{{-1/2}}"
-        )
+        return ABLATIONS[self.rule].equation if self.rule in ABLATIONS else self.equation
 
     @property
     def hops(self) -> int:
-        return self.layers * (len(RULES[self.rule].matrices) - 1)
-
-    def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
-        return self.stack(graph, outputs, lambda c, f: GCNLayer(RULES[self.rule], c, f, generator))
-
-
-class GCNLayer(SpectralLayer):
-    def __init__(self, rule: Rule, inputs: int, outputs: int, generator: Generator) -> None:
-        super().__init__()
-        self.rule = rule
-        self.theta = glorot(generator, inputs, len(set(rule.matrices) - {None}), outputs)
-
-    def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
-        adjacency = operator(graph, self.rule.laplacian.adjacency, theta.dtype)
-        if self.rule.matrices == (None, 0):  # the usual case, without a step to spare
-            return adjacency @ (h @ theta[:, 0])
-        terms = project(h, theta)
-        return clenshaw([terms[k or 0] for k in self.rule.matrices], adjacency.__matmul__)
-
-    @property
-    def term(self) -> str:
-        return "Â[n, u] · hᵤΘ" if self.rule is RULES["renormalised"] else super().term
-
-    def basis(self, eigenvalues: np.ndarray) -> np.ndarray:
-        terms = np.arange(self.theta.shape[1]) + np.zeros((len(eigenvalues), 1))
-        uses = [1.0 * (terms == matrix) for matrix in self.rule.matrices]
-        return clenshaw(uses, lambda v: (1 - eigenvalues[:, None]) * v)
+        return self.layers * (ABLATIONS[self.rule].hops if self.rule in ABLATIONS else 1)

@@ -50,6 +50,7 @@ def test_a_layer_applies_the_response_that_is_drawn(name, params, graph):
     expected = modes @ np.einsum("lij,li->lj", response, modes.T @ graph.features)
     found = layer(torch.tensor(graph.features), graph)
     np.testing.assert_allclose(found.detach().numpy(), expected, atol=1e-10)
+    assert torch.equal(layer.filtered(torch.tensor(graph.features), layer.theta, graph), found)
 
 
 @given(graphs(directed=False))
