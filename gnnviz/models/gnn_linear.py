@@ -1,4 +1,12 @@
-"""The linear GNN: a contraction whatever its weights, by construction."""
+"""The linear GNN: a contraction whatever its weights, by construction.
+
+    x_n  = Σᵤ A_nu x_u + ρ(l_n)     a node's state, from those of the nodes u that send to it
+    A_nu = μ / (s d_u) · Ξ_nu       s is the state's size, and d_u the sender's out-degree
+    Ξ_nu = tanh φ(l_n, l_nu, l_u)   an s×s matrix, from the labels of the edge and its ends
+    o_n  = g(x_n, l_n)              the output
+
+φ, ρ and g are small networks. No entry of Ξ exceeds 1 in size, so ‖A‖₁ ≤ μ.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +20,7 @@ from gnnviz.convergence.adjoint import Transition
 from gnnviz.convergence.solver import Step
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts import workings
+from gnnviz.models.parts.linear_presets import PRESETS
 from gnnviz.models.parts.recurrent import (
     EdgeInput,
     FixedPointModel,
@@ -21,83 +30,9 @@ from gnnviz.models.parts.recurrent import (
     carried,
     rest_of_network,
 )
-from gnnviz.models.parts.spec import Model, Preset
+from gnnviz.models.parts.spec import Model
 from gnnviz.models.parts.wiring import Wiring
 from gnnviz.params import param
-
-TUTORIAL = Preset(
-    "The well-known tutorial",
-    "example18",
-    {
-        "model.state": 2,
-        "model.hidden": 0,
-        "model.embedding": 2,
-        "model.dropout": 0,
-        "model.bias_per": "edge",
-        "model.steering": "none",
-        "model.tolerance": 0,
-        "model.max_iterations": 5,
-        "learning_rate": 0.01,
-        "weight_decay": 0.01,
-        "epochs": 500,
-    },
-    "The tutorial reports a test accuracy of 0.667. Its code gathers each node's own state, so "
-    "that nothing crosses an edge, and applies softmax twice. Both are mended here, and with nine "
-    "test nodes and learned labels the result swings widely from seed to seed.",
-)
-RANKING = Preset(
-    "The paper's ranking network",
-    "web-ranking",
-    {
-        "model.state": 1,
-        "model.hidden": 5,
-        "model.messages": "forward",
-        "model.output": "product",
-        "learning_rate": 0.02,
-        "epochs": 600,
-        "patience": 0,  # the loss rests for long before the two topics are told apart
-    },
-    default=True,
-)
-MOLECULES = Preset(
-    "A small network for few molecules",
-    "mutagenesis",
-    {
-        "model.state": 2,
-        "model.hidden": 10,
-        "model.steering": "none",
-        "model.bias_per": "edge",
-        "weight_decay": 1e-3,
-    },
-    default=True,
-)
-CONVERGE = Preset(
-    "Converge",
-    "karate",
-    {"epochs": 60},
-    "With μ below 1, F is a contraction whatever its weights.",
-    verdict="converged",
-)
-CRAWL = Preset(
-    "Crawl",
-    "karate",
-    {
-        "model.state": 1,
-        "model.mu": 1.02,
-        "model.tolerance": 1e-6,
-        "learning_rate": 2e-4,
-        "epochs": 60,
-    },
-    "J's spectral radius is just below 1, so each step removes very little of the error.",
-    verdict="slow",
-)
-DIVERGE = Preset(
-    "Diverge",
-    "karate",
-    {"model.state": 1, "model.mu": 1.5, "model.max_iterations": 20, "epochs": 60},
-    "With μ above 1 nothing holds the states back, and each step is larger than the last.",
-    verdict="diverging",
-)
 
 
 @dataclass(frozen=True)
@@ -109,7 +44,7 @@ class LinearGNN(FixedPointSpec):
     )
     summary = "States pass along the edges until they settle. For μ < 1 they always do."
     position = 10
-    presets = (TUTORIAL, RANKING, MOLECULES, CONVERGE, CRAWL, DIVERGE)
+    presets = PRESETS
 
     bias_per: str = param("node", "Add ρ once a node, or once an edge.", choices=("node", "edge"))
     steering: str = param(
@@ -119,32 +54,102 @@ class LinearGNN(FixedPointSpec):
     )
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
-        return LinearModel(self, graph, outputs, generator)
+        kind = SteeredModel if self.steering == "neighbours" else LinearModel
+        return kind(self, graph, outputs, generator)
+
+
+class LinearTransition(Transition):
+    """F, with A_nu = μ / (s d_u) · Ξ_nu. `xi` has each edge's Ξ_nu as a row, and `bias` is ρ(l)."""
+
+    linear = True
+
+    def __init__(self, wires: Wiring, xi: Tensor, mu: float, bias: Tensor) -> None:
+        self.wires, self.xi, self.bias = wires, xi, bias
+        # μ / (s d_u) belongs to the sender, so it is applied once a node, to the state.
+        self.scale = (mu / (wires.size * wires.out_degrees.clamp(min=1))).repeat(1, wires.size)
+        self.start = np.zeros_like(self.scale.numpy())
+        self._times_xi = wires.times(xi)
+
+    def __call__(self, state: Tensor) -> Tensor:
+        """F(x)_n = Σᵤ A_nu x_u + ρ(l_n)."""
+        received = self.wires.to_receivers @ self.products(state)  # Σᵤ A_nu[i, j] x_u[j]
+        return received @ self.wires.by_row + self.bias  # Σⱼ, and ρ(l_n)
+
+    def products(self, state: Tensor) -> Tensor:
+        """A_nu[i, j] x_u[j] for every edge u → n: [edges, s²]."""
+        wires = self.wires
+        return self.xi * (wires.from_senders @ ((self.scale * state) @ wires.by_column.T))
+
+    def step(self, state: np.ndarray) -> np.ndarray:
+        return self._times_xi(self.scale.numpy() * state) + self.bias.detach().numpy()
+
+    def pull(self, state: np.ndarray) -> Step:
+        times_xi, scale = self.wires.transposed_times(self.xi), self.scale.numpy()
+        return lambda z: scale * times_xi(z)
+
+    def jacobian(self, state: np.ndarray) -> sparse.sparray:
+        return self.wires.matrix(self.xi * (self.wires.from_senders @ self.scale[:, :1]))
 
 
 class LinearModel(FixedPointModel):
-    """Left alone, a network with few training nodes learns their own labels by heart, since the
-    bound on ‖J‖₁ keeps what neighbours send faint. Steering counters that, and leaves F as it is.
-    """
+    # How the weights start. See `Reader` for the first two.
+    label_gains: tuple[float, float, float] = (1, 1, 1)  # of φ, ρ and g
+    label_spread: float = 1
+    phi_gain: float = 1  # on φ's last layer
 
     def __init__(self, spec: LinearGNN, graph: Graph, outputs: int, generator: Generator) -> None:
-        s, steered = spec.state, spec.steering == "neighbours"
+        s = spec.state
         phi, rho, g = (
-            Reader(spec.hidden or width, gain) if steered else Reader(spec.hidden or width, 1, 1)
-            for width, gain in ((s * s, 0.3), (s, 1), (outputs, 0.5))
+            Reader(spec.hidden or width, gain, self.label_spread)
+            for width, gain in zip((s * s, s, outputs), self.label_gains, strict=True)
         )
         if spec.output == "product":
             # The labels are to set the factor. Were g slower than ρ, they would bend the states.
             g = Reader(g.width, gain=2, spread=1)
         readers = {"receiver": phi, "sender": phi, "rho": rho, "g": g}
         super().__init__(spec, graph, outputs, generator, readers)
-        self.spec, self.steered = spec, steered
+        self.spec = spec
         self.phi_first = EdgeInput(spec.edges(graph), phi.width, generator)
-        self.phi_rest = rest_of_network(spec.hidden, s * s, generator, gain=0.1 if steered else 1)
+        self.phi_rest = rest_of_network(spec.hidden, s * s, generator, self.phi_gain)
         self.rho_bias = nn.Parameter(torch.zeros(rho.width))
         self.rho_rest = rest_of_network(spec.hidden, s, generator)
-        if steered:
-            self._start_passing_states_on()
+
+    def transition(self, graph: Graph, labels: Labels) -> Transition:
+        wires = self.wires(graph)
+        xi = self.phi_rest(self.phi_first(labels, wires)).tanh()
+        return LinearTransition(wires, xi, self.spec.mu, labels["rho"])
+
+    def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
+        """With ρ(l_n) worked out in full, since both F and g take it."""
+        labels = super().labels(graph, noise)
+        rho = self.rho_rest(labels["rho"] + self.rho_bias)
+        if not self.spec.hidden:
+            rho = rho.tanh()
+        if self.spec.bias_per == "edge":
+            rho = rho * self.wires(graph).in_degrees
+        return labels | {"rho": rho}
+
+    def steps(self, transition: LinearTransition, state: Tensor) -> list[workings.Step]:
+        wires, own = transition.wires, {"ρ(l)": transition.bias}
+        arriving = carried(wires, transition.products(state) @ wires.by_row)
+        return [workings.Step("F(x) = Σᵤ Aₙᵤ xᵤ + ρ(l)", transition(state), arriving, own)]
+
+    def decayed(self) -> Iterable[nn.Parameter]:
+        return self.parameters()
+
+
+class SteeredModel(LinearModel):
+    """Left alone, a network with few training nodes learns their own labels by heart, since the
+    bound on ‖J‖₁ keeps what neighbours send faint. Steering counters that, and leaves F as it is.
+    """
+
+    label_gains = (0.3, 1, 0.5)
+    label_spread = 0.2
+    phi_gain = 0.1
+
+    def __init__(self, spec: LinearGNN, graph: Graph, outputs: int, generator: Generator) -> None:
+        super().__init__(spec, graph, outputs, generator)
+        self._start_passing_states_on()
 
     @torch.no_grad()
     def _start_passing_states_on(self) -> None:
@@ -160,60 +165,12 @@ class LinearModel(FixedPointModel):
         for weights in self.rho_rest.parameters():
             weights.copy_(weights @ centring)
 
-    def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
-        """With ρ(l_n) worked out in full, since both F and g take it."""
-        labels = super().labels(graph, noise)
-        rho = self.rho_rest(labels["rho"] + self.rho_bias)
-        if not self.spec.hidden:
-            rho = rho.tanh()
-        if self.spec.bias_per == "edge":
-            rho = rho * self.wires(graph).in_degrees
-        return labels | {"rho": rho}
-
-    def transition(self, graph: Graph, labels: Labels) -> Transition:
-        wires = self.wires(graph)
-        xi = self.phi_rest(self.phi_first(labels, wires)).tanh()
-        return LinearTransition(wires, xi, self.spec.mu, labels["rho"])
-
-    def steps(self, transition: "LinearTransition", state: Tensor) -> list[workings.Step]:
-        wires, own = transition.wires, {"ρ(l)": transition.bias}
-        arriving = carried(wires, transition.products(state) @ wires.by_row)
-        return [workings.Step("F(x) = Σᵤ Aₙᵤ xᵤ + ρ(l)", transition(state), arriving, own)]
-
     def read_out(self, state: Tensor, labels: Labels) -> Tensor:
-        if self.steered and not self.multiplied:
+        if not self.multiplied:
             # Still a function of x_n and l_n: the state less most of the node's own part.
             state = 3 * (state - 0.9 * labels["rho"])
         return super().read_out(state, labels)
 
     def decayed(self) -> Iterable[nn.Parameter]:
-        return super().decayed() if self.steered else self.parameters()
-
-
-class LinearTransition(Transition):
-    linear = True
-
-    def __init__(self, wires: Wiring, xi: Tensor, mu: float, bias: Tensor) -> None:
-        self.wires, self.xi, self.bias = wires, xi, bias
-        # μ / (s d_u) belongs to the sender, so it is applied once a node, to the state.
-        self.scale = (mu / (wires.size * wires.out_degrees.clamp(min=1))).repeat(1, wires.size)
-        self.start = np.zeros_like(self.scale.numpy())
-        self._times_xi = wires.times(xi)
-
-    def __call__(self, state: Tensor) -> Tensor:
-        return (self.wires.to_receivers @ self.products(state)) @ self.wires.by_row + self.bias
-
-    def products(self, state: Tensor) -> Tensor:
-        """Each entry of each edge's block, times the entry of the state that it multiplies."""
-        wires = self.wires
-        return self.xi * (wires.from_senders @ ((self.scale * state) @ wires.by_column.T))
-
-    def step(self, state: np.ndarray) -> np.ndarray:
-        return self._times_xi(self.scale.numpy() * state) + self.bias.detach().numpy()
-
-    def pull(self, state: np.ndarray) -> Step:
-        times_xi, scale = self.wires.transposed_times(self.xi), self.scale.numpy()
-        return lambda z: scale * times_xi(z)
-
-    def jacobian(self, state: np.ndarray) -> sparse.sparray:
-        return self.wires.matrix(self.xi * (self.wires.from_senders @ self.scale[:, :1]))
+        """Not the biases, which hold the steered start."""
+        return FixedPointModel.decayed(self)
