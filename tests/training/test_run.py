@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from scipy import sparse
+from torch.nn.modules.module import register_module_forward_hook
 
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
@@ -96,12 +97,30 @@ def test_a_nan_loss_stops_the_run_and_names_the_epoch():
     json.dumps([run.history, run.summary()], allow_nan=False)
 
 
-def test_seeds_differ_and_torchs_global_state_is_left_alone():
-    before = torch.get_rng_state(), torch.get_num_threads()
+def test_seeds_differ_and_torchs_global_generator_is_left_alone():
+    before = torch.get_rng_state()
     for model in MODELS:
         assert finished(model, epochs=1).history != finished(model, epochs=1, seed=1).history
-    assert torch.equal(torch.get_rng_state(), before[0])
-    assert torch.get_num_threads() == before[1]
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+@pytest.fixture
+def three_threads():
+    """With OMP_NUM_THREADS=1, the count would be 1 whatever a run did."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_trains_on_one_thread_and_restores_the_callers_count(three_threads):
+    counts = []
+    with register_module_forward_hook(lambda *_: counts.append(torch.get_num_threads())):
+        run = Run(Experiment.of("karate", "gcn", {}), KARATE)
+        assert (set(counts), torch.get_num_threads()) == ({1}, 3)
+        counts.clear()
+        run.step()
+        assert (set(counts), torch.get_num_threads()) == ({1}, 3)
 
 
 def test_trains_for_a_caller_who_has_turned_gradients_off():
