@@ -18,7 +18,7 @@ from gnnviz.training.run import Ending, Run
 from tests.models.building import ON_ANY_GRAPH, built
 from tests.strategies import ODD_GRAPHS, graphs
 
-pytestmark = pytest.mark.parametrize("name", ON_ANY_GRAPH)
+every_model = pytest.mark.parametrize("name", ON_ANY_GRAPH)
 
 PATH = ODD_GRAPHS["isolated nodes"]
 AWKWARD = ODD_GRAPHS | {
@@ -35,6 +35,7 @@ def trained(name, task, **settings):
     return run
 
 
+@every_model
 @pytest.mark.parametrize("graph", AWKWARD.values(), ids=AWKWARD)
 def test_trains_on_odd_graphs(name, graph):
     nodes = np.arange(graph.node_count)
@@ -48,16 +49,17 @@ def test_trains_on_odd_graphs(name, graph):
         assert np.isfinite(np.asarray(values)).all()
 
 
+@every_model
 def test_learns_the_training_nodes(name):
     first, *_, last = trained(name, datasets.load("example18"), epochs=120).history
     assert last["train"]["accuracy"] == 1
     assert last["train"]["loss"] < first["train"]["loss"] / 2
 
 
+# The other models' own tests show that order matters.
+@pytest.mark.parametrize("name", [name for name in ON_ANY_GRAPH if MODELS[name].equivariant])
 @given(graphs(), st.integers(0, 1000))
 def test_is_permutation_equivariant(name, graph, seed):
-    if not MODELS[name].equivariant:
-        return  # its own tests show that order matters
     order = np.random.default_rng(seed).permutation(graph.node_count)
     place = np.argsort(order)
     pairs = np.column_stack([place[graph.senders], place[graph.receivers]])
@@ -72,6 +74,7 @@ def test_is_permutation_equivariant(name, graph, seed):
     torch.testing.assert_close(model(shuffled).scores, built(name, graph, 0.2)(graph).scores[order])
 
 
+@every_model
 def test_sparse_features_act_as_dense_ones(name):
     results = []
     for graph in (PATH, replace(PATH, features=sparse.csr_array(PATH.features))):
@@ -81,6 +84,7 @@ def test_sparse_features_act_as_dense_ones(name):
     torch.testing.assert_close(*results)
 
 
+@every_model
 def test_only_training_is_noisy(name):
     model = built(name, PATH)
     plain = model(PATH).scores
@@ -88,6 +92,7 @@ def test_only_training_is_noisy(name):
     assert not torch.equal(model(PATH, torch.Generator().manual_seed(0)).scores, plain)
 
 
+@every_model
 def test_describes_itself_and_its_presets_run(name):
     spec = MODELS[name]
     assert all([spec.title, spec.paper, spec.equation, spec.summary])
@@ -95,10 +100,10 @@ def test_describes_itself_and_its_presets_run(name):
         Experiment.of(datasets.find(preset.data).name, name, preset.settings)
 
 
-@pytest.mark.parametrize("end", ["low", "high"])
-def test_each_parameter_works_at_its_limits(name, end):
+@every_model
+def test_each_parameter_works_at_its_limits(name):
     task = datasets.load("example18")
     for key, declared in MODELS[name].params().items():
-        value = declared.choices[-1] if declared.choices else getattr(declared, end)
-        run = trained(name, task, epochs=1, **{f"model.{key}": value})
-        assert run.ending is Ending.COMPLETED, key
+        for value in declared.choices or (declared.low, declared.high):
+            run = trained(name, task, epochs=1, **{f"model.{key}": value})
+            assert run.ending is Ending.COMPLETED, (key, value)
