@@ -44,7 +44,9 @@ class AblatedLayer(SpectralLayer):
 
     def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
         adjacency = operator(graph, normalised_adjacency, theta.dtype)
-        return ABLATIONS[self.rule].propagate(project(h, theta), adjacency.__matmul__)
+        # One term needs no split, whose gradient costs time on a small graph.
+        terms = project(h, theta) if theta.shape[1] > 1 else (h @ theta[:, 0],)
+        return ABLATIONS[self.rule].propagate(terms, adjacency.__matmul__)
 
     def basis(self, eigenvalues: np.ndarray) -> np.ndarray:
         terms = [np.tile(row, (len(eigenvalues), 1)) for row in np.eye(self.theta.shape[1])]
