@@ -1,8 +1,12 @@
 """The `gnnviz` command. Each subcommand imports what it needs, so that the others start fast."""
 
+import errno
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import version
+from io import TextIOWrapper
 
 from gnnviz.cli import fetching, info, listing, reproducing, serving, sweeping, training
 from gnnviz.cli.parser import Parser
@@ -16,17 +20,39 @@ _COMMANDS = [
     ("sweep", sweeping.configure, "vary one setting or the model, over several seeds"),
     ("reproduce", reproducing.configure, "run the papers' experiments, and compare the scores"),
 ]
+_READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     description = "See how graph neural networks work. With no command, it serves the app."
+    parser = Parser(_configure, prog="gnnviz", description=description)
     try:
-        options = Parser(_configure, prog="gnnviz", description=description).parse_args(arguments)
-        options.run(options)
+        with _fit_for_pipes():
+            options = parser.parse_args(arguments)
+            options.run(options)
     except GnnvizError as error:
         sys.exit(f"gnnviz: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+@contextmanager
+def _fit_for_pipes() -> Iterator[None]:
+    """Write UTF-8 whatever the code page, and end quietly when a reader such as head has left."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            yield
+        finally:
+            print(end="", flush=True)
+    except OSError as error:
+        if error.errno not in _READER_GONE:
+            raise
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
 
 
 def _configure(parser: Parser) -> None:
