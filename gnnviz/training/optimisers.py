@@ -3,16 +3,18 @@
 from typing import Any
 
 import torch
+from torch.sparse import check_sparse_tensor_invariants as sparse_checks
 
 from gnnviz.models.parts.spec import Model
 from gnnviz.training.experiment import Training
 
-# Saying so silences a warning. The only sparse tensors are those that torch itself makes.
-torch.sparse.check_sparse_tensor_invariants.disable()
-
 
 def optimisers_for(model: Model, training: Training) -> list[torch.optim.Optimizer]:
     tables = [torch.optim.Adagrad([table], lr=step) for table, step in model.tables()]
+    # Adagrad's sparse step warns if the checks are off only by default. Saying so changes no value,
+    # whereas switching them for a step would affect every thread.
+    if tables and not sparse_checks.is_enabled():
+        sparse_checks.disable()
     return [_for_dense_weights(model, training), *tables]
 
 
