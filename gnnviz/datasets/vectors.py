@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from traceback import format_exception
 
 import numpy as np
 
@@ -97,6 +98,9 @@ def _from_hub(name: str, vocabulary: tuple[str, ...]) -> Mapping[str, np.ndarray
             (key, *_) = filter(_TABLE_NAME.search, weights.keys())
             table = weights.get_tensor(key).float().numpy()
     except Exception as error:  # the hub, the network and each reader have errors of their own
+        if "CERTIFICATE_VERIFY_FAILED" in "".join(format_exception(error)):
+            cause = download.untrusted("SSL_CERT_FILE")
+            raise GnnvizError(f"It could not be had from Hugging Face: {cause}.") from None
         raise GnnvizError(
             f"Its tokenizer.json and its word embeddings in model.safetensors could not be had "
             f"from Hugging Face ({type(error).__name__}). Check the name and the network."

@@ -1,7 +1,6 @@
 """Arrays that took long to compute, kept between runs. Losing them only costs time."""
 
 import os
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_dir
+
+from gnnviz import atomic
 
 SIZE_LIMIT = 1_000_000_000  # bytes
 WORTH_KEEPING = 0.5  # seconds
@@ -30,7 +31,7 @@ def remembered(key: str, compute: Callable[[], Arrays]) -> Arrays:
     started = time.perf_counter()
     arrays = compute()
     if time.perf_counter() - started >= WORTH_KEEPING:
-        with suppress(OSError):
+        with suppress(OSError, atomic.InUse):
             _write(path, arrays)
             _drop_least_used(folder)
     return arrays
@@ -46,10 +47,8 @@ def _read(path: Path) -> Arrays:
 
 def _write(path: Path, arrays: Arrays) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as drafts:
-        draft = Path(drafts) / path.name
-        np.savez(draft, *arrays, count=len(arrays))
-        draft.replace(path)
+    with atomic.replacing(path) as file:
+        np.savez(file, *arrays, count=len(arrays))
 
 
 def _drop_least_used(folder: Path) -> None:

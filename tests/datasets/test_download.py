@@ -1,18 +1,26 @@
 import gzip
+import os
 import re
+import shutil
+import ssl
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Barrier, Thread
 
+import huggingface_hub
 import numpy as np
 import pytest
 
 from gnnviz import datasets
+from gnnviz.datasets import vectors
 from gnnviz.datasets.downloaded import download, planetoid
 from gnnviz.errors import GnnvizError
+from gnnviz.graphs import disk_cache
 
 FILES = {"first.txt": b"1 2\n" * 100, "deep/second.bin": np.random.default_rng(0).bytes(300_000)}
 FIRST, SECOND = FILES
@@ -26,6 +34,13 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path.split("/", 2)[2]
         self.server.asked.append(name)
+        if self.server.busy:
+            status, wait = self.server.busy.pop(0)
+            self.send_response(status)
+            if wait:
+                self.send_header("Retry-After", wait)
+            self.end_headers()
+            return
         fault, body = self.server.faults.get(name), self.server.files[name]
         time.sleep(0.5 if fault == "stalled" else self.server.delay)
         if fault in ("hung up", "stalled"):
@@ -57,6 +72,7 @@ def host(monkeypatch, tmp_path, redirect):
     monkeypatch.setenv("GNNVIZ_CACHE", str(tmp_path / "cache"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.asked, server.delay = dict(FILES), {}, [], 0
+        server.busy = []
         server.address = f"http://127.0.0.1:{server.server_port}"
         server.manifest = download.manifest()
         redirect(server.address, SOURCES)
@@ -69,6 +85,34 @@ def host(monkeypatch, tmp_path, redirect):
 def data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("GNNVIZ_DATA", str(tmp_path / "given"))
     return tmp_path / "given"
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses that were asked for. None is taken."""
+    asked = []
+    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and asked.append(seconds))
+    return asked
+
+
+@pytest.fixture
+def certificate(host, redirect, tmp_path, unavailable):
+    """Make the host speak HTTPS, with a certificate that it signed itself."""
+    if not shutil.which("openssl"):
+        unavailable("The openssl program is not installed.")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    more = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem"
+    subprocess.run(["openssl", *request.split(), *more.split()], cwd=tmp_path, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "own.pem", tmp_path / "key.pem")
+
+    def accept():
+        connection, address = host.socket.accept()
+        return context.wrap_socket(connection, server_side=True), address
+
+    host.get_request, host.address = accept, host.address.replace("http", "https")
+    redirect(host.address, SOURCES)
+    return tmp_path / "own.pem"
 
 
 def files_in(folder):
@@ -178,6 +222,54 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "cache").write_text("A file, where a folder should be.")
     with pytest.raises(GnnvizError, match=r"cannot be written.*GNNVIZ_CACHE"):
         download.fetch("toy")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no umask.")
+@pytest.mark.parametrize("umask", [0o022, 0o002, 0o077])
+def test_all_that_the_cache_holds_follows_the_umask(tmp_path, monkeypatch, umask):
+    monkeypatch.setattr(disk_cache, "WORTH_KEEPING", 0)
+    usual = os.umask(umask)
+    try:
+        download.fetch("toy")
+        disk_cache.remembered("ones", lambda: (np.ones(2),))
+    finally:
+        os.umask(usual)
+    assert files_in(tmp_path) == {FIRST, "second.bin", "ones.npz"}
+    for path in tmp_path.rglob("*"):
+        assert path.stat().st_mode & 0o777 == (0o777 if path.is_dir() else 0o666) & ~umask, path
+
+
+def test_a_busy_server_is_asked_again_when_it_says_but_within_a_bound(host, waits):
+    host.busy = [(429, "7"), (503, None), (429, "86400")]
+    assert download.fetch("toy") == FILES
+    assert waits == [7, 2, 30]
+
+
+def test_a_server_that_stays_busy_is_given_up(host, waits):
+    host.busy = [(429, None)] * 99
+    with pytest.raises(GnnvizError, match=r"429\. Try again"):
+        download.fetch("toy")
+    assert host.asked == [FIRST] * 5
+
+
+def test_following_the_message_about_a_certificate_works(certificate, monkeypatch):
+    advice = r"certificate could not be verified.*REQUESTS_CA_BUNDLE"
+    with pytest.raises(GnnvizError, match=advice):
+        download.fetch("toy")
+    for slip in ("missing.pem", "key.pem"):
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate.with_name(slip)))
+        with pytest.raises(GnnvizError, match=advice):
+            download.fetch("toy")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert download.fetch("toy") == FILES
+
+
+def test_a_certificate_error_is_named_for_word_vectors_too(host, certificate, waits, monkeypatch):
+    local = {"endpoint": host.address, "cache_dir": certificate.parent, "token": False}
+    ask = partial(huggingface_hub.hf_hub_download, **local)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", ask)
+    with pytest.raises(GnnvizError, match=r"certificate could not be verified.*SSL_CERT_FILE"):
+        vectors.vectors_for("minilm", ("word",))
 
 
 def test_a_download_can_be_stopped_from_its_progress(tmp_path):

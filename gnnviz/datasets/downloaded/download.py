@@ -8,15 +8,28 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import BinaryIO
 
-import pooch
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
+from gnnviz import atomic
 from gnnviz.datasets.task import Progress
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.disk_cache import cache_folder
 
 TIMEOUT_SECONDS = 15
+
+# Only a busy server is asked again, so that a machine with no network is told at once.
+_RETRY = Retry(
+    total=4,
+    connect=0,
+    read=0,
+    other=0,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=1,
+    retry_after_max=30,
+    raise_on_status=False,
+)
 
 _turns: dict[str, Lock] = {}
 _failures: dict[str, GnnvizError] = {}
@@ -120,40 +133,24 @@ def _download(sources: list[Source], progress: Progress | None) -> dict[Source, 
     return contents
 
 
-@dataclass
-class _Meter:
-    """A file that reports what is written to it, and ends a transfer that runs too long."""
-
-    file: BinaryIO
-    room: int
-    advance: Callable[[int], None]
-
-    def write(self, chunk: bytes) -> None:
-        self.room -= len(chunk)
-        if self.room < 0:
-            raise ValueError("More bytes than the manifest lists.")
-        self.advance(self.file.write(chunk))
-
-    def flush(self) -> None:
-        self.file.flush()
-
-
 def _retrieve(source: Source, advance: Callable[[int], None]) -> bytes:
-    http = pooch.HTTPDownloader(chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)
-
-    def transfer(url: str, temporary: str, _: object) -> None:
-        with Path(temporary).open("wb") as file:
-            http(url, _Meter(file, source.size, advance), None)
-
     target = source.path(_download_folder())
     target.parent.mkdir(parents=True, exist_ok=True)
-    # Its notices would break up the progress bar.
-    pooch.get_logger().setLevel("WARNING")
-    pooch.retrieve(source.url, source.sha256, target.name, target.parent, downloader=transfer)
-    content = source.read(_download_folder())
-    if content is None:
-        raise ValueError("The file changed after it arrived.")
-    return content
+    with atomic.replacing(target) as file, requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        content = bytearray()
+        with session.get(source.url, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            response.raise_for_status()
+            for chunk in response.iter_content(1 << 16):
+                content += chunk
+                if len(content) > source.size:
+                    raise ValueError("More bytes than the manifest lists.")
+                advance(len(chunk))
+        if sha256(content).hexdigest() != source.sha256:
+            raise ValueError("Not the checksum that the manifest lists.")
+        file.write(content)
+    return bytes(content)
 
 
 def _advice(missing: list[Source], error: Exception) -> str:
@@ -171,9 +168,19 @@ def _cause(error: Exception) -> str:
         return f"the server answered with the error {response.status_code}"
     if not isinstance(error, OSError):
         return "a file arrived damaged and failed its checksum"
-    if hasattr(error, "request"):
-        return "there is no connection, or it broke off"
+    if error.strerror:  # the system's errors have one, and those of requests do not
+        return (
+            f"{_download_folder()} cannot be written to ({error.strerror}); "
+            "GNNVIZ_CACHE can name another folder"
+        )
+    if "certificate" in str(error).lower():
+        return untrusted("REQUESTS_CA_BUNDLE")
+    return "there is no connection, or it broke off"
+
+
+def untrusted(variable: str) -> str:
+    """What to say of a certificate error. Each HTTP library reads a variable of its own."""
     return (
-        f"{_download_folder()} cannot be written to ({error.strerror}); "
-        "GNNVIZ_CACHE can name another folder"
+        "the server's certificate could not be verified. Check this machine's clock. If your "
+        f"network inspects HTTPS, set {variable} to the PEM file of its root certificate"
     )
