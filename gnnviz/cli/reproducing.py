@@ -43,7 +43,7 @@ def run(options: Namespace) -> None:
         figures = [replace(figure, seeds=_QUICK_SEEDS) for figure in figures if figure.quick]
     if vectors_option.offered(options):
         figures = list(map(with_given_vectors, figures))
-    ledger, rows = Ledger(options.out), dict["Trial", "Row"]()
+    ledger, rows = Ledger(options.out, tell), dict["Trial", "Row"]()
     for data in dict.fromkeys(name for figure in figures for name in figure.data):
         seeded = [(f, seed) for f in figures if data in f.data for seed in range(f.seeds)]
         trials = list(
@@ -65,6 +65,7 @@ def run(options: Namespace) -> None:
     print(f"\nTest scores times 100, ± over seeds. Bold is more than {SHORT} short. * is recalled.")
     if options.quick:
         print("Two seeds are a rough guide. Leave out --quick before you judge a gap.")
+    ledger.finish()
     if errors := dict.fromkeys(row["error"] for row in rows.values() if row["error"]):
         raise GnnvizError(f"Some runs failed. {' '.join(errors)}")
 

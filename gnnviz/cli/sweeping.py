@@ -57,13 +57,14 @@ def run(options: Namespace) -> None:
         options.model, options.vary, values = ",".join([options.model, *values]), "", []
     # A slip is refused before any download.
     plan(_experiments(options, "", None), options.vary, values, options.seeds)
-    ledger = Ledger(options.out)
+    ledger = Ledger(options.out, experiment_options.tell)
     with experiment_options.progress_bars() as bars:
         name, task, notes = experiment_options.load(options, bars)
         trials = plan(_experiments(options, name, task), options.vary, values, options.seeds)
         rows = completed(trials, task, ledger, options, bars)
     experiment_options.tell(*notes)
     Console(markup=False).print(_summary(rows))
+    ledger.finish()
     if failed := [row for row in rows if row["error"]]:
         raise GnnvizError(
             f"{len(failed)} of {len(rows)} runs failed, and the CSV says why. "

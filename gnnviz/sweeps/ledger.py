@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from gnnviz import atomic
@@ -16,19 +17,44 @@ _FIRST = ["data", "model", "setting", "value", "seed", "error"]
 
 
 class Ledger:
-    """Rows by their trials' keys. Those of other sweeps stay in the file."""
+    """Rows by their trials' keys. Those of other sweeps stay in the file.
 
-    def __init__(self, path: FilePath) -> None:
+    While another program holds the file, the rows go to a second one beside it.
+    """
+
+    def __init__(self, path: FilePath, tell: Callable[[str], None]) -> None:
         atomic.check_writable(path)
-        self.path = path
-        self.rows: dict[str, Row] = _read(path) if Path(path).exists() else {}
+        self.path, self._tell = path, tell
+        self._pending = Path(f"{Path(path)}.pending")
+        self.rows = _read(path) | _read(self._pending)
 
     def is_done(self, key: str) -> bool:
         return key in self.rows and not self.rows[key]["error"]
 
     def add(self, key: str, row: Row) -> None:
         self.rows[key] = row | {"key": key}
+        try:
+            self._save()
+        except atomic.InUse as error:
+            if not self._pending.exists():
+                self._tell(f"{error} The runs go on, and no result is lost.")
+            atomic.write(self._pending, table(self.rows.values()))
+
+    def finish(self) -> None:
+        """Bring the file up to date, or say how to."""
+        try:
+            if self._pending.exists():
+                self._save()
+        except atomic.InUse as error:
+            raise GnnvizError(
+                f"{error} Then give the command again, which brings in the results from "
+                f"{quoted(self._pending, 200)}."
+            ) from None
+
+    def _save(self) -> None:
         atomic.write(self.path, table(self.rows.values()))
+        with suppress(OSError):
+            self._pending.unlink()
 
 
 def table(rows: Iterable[Row]) -> bytes:
@@ -38,6 +64,8 @@ def table(rows: Iterable[Row]) -> bytes:
 
 
 def _read(path: FilePath) -> dict[str, Row]:
+    if not Path(path).exists():
+        return {}
     lines = csv.DictReader(io.StringIO(content(path).decode("utf-8-sig", "replace"), newline=""))
     try:
         rows, names = list(lines), list(lines.fieldnames or _FIRST)
