@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+import gnnviz
 from gnnviz import datasets
 from gnnviz.cli import main
 from gnnviz.errors import GnnvizError
@@ -58,6 +59,18 @@ def test_the_manuals_lesson_works_as_notepad_saves_it(tmp_path, monkeypatch):
     found, faults = own(tmp_path, monkeypatch, text)
     assert (list(found)[9:], faults) == (["my-depth"], [])
     assert outcome(found["my-depth"].steps[0]).right == ("More nodes",)
+
+
+def test_a_lessons_figures_are_those_that_the_pictures_draw():
+    link = {"Data": "Karate", "model": "gnn-linear", "epochs": "9", "node": "17", "method": "PCA"}
+    measures, result = Measures(link), gnnviz.train("karate", "gnn-linear", epochs=9)
+    starts, contraction, solvers = (
+        result.show("fixed-point", tab=tab).data for tab in ("starts", "contraction", "solvers")
+    )
+    assert measures.start_gap == starts["final_gap"]
+    assert measures.radius == abs(contraction["eigenvalues"][0])
+    assert (measures.gradient_error.adjoint[solvers["steps"]] == solvers["adjoint"]).all()
+    assert measures.reached == (result.show("influence", node="17").data["Prediction"] > 0).sum()
 
 
 def test_the_manual_lists_every_measure():

@@ -31,9 +31,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("README.md", "oscillating with period 2"),
         ("docs/getting-started.md", "oscillating with period 2"),
         ("docs/command.md", "'club'"),
+        ("docs/notebooks.md", "(34, 2)"),
     ],
 )
-def test_python_examples_run(page, printed, capsys):
+def test_python_examples_run(page, printed, capsys, load_task):
+    load_task("cora")
     for block in blocks(page, "python"):
         exec(block, {})
     assert printed in capsys.readouterr().out

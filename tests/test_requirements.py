@@ -1,11 +1,12 @@
 import ast
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -45,3 +46,10 @@ def test_the_product_imports_only_what_users_install():
     }
     assert "numpy" in imported
     assert imported - provided - sys.stdlib_module_names - {"gnnviz"} == set()
+
+
+def test_no_newer_streamlit_is_allowed_than_the_tested_one():
+    """The app relies on its internals, which change from one minor version to the next."""
+    allowed, tested = by_name(PROJECT["dependencies"])["streamlit"], Version(version("streamlit"))
+    assert tested in allowed
+    assert f"{tested.major}.{tested.minor + 1}" not in allowed

@@ -5,7 +5,6 @@ from html import escape
 from pathlib import Path
 
 import numpy as np
-from latex2mathml.converter import convert
 
 from gnnviz import atomic
 from gnnviz.errors import GnnvizError
@@ -47,5 +46,5 @@ class Figure:
         )
 
     def _page(self) -> str:
-        mathml = convert(self.equation)
-        return standalone_page(self._payload, self._title, self.caption, mathml, self._summary)
+        headline = self._summary.partition("\n")[0]
+        return standalone_page(self._payload, self._title, self.caption, self.equation, headline)

@@ -153,7 +153,7 @@ def picture_data(picture: Picture) -> dict[str, Any]:
         parts = {each.get("name") or f"series {n}": each["points"] for n, each in numbered}
     else:
         parts = {name: v for name, v in vars(picture).items() if isinstance(v, np.ndarray)}
-    return {f"{picture.title}/{name}": values for name, values in parts.items()}
+    return {f"{picture.title}/{name}".rstrip("/"): values for name, values in parts.items()}
 
 
 def _reach(

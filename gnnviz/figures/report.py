@@ -15,9 +15,8 @@ MOST_POINTS = 1000
 
 def report_figure(report: Report) -> Figure:
     tab = TABS["fixed-point"]["report"]
-    return Figure(
-        replayed(report), "The debugger's report", tab.caption, tab.equation, repr(report)
-    )
+    summary = "\n".join(f"{label}: {text}" for label, text in report.rows())
+    return Figure(replayed(report), "The debugger's report", tab.caption, tab.equation, summary)
 
 
 def replayed(report: Report) -> Payload:

@@ -1,6 +1,6 @@
 """What Python would answer to a click, recorded beforehand. assets/export/replies.js plays it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -32,11 +32,14 @@ _ANY_NODE = "This figure holds no more nodes. For another, call show() again wit
 def recorded(payload: Payload, replies: Iterator[Reply], count: int, **hints: str) -> Payload:
     """`hints` say, for a key of a message, what to do if it has no reply."""
     kept, size = [], 0
+    opening = {key: pack({key: value}) for key, value in payload.values.items()}
     with progress_bar("Recording the clicks", count) as report:
         for message, values in replies:
-            if (size := size + len(pack(values))) > _MOST_BYTES:
+            packed = {key: pack({key: value}) for key, value in values.items()}
+            changed = [key for key in values if packed[key] != opening.get(key)]
+            if (size := size + sum(len(packed[key]) for key in changed)) > _MOST_BYTES:
                 break
-            kept.append({"message": message, "values": values})
+            kept.append({"message": message, "values": {key: values[key] for key in changed}})
             report(len(kept))
     return replace(payload, values=payload.values | {"replies": kept, "hints": hints})
 
@@ -103,9 +106,8 @@ def for_filters(
                 networks, layer.depth, layer.pairs[curve], nodes[places], nodes
             )
             for node, own in zip(places, found, strict=True):
-                state: Mapping[str, Any] = {"node": node, "pair": pair}
-                circle = {"circle": circles[place]} if place else {}
-                yield {**state}, {**state, "impulse": impulse_field(own, node), **circle}
+                state = {"node": node, "pair": pair}
+                yield state, state | {"impulse": impulse_field(own, node), "circle": circles[place]}
             if places is others and (size := size + int(np.count_nonzero(found))) > _MOST_VALUES:
                 return
 

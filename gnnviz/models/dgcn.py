@@ -30,7 +30,7 @@ class DGCN(StackSpec):
     paper = "Zhuang and Ma (2018)"
     equation = (
         r"Z_A = \mathrm{GCN}(\hat A),\ Z_P = \mathrm{GCN}(\mathrm{PPMI}),\quad "
-        r"e \mathrel{+}= w(t)\,\|Z_A - Z_P\|^2"
+        r"e \;{+}{=}\; w(t)\,\|Z_A - Z_P\|^2"
     )
     summary = "Two branches share their weights and must agree, also on nodes without a label."
     position = 210

@@ -124,15 +124,19 @@ def test_the_library_trains_on_a_networkx_graph():
     assert any("one-hot" in note for note in result.notes)
 
 
-def test_the_first_pages_import_neither_torch_nor_scikit_learn():
+def test_the_first_pages_need_no_torch_and_no_import_starts_a_thread():
     script = (
         "import sys, app, gnnviz.cli, gnnviz.figures.graph, gnnviz.session.focus;"
         "from gnnviz.ui.controls import editor, generator_menu, loader, save_menu;"
         "from gnnviz.figures.welcome import welcome; welcome();"
-        "print(sorted({'torch', 'sklearn'} & set(sys.modules)))"
+        "print(sorted({'torch', 'sklearn'} & set(sys.modules)));"
+        "import importlib, pkgutil, threading, psutil;"
+        "modules = pkgutil.walk_packages(gnnviz.__path__, 'gnnviz.');"
+        "[importlib.import_module(m.name) for m in modules if m.name != 'gnnviz.__main__'];"
+        "print(threading.active_count(), psutil.Process().children())"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert printed.stdout.strip() == "[]", printed.stderr
+    assert printed.stdout.splitlines() == ["[]", "1 []"], printed.stderr
 
 
 def test_cross_validation_averages_the_folds(capsys, load_task):

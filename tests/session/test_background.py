@@ -2,7 +2,9 @@ import gc
 import os
 import time
 import weakref
-from threading import Event
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from threading import Barrier, Event
 
 import pytest
 
@@ -145,3 +147,33 @@ def test_old_runs_make_room_but_pinned_ones_stay(monkeypatch):
     with pytest.raises(GnnvizError, match="past the limit of 40 MB"):
         begun(1, 256)
     assert kept.pinned() == [pinned]
+
+
+def test_a_slow_analysis_holds_up_only_those_who_want_the_same_one():
+    run, begun, release, calls = live(), Event(), Event(), []
+
+    def slow():
+        calls.append(begun.set())
+        return release.wait(60)
+
+    with ThreadPoolExecutor(3) as pool:
+        waiting = [pool.submit(run.remember, "slow", slow) for _ in range(2)]
+        begun.wait(60)
+        assert pool.submit(run.remember, "other", lambda: 7).result(20) == 7
+        release.set()
+        assert [each.result() for each in waiting] == [True, True]
+    assert len(calls) == 1
+
+
+def test_two_tabs_that_begin_one_run_at_once_share_it(monkeypatch):
+    visitors, both = Visitors(), Barrier(2)
+    monkeypatch.setattr(experiments, "prepare", lambda *_: both.wait(60))
+    tabs = [Session(visitors, "a") for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda tab: experiments.run_of(tab, *live().key), tabs)
+    assert visitors.workspace("a").runs.all() == [first] == [second]
+
+
+def test_a_worker_cannot_import_streamlit(jobs):
+    with pytest.raises(ImportError):
+        jobs.result(jobs.submit("pages", import_module, "gnnviz.ui.state"))
