@@ -1,9 +1,15 @@
 PYTHON ?= python3
+# Each of the test processes has a server and a browser of its own. 0 tests in pytest's own.
+WORKERS ?= 2
 BIN := .venv/bin
 # Nothing is compiled at installation, so without a cache every start would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint format pictures
+# Idle threads of one process would spin on the cores that the others need.
+test: export OMP_NUM_THREADS = 1
+test: export OPENBLAS_NUM_THREADS = 1
+
+.PHONY: install run test test-js lint format pictures
 
 install: .venv/.installed
 
@@ -12,7 +18,10 @@ run: install
 	$(BIN)/gnnviz $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+
+test-js:
+	npm test --silent
 
 lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -26,6 +26,7 @@ class Visitor:
         self.port, self.cookie = port, token_hex()
         self.responses: list[float] = []  # seconds from each click until its page is complete
         self.errors: list[str] = []
+        self.path = ""  # of the page that is open
         self.elements: dict[tuple[int, ...], Any] = {}
         self._query = self._page = ""
         self._timers: dict[str, asyncio.Task[None]] = {}
@@ -95,7 +96,7 @@ class Visitor:
 
     def _widget(self, kind: str, key: str) -> Any:
         usable = (widget for widget in self.shown(kind) if not widget.disabled)
-        return next((widget for widget in usable if f"-{key}" in widget.id), None)
+        return next((each for each in usable if f"-{key}" in each.id or key == each.label), None)
 
     async def _set(self, widget: Any, **value: Any) -> None:
         message = self._message()
@@ -138,6 +139,8 @@ class Visitor:
                     self.errors.append(f"{element.exception.type}: {element.exception.message}")
             case "navigation":
                 self._page = message.navigation.page_script_hash
+                paths = {p.page_script_hash: p.url_pathname for p in message.navigation.app_pages}
+                self.path = paths[self._page]
             case "page_info_changed":
                 self._query = message.page_info_changed.query_string
             case "auto_rerun" if message.auto_rerun.fragment_id not in self._timers:

@@ -35,10 +35,8 @@ def scatters(compared: list[LiveRun], titles: list[str], method: Method) -> None
         layer = embeddings.layer_of(session, live)
         found = embeddings.embedding_of(live, Series("", live.epoch, layer, method), live.playing)
         shown.append((live.run.task, f"{title}: {layer.lower()}", found))
-    waited = embeddings.advance(session, *(found for _, _, found in shown))
+    page.wait_for(embeddings.advance(session, *(found for _, _, found in shown)))
     canvas.show(side_by_side(shown))
-    if waited is not None:
-        jobs.watch(*waited)
 
 
 def side_by_side_tabs() -> None:
@@ -74,11 +72,9 @@ def side_by_side_tabs() -> None:
 
 def sweep_tab() -> None:
     sweep = sweep_form(page.live, page.notices)
-    waited = sweep.go_on(session) if sweep else []
+    page.wait_for(sweep.go_on(session) or None if sweep else None)
     idle = "Choose what to vary, and press Run the sweep."
     page.follow(lambda: canvas.show(sweep.chart()) if sweep else canvas.waiting(idle), 1)
-    if waited:
-        jobs.watch(*waited)
 
 
 (sweep_tab if tab.name == "sweep" else side_by_side_tabs)()

@@ -8,7 +8,7 @@ from gnnviz.analysis.embeddings import Embedding
 from gnnviz.figures.embeddings import coordinates, linked, series_of, side_by_side, tabs_for
 from gnnviz.session import embeddings
 from gnnviz.session.focus import focus_on
-from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.embedding import layer_picker, method_picker
 from gnnviz.ui.explanation import row, tabs
 from gnnviz.ui.run_page import RunPage, open_run_page
@@ -44,7 +44,7 @@ def chosen() -> dict[str, Embedding]:
 def draw() -> None:
     global shown
     shown = chosen()
-    waited = embeddings.advance(session, *shown.values())
+    page.wait_for(embeddings.advance(session, *shown.values()))
     partly = page.playing and (method.name != "PCA" or tab.name != "picture")
     pending = "The rest follows when training stops" * partly
     if len(shown) > 1:
@@ -55,8 +55,6 @@ def draw() -> None:
         places = embeddings.selected(session, task)
         payload = linked(task, subject, embedding, places, item, pending)
     canvas.show(payload, partial(embeddings.receive, session, task))
-    if waited is not None:
-        jobs.watch(*waited)
 
 
 page.follow(draw)

@@ -1,26 +1,18 @@
 """Why a fixed-point network does or does not converge."""
 
-from typing import Any
-
 import streamlit as st
 
 from gnnviz.figures.tabs import TABS
 from gnnviz.models.parts.recurrent import FixedPointSpec
-from gnnviz.serving.workers import Job
 from gnnviz.session.experiments import preset_note
 from gnnviz.session.fixed_point import Analyses
-from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui import canvas, state
 from gnnviz.ui.controls import fixed_point as controls
 from gnnviz.ui.explanation import tabs
 from gnnviz.ui.run_page import open_run_page
 
 session = state.current()
 page = open_run_page(FixedPointSpec, "has no fixed point", preset_notes=False)
-
-
-def collect(job: Job[Any]) -> Any:
-    with page.notices:
-        return jobs.result_if_done(job)
 
 
 def draw() -> None:
@@ -30,7 +22,7 @@ def draw() -> None:
         canvas.waiting("This follows when training stops." if page.playing else "Measuring…")
 
 
-analyses = Analyses(session, page.live, page.playing, collect)
+analyses = Analyses(session, page.live, page.playing, page.result_if_done)
 side, main = st.container(key="laboratory").columns([1, 4.6])
 with main:
     tab = tabs(TABS["fixed-point"].values())

@@ -34,11 +34,10 @@ def learned() -> None:
         page = open_run_page(SpectralSpec, "is not a spectral filter")
     spec, live, task = page.experiment.model, page.live, page.task
     assert isinstance(spec, SpectralSpec)
-    with page.notices:
-        key = (task.graph.fingerprint, spec.laplacian)
-        found = jobs.result_if_done(
-            session.submit(key, spectrum, structure(task.graph), spec.laplacian)
-        )
+    key = (task.graph.fingerprint, spec.laplacian)
+    found = page.result_if_done(
+        session.submit(key, spectrum, structure(task.graph), spec.laplacian)
+    )
     wavelets = isinstance(spec, WaveletSpec)
     with beside:
         others = [] if wavelets else overlay_picker(live, page.notices)

@@ -1,12 +1,15 @@
 import os
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.server import logged, running
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 
+PATIENCE_SECONDS = int(os.environ.get("GNNVIZ_TEST_PATIENCE", "60"))
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 if SHARED_DATA.is_dir():
     os.environ.setdefault("GNNVIZ_DATA", str(SHARED_DATA))
@@ -31,3 +34,28 @@ def load_task(unavailable):
             unavailable(f"The {name} data set cannot be had: {error}")
 
     return load
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The address, without a final slash, of a server that all tests share."""
+    with serving(tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Start a cold server with these further arguments, for one test, and give its address."""
+    with ExitStack() as servers:
+        yield lambda *arguments, **options: servers.enter_context(
+            serving(tmp_path_factory.mktemp("server"), *arguments, **options)
+        )
+
+
+@contextmanager
+def serving(folder, *arguments, **options):
+    with running(folder, *arguments, patience=PATIENCE_SECONDS, **options) as (_, port):
+        try:
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            print(logged(folder))

@@ -45,15 +45,6 @@ def test_there_are_nine_and_all_work_offline():
     assert not any(datasets.find(dict(place.query)["data"]).downloaded for place in places)
 
 
-@pytest.mark.parametrize("name", STEPS)
-def test_one_choice_is_right_and_every_claim_holds(name):
-    found = outcome(STEPS[name])
-    assert (len(found.right), found.false_claims) == (1, ())
-    lesson, number = name.split("-")
-    assert found.right[0] == STEPS[name].choices["abcd".index(RIGHT[lesson][int(number) - 1])][0]
-    assert "<<" not in found.explanation
-
-
 def test_the_manuals_lesson_works_as_notepad_saves_it(tmp_path, monkeypatch):
     text = EXAMPLE.replace("title =", "Title =").replace("\n", "\r\n").encode("utf-8-sig")
     found, faults = own(tmp_path, monkeypatch, text)

@@ -10,12 +10,12 @@ from gnnviz.datasets.sources import Source
 from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
-from gnnviz.figures.signals import Filtering
 from gnnviz.lessons.answers import Answer
 from gnnviz.session.editor import Editor
 from gnnviz.session.runs import Runs
 
-if TYPE_CHECKING:  # these need torch, which the first pages do not wait for
+if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait for them
+    from gnnviz.figures.signals import Filtering
     from gnnviz.figures.trees import Search, Sentence
     from gnnviz.session.sweep import Sweep
     from gnnviz.training.run_file import SavedRun
@@ -35,7 +35,7 @@ class Workspace:
     sweep: "Sweep | None" = None
     answers: dict[tuple[str, int], Answer] = field(default_factory=dict)  # by lesson and step
     report: Payload | None = None  # of the debugger, opened from a file
-    filtering: Filtering | None = None
+    filtering: "Filtering | None" = None
     focus: Focus | None = None
     sentence: "Sentence | None" = None
     search: "Search | None" = None

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 import torch
-from scipy.stats import rankdata
 from torch import Tensor
 from torch.nn.functional import cross_entropy, kl_div, multi_margin_loss, one_hot
 
@@ -145,6 +144,8 @@ class Relatedness(Objective):
         return outputs.detach().softmax(dim=1).numpy() @ self.grades
 
     def scores(self, outputs: Tensor, items: np.ndarray) -> Scores:
+        from scipy.stats import rankdata  # which would add half a second to every start
+
         pair = np.array([self.predict(outputs[items]), self.values[items]])
         return {
             "loss": self.loss(outputs, items).item(),

@@ -16,14 +16,6 @@ from gnnviz.ui.state import VISITORS, current
 T = TypeVar("T")
 
 
-def result_if_done(job: Job[T]) -> T | None:
-    """None while the job runs or waits. The page is run again when it ends."""
-    if job.done() and not job.cancelled():
-        return current().result(job)
-    watch(job)
-    return None
-
-
 def watch(*waited: Job[Any]) -> None:
     """Run the page again when one of these jobs ends, or at once if there are none."""
     began, visitor = time.monotonic(), current().visitor
@@ -39,6 +31,14 @@ def watch(*waited: Job[Any]) -> None:
 
     with st.container(key=f"queue-{id(waited[0]) if waited else 0}"):
         poll()
+
+
+def result_if_done(job: Job[T], wait_for: Callable[[Job[T]], None] = watch) -> T | None:
+    """None while the job runs or waits. The page is run again when it ends."""
+    if job.done() and not job.cancelled():
+        return current().result(job)
+    wait_for(job)
+    return None
 
 
 class _InWorker(Runner):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,17 +15,19 @@ from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.serving import pace
+from gnnviz.serving.workers import Job
 from gnnviz.session import experiments
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
-from gnnviz.ui import state
+from gnnviz.ui import jobs, state
 from gnnviz.ui.controls import model_picker, run_controls
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.share_menu import Files, share_menu
 from gnnviz.ui.explanation import explain, row
-from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained, say
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -37,6 +39,7 @@ class RunPage:
     progress: DeltaGenerator | None  # the toolbar's place for it, while the run trains
     stand_in: str  # says so, if the model stands in for the chosen one
     moved: bool = False  # whether a view has chosen another epoch
+    waiting: list[Job[Any]] | None = None  # what the picture waits for, if anything
 
     @property
     def experiment(self) -> Experiment:
@@ -64,6 +67,8 @@ class RunPage:
         size = self.live.run.setup.graph.node_count
         interval, visitor = seconds * min(5, max(1, (size / 1000) ** 0.5)), self.live.owner
 
+        watched: bool | None = None
+
         @st.fragment(run_every=pace.interval(interval, visitor) if playing else None)
         def refresh() -> None:
             if self.moved or not all(run.playing for run in playing):
@@ -75,8 +80,22 @@ class RunPage:
                     st.rerun()
             with explained(), pace.refreshing(visitor, "run") if playing else nullcontext():
                 draw()
+            if watched is False and self.waiting is not None and not playing:
+                st.rerun()
 
         refresh()
+        # Never from within `draw`. If a fragment inside another is still unsent when the outer one
+        # runs again, Streamlit sends it without its parent, and the browser's page stops for good.
+        if watched := self.waiting is not None:
+            jobs.watch(*self.waiting or ())
+
+    def wait_for(self, waited: Sequence[Job[Any]] | None) -> None:
+        """Have the page run again when one of these ends, or at once if the list is empty."""
+        if waited is not None:
+            self.waiting = [*(self.waiting or ()), *waited]
+
+    def result_if_done(self, job: Job[T]) -> T | None:
+        return jobs.result_if_done(job, lambda job: self.wait_for([job]))
 
     def go_to_epoch(self, message: Any) -> None:
         """For a view in which an epoch can be chosen."""
@@ -127,8 +146,8 @@ def open_run_page(
 def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:
     if data.why:
         say(data.why)
-    live = experiments.run_of(state.current(), experiment, chosen_task(data.shown), IN_WORKER)
+    live = experiments.run_of(state.current(), experiment, chosen_task(data.shown), jobs.IN_WORKER)
     if start:
         live.start_by_itself()
-    scene_of(live.run.task, IN_WORKER)
+    scene_of(live.run.task, jobs.IN_WORKER)
     return live

@@ -9,6 +9,9 @@ from playwright.sync_api import expect
 
 CLASS_COLOURS = [(0, 114, 178), (230, 159, 0), (0, 158, 115), (204, 121, 167), (86, 180, 233)]
 ENDED = re.compile(r"^(Finished|Stopped early)")
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".gv-panel, td")]
+  .filter((box) => box.scrollWidth > box.clientWidth + 1)
+  .map((box) => box.textContent.slice(0, 40))"""
 
 
 def canvas(page, label):
@@ -36,14 +39,19 @@ def node_places(plane):
     )
 
 
+def curves(page, chart, *names):
+    """[points, 2] for each, in pixels with y downwards, and all of the same moment."""
+    picture = page.get_by_role("img", name=chart)
+    selectors = [f'[data-name^="{n}"]' if n else ".gv-series:not(.gv-as-area)" for n in names]
+    picture.locator(selectors[0]).first.wait_for(state="attached")
+    read = "(svg, selectors) => selectors.map((one) => svg.querySelector(one).getAttribute('d'))"
+    paths = picture.first.evaluate(read, selectors)
+    return [np.array(re.findall(r"[ML](-?[\d.]+) (-?[\d.]+)", d), dtype=float) for d in paths]
+
+
 def curve(page, chart, name=None):
-    """[points, 2]: a chart's named curve, or its first, in pixels with y downwards."""
-    paths = page.get_by_role("img", name=chart).locator(
-        f'[data-name^="{name}"]' if name else ".gv-series:not(.gv-as-area)"
-    )
-    return np.array(
-        re.findall(r"[ML](-?[\d.]+) (-?[\d.]+)", paths.first.get_attribute("d")), dtype=float
-    )
+    """A chart's named curve, or its first."""
+    return curves(page, chart, name)[0]
 
 
 def button(page, name):
@@ -76,3 +84,12 @@ def downloaded(page, title, folder):
         button(page, title).click()
     started.value.save_as(file := folder / started.value.suggested_filename)
     return file
+
+
+def opened(page, figure, folder, width=760):
+    """A figure by itself, which is far quicker than a page of the app. It must fit the width."""
+    figure.save(file := folder / "figure.html")
+    page.set_viewport_size({"width": width, "height": 760})
+    page.goto(file.as_uri())
+    expect(page.locator(".gv-panel:visible").first).to_be_visible()
+    assert page.evaluate(OVERFLOWING) == [], figure

@@ -14,6 +14,7 @@ from tests.browser.pictures import (
     choose,
     count_colour,
     curve,
+    curves,
     node_places,
     open_page,
     pixels,
@@ -102,7 +103,7 @@ def test_a_newcomer_trains_on_cora_and_sees_all_three_pictures(page, server, loa
     button(page, "Pause").click()
     expect(page.get_by_text(re.compile("^Paused"))).to_be_visible()
     states = canvas(page, "Node states on the graph")
-    residual, bound = (curve(page, "The residual", name) for name in ("Residual", "Banach"))
+    residual, bound = curves(page, "The residual", "Residual", "Banach")
     assert (np.diff(residual[:, 1]) > 0).all()
     assert (residual[1:, 1] > bound[1:, 1]).all()
     page.get_by_role("slider", name="Iteration").fill("1")

@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import gnnviz
-from tests.browser.pictures import button, canvas, curve, open_tab, pixels, wait_until_trained
+from tests.browser.pictures import button, canvas, curve, open_tab, opened, pixels
 
 RING = np.array([np.arange(12), np.roll(np.arange(12), 1)])
 
@@ -72,18 +72,13 @@ def test_each_tab_shows_what_it_should_of_a_contraction(page, server):
     assert np.ptp(curve(page, "The error of three", "Adjoint")[:, 1]) > 200
 
 
-def test_presets_fail_as_they_say_and_their_remedies_work(page, server):
+def test_a_preset_fails_as_it_says_and_its_remedy_works(page, server):
+    """tests/app plays the others."""
     page.goto(f"{server}/fixed-point")
-    for preset, verdict, remedy in (
-        ("Crawl", "slow", "Lower μ to 0.9"),
-        ("Oscillate", "oscillating with period 2", "Damp the steps"),
-        ("Diverge", "diverging", "Lower μ to 0.9"),
-        ("Depend on the start", "start dependent", "Weaken the feedback"),
-    ):
-        button(page, preset).click()
-        expect(page.get_by_text(f"Verdict: {verdict}")).to_be_visible()
-        button(page, remedy).click()
-        expect(page.get_by_text("Verdict: converged")).to_be_visible()
+    button(page, "Diverge").click()
+    expect(page.get_by_text("Verdict: diverging")).to_be_visible()
+    button(page, "Lower μ to 0.9").click()
+    expect(page.get_by_text("Verdict: converged")).to_be_visible()
     page.get_by_role("slider", name="Damping").press("ArrowRight")
     expect(page).to_have_url(re.compile(r"model\.damping=0\.1"))
 
@@ -107,20 +102,17 @@ def test_the_stand_alone_replay_works_offline(page, tmp_path):
     check_replay(page)
 
 
-def test_web_ranking_plots_learned_against_true_rank(page, server):
-    page.goto(f"{server}/train?data=web-ranking&model=gnn-linear&epochs=400")
-    button(page, "Start").click()
-    wait_until_trained(page)
+def test_web_ranking_plots_learned_against_true_rank(page, tmp_path):
+    opened(page, gnnviz.train("web-ranking", "gnn-linear", epochs=400).show("training"), tmp_path)
     points = curve(page, "Learned against true", "test")
     assert len(points) == 400
     assert np.corrcoef(points.T)[0, 1] < -0.97
 
 
-def test_molecules_are_judged_whole(page, server, load_task):
+def test_molecules_are_judged_whole(page, load_task, tmp_path):
     load_task("mutagenesis")
-    page.goto(f"{server}/train?data=mutagenesis&model=gnn-linear&fold=3&epochs=2")
-    button(page, "Start").click()
-    wait_until_trained(page)
+    result = gnnviz.train("mutagenesis", "gnn-linear", fold=3, epochs=2)
+    opened(page, result.show("training"), tmp_path)
     page.get_by_label("Nodes", exact=True).select_option("test")
     cells = page.locator("td[data-truth]").all_inner_texts()
     assert sum(int(cell or 0) for cell in cells) == 23

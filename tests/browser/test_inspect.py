@@ -5,6 +5,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
+import gnnviz
 from tests.browser.pictures import (
     button,
     canvas,
@@ -12,6 +13,7 @@ from tests.browser.pictures import (
     node_places,
     open_page,
     open_tab,
+    opened,
     wait_until_trained,
 )
 from tests.browser.test_files import paste, receipt, upload
@@ -65,18 +67,26 @@ def test_a_click_on_a_node_shows_its_sum_its_reach_and_what_an_edit_does(page, s
     expect(page.get_by_text("Unchanged.")).to_be_visible()
 
 
-def test_models_bring_their_own_pictures(page, server):
-    page.goto(f"{server}/inspect?data=example18&model=dcnn&view=picture")
+def test_models_bring_their_own_pictures(page, tmp_path):
+    def show(model):
+        opened(page, gnnviz.train("example18", model, epochs=3).show("picture"), tmp_path)
+
     for model, picture, drawn in (
-        ("DCNN", "The weights Wᶜ", "image"),
-        ("DGCN", "PPMI", "image"),
-        ("GraphSAGE", "The sampled tree", "circle"),
-        ("MoNet", "Kernels of layer 1", '[data-name="Kernel 3"]'),
+        ("dcnn", "The weights Wᶜ", "image"),
+        ("dgcn", "PPMI", "image"),
+        ("graphsage", "The sampled tree", "circle"),
+        ("monet", "Kernels of layer 1", '[data-name="Kernel 3"]'),
     ):
-        choose(page, "Model", model)
+        show(model)
         expect(page.get_by_role("img", name=picture).locator(drawn).first).to_be_attached()
+
+
+def test_another_models_picture_replaces_the_last(page, server):
+    page.goto(f"{server}/inspect?data=example18&model=dgcn&epochs=0&view=picture")
+    expect(heading(page, "PPMI")).to_be_visible()
     choose(page, "Model", "GAT")
     expect(heading(page, "Attention")).to_be_visible()
+    expect(heading(page, "PPMI")).to_have_count(0)
 
 
 def test_a_collection_is_browsed_trained_embedded_and_inspected(page, server):

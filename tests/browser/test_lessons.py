@@ -13,22 +13,20 @@ from tests.test_lessons import LESSONS, RIGHT
 
 def arrived(page, place):
     """The address holds all that the step asked for, and a picture is there with no complaint."""
-    wanted = [pair for pair in place.query if pair[0] != "sentence"]
     page.wait_for_function(
         """([path, wanted]) => location.pathname === `/${path}` && wanted.every(([key, value]) => {
           const found = new URLSearchParams(location.search).get(key);
           return found === value || Number(found ?? "x") === Number(value);
         })""",
-        arg=[place.page, wanted],
+        arg=[place.page, place.query],
     )
     expect(page.locator(".gv-view .gv-panel").first).to_be_visible()
     expect(page.locator(".st-key-preface [class*=st-key-problem]")).to_have_count(0)
-    if sentence := dict(place.query).get("sentence"):
-        expect(page.locator(".gv-view input[type=text]").first).to_have_value(sentence)
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_a_student_plays_the_lesson(page, server, name):
+def test_a_student_plays_a_lesson_from_page_to_page(page, server):
+    """tests/app plays all of them."""
+    name = "filters"
     page.goto(f"{server}/lessons?lesson={name}")
     panel, steps = page.get_by_test_id("stSidebar"), LESSONS[name].steps
     for step, letter in zip(steps, RIGHT[name], strict=True):

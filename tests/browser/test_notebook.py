@@ -18,18 +18,15 @@ from playwright.sync_api import expect
 
 import gnnviz
 from gnnviz.folders import APP
-from tests.browser.conftest import PATIENCE_SECONDS
-from tests.browser.pictures import canvas, curve, node_places, pixels
+from tests.browser.pictures import canvas, curve, node_places, opened, pixels
 from tests.browser.test_fixed_point import check_replay
 from tests.browser.test_inspect import heading, numbers
+from tests.conftest import PATIENCE_SECONDS
 
 # Nothing is asked of any other host.
 LAB = """-m jupyterlab --no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser
 --LabApp.news_url= --LabApp.extension_manager=readonly
 --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"""
-OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".gv-panel, td")]
-  .filter((box) => box.scrollWidth > box.clientWidth + 1)
-  .map((box) => box.textContent.slice(0, 40))"""
 
 
 @pytest.fixture
@@ -111,14 +108,6 @@ def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load
     page.mouse.click(*node_places(canvas(frame, "Messages on the graph"))[11])
     expect(heading(frame, "Node 12")).to_be_visible()
     check_replay(frame_of(page, "The debugger's report"))
-
-
-def opened(page, figure, folder, width=760):
-    figure.save(file := folder / "figure.html")
-    page.set_viewport_size({"width": width, "height": 760})
-    page.goto(file.as_uri())
-    expect(page.locator(".gv-panel:visible").first).to_be_visible()
-    assert page.evaluate(OVERFLOWING) == [], figure
 
 
 def test_clicks_in_a_saved_figure_draw_what_python_gives(page, tmp_path):

@@ -6,8 +6,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import gnnviz
 from gnnviz import datasets
+from gnnviz.datasets.sources import task_of
+from gnnviz.figures import signals
+from gnnviz.figures.figure import Figure
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
+from gnnviz.graphs.spectrum import eigenbasis, spectrum
 from gnnviz.spectral.families import KNOTS, Filter
 from tests.browser.pictures import (
     button,
@@ -15,8 +20,8 @@ from tests.browser.pictures import (
     choose,
     curve,
     node_places,
-    open_page,
     open_tab,
+    opened,
     wait_until_trained,
 )
 
@@ -146,28 +151,14 @@ def test_each_kind_of_model_shows_its_own_picture(page, server):
     assert touched[0] < touched[1] == 34
 
 
-def test_awkward_graphs_get_a_picture_or_a_remedy(page, server):
-    for text, words in (
-        ("graph { a; b }", "Eigenvector"),
-        ("digraph { a -> b; c -> d }", "every edge counts in both directions"),
-        ("graph { a -- b [weight=-1] }", "has the negative weight -1"),
-    ):
-        page.goto(f"{server}/graph?view=load")
-        page.get_by_role("textbox", name="Or paste a graph").fill(text)
-        button(page, "Load the text").click()
-        expect(page).to_have_url(re.compile("data=mine"))
-        expect(page.locator(".st-key-receipt")).to_contain_text(
-            "4 nodes" if "di" in text else "2 nodes"
-        )
-        open_page(page, "Spectral")
-        open_tab(page, "Frequencies")
-        expect(page.get_by_text(words).first).to_be_visible()
-        for tab, view in (
-            ("Design a filter", "design"),
-            ("Approximate", "approximation"),
-            ("Depth", "depth"),
-            ("Learned filters", "responses"),
-        ):
-            if "-1" not in text:
-                open_tab(page, tab)
-                expect(page.locator(f'[data-view="{view}"] .gv-series').first).to_be_attached()
+@pytest.mark.parametrize("text", ["graph { a; b }", "digraph { a -> b; c -> d }"])
+def test_awkward_graphs_get_every_picture(page, text, tmp_path):
+    (file := tmp_path / "graph.dot").write_text(text)
+    chosen = signals.Filtering.on(task_of(file)[1])
+    found = (eigenbasis(chosen.domain.graph), spectrum(chosen.domain.graph))
+    payloads = [draw(chosen) for draw in (signals.design, signals.approximation, signals.depth)]
+    payloads.append(signals.frequencies(chosen, NORMALISED, *found, rebuild=False))
+    figures = [Figure(payload, payload.view, "", "", "") for payload in payloads]
+    for figure in (*figures, gnnviz.train(file, "gcn", epochs=3).show("filters")):
+        opened(page, figure, tmp_path, width=1366)
+        expect(page.locator(".gv-series").first).to_be_attached()

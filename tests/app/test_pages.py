@@ -1,0 +1,99 @@
+"""Lessons and presets, played through the pages."""
+
+import pytest
+
+from gnnviz.datasets.files import linked
+from gnnviz.datasets.files.imported import import_file
+from gnnviz.figures.tabs import TABS
+from tests.test_lessons import LESSONS, RIGHT
+
+
+def texts(visitor):
+    return [each.body for kind in ("text", "markdown") for each in visitor.shown(kind)]
+
+
+async def said(visitor, words):
+    return await visitor.until(lambda: next((t for t in texts(visitor) if words in t), None))
+
+
+def number_or_text(value):
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return value
+
+
+async def arrived(visitor, place):
+    """The address holds all that the step asked for, and a picture is there with no complaint."""
+    view = await visitor.until(
+        lambda: visitor.view().get("view") not in (None, "waiting") and visitor.view()
+    )
+    assert visitor.path == place.page
+    for key, value in place.query:
+        assert number_or_text(visitor.link.get(key)) == number_or_text(value), key
+    assert [text.body for text in visitor.shown("text") if "left out" in text.body] == []
+    if sentence := dict(place.query).get("sentence"):
+        assert view["texts"] == [sentence]
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_step_arrives_has_one_right_choice_and_its_claims_hold(visit, name):
+    async def steps(visitor):
+        await visitor.open("lessons", f"lesson={name}")
+        for step, letter in zip(LESSONS[name].steps, RIGHT[name], strict=True):
+            await arrived(visitor, step.before)
+            # After a wrong choice, the page lists every right one.
+            wrong = [choice for choice, _ in step.choices]
+            right = wrong.pop("abcd".index(letter))
+            await visitor.pick("radio", "predict", string_value=wrong[0])
+            await visitor.press("try")
+            await arrived(visitor, step.after)
+            await visitor.press("check")
+            assert (
+                await said(visitor, "you predicted") == f"Not as you predicted. It found: {right}."
+            )
+            assert [text for text in texts(visitor) if "<<" in text or "wrong about" in text] == []
+            await visitor.press("next")
+        await said(visitor, f"{len(RIGHT[name])} done, 0 as predicted")
+
+    visit(steps)
+
+
+@pytest.mark.parametrize(
+    ("preset", "verdict", "remedy"),
+    [
+        ("Crawl", "slow", "Lower μ to 0.9"),
+        ("Oscillate", "oscillating with period 2", "Damp the steps"),
+        ("Depend on the start", "start dependent", "Weaken the feedback"),
+    ],
+)
+def test_presets_fail_as_they_say_and_their_remedies_work(visit, preset, verdict, remedy):
+    async def steps(visitor):
+        await visitor.open("fixed-point", "model=gnn-linear&epochs=0")
+        await visitor.press(preset)
+        await said(visitor, f"Verdict: {verdict}")
+        await visitor.press(remedy)
+        await said(visitor, "Verdict: converged")
+
+    visit(steps)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("graph { a; b }", "Eigenvectors are"),
+        ("digraph { a -> b; c -> d }", "every edge counts in both directions"),
+        ("graph { a -- b [weight=-1] }", "has the negative weight -1"),
+    ],
+)
+def test_awkward_graphs_get_a_picture_or_a_remedy(visit, text, words):
+    graph = linked.text_of(import_file(text.encode(), "graph.dot").task)
+
+    async def steps(visitor):
+        for tab in TABS["spectral"]:
+            await visitor.open("spectral", f"view={tab}&epochs=1&graph={graph}")
+            assert bool(visitor.view()) == ("-1" not in text)
+            if tab == "frequencies":
+                await said(visitor, words)
+
+    visit(steps)
