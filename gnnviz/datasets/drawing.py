@@ -74,8 +74,8 @@ def drawing_of(task: Task, points: np.ndarray) -> Drawing:
     )
 
 
-def task_of(drawing: Drawing, source: Matrix | None = None) -> tuple[Task, list[str]]:
-    """A checked drawing's task, and what was assumed. `source` is the features that it names."""
+def task_of(drawing: Drawing, source: Task | None = None) -> tuple[Task, list[str]]:
+    """A checked drawing's task, and what was assumed. `source` is the task that it began as."""
     nodes, notes = drawing["nodes"], list[str]()
     if not nodes:
         raise GnnvizError("The drawing is empty. Add a node.")
@@ -88,7 +88,8 @@ def task_of(drawing: Drawing, source: Matrix | None = None) -> tuple[Task, list[
         names=[node["name"] for node in nodes],
         positions=np.array([(node["x"], node["y"]) for node in nodes], dtype=float),
     )
-    graph = replace(graph, features=_features(drawing, graph, source, notes))
+    original = source.graph.features if source else None
+    graph = replace(graph, features=_features(drawing, graph, original, notes))
     targets = np.array([node["target"] for node in nodes])
     if (targets == UNLABELLED).all():
         targets, class_names = communities(graph)

@@ -14,7 +14,6 @@ from gnnviz.datasets.drawing_state import LONGEST_NAME, Drawing, blank, checked
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.scene import scene_of
-from gnnviz.graphs.graph import Matrix
 from gnnviz.graphs.layout import layout
 
 _KEPT_SOURCES = 4  # so that Undo can return to a drawing that another graph has replaced
@@ -39,8 +38,8 @@ class Editor:
         self._lock = Lock()
         self._shown: Revision | None = None
         self._drawn: Revision | None = None  # the last that became a task
-        self._sources: LRUCache[str, Matrix] = LRUCache(_KEPT_SOURCES)
-        self._source_in_use: dict[str, Matrix] = {}
+        self._sources: LRUCache[str, Task] = LRUCache(_KEPT_SOURCES)
+        self._source_in_use: dict[str, Task] = {}
 
     def open(self, task: Task) -> Revision | None:
         """None for a task that is too large to edit, until `start_blank`."""
@@ -96,7 +95,7 @@ class Editor:
             return None
         drawing = drawing_of(task, scene_of(task).points)
         if drawing["source"]:
-            self._sources[drawing["source"]] = task.graph.features
+            self._sources[drawing["source"]] = task
         return _opened(task, drawing, summary(task, drawing) + lost_by_editing(task))
 
 
