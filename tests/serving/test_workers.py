@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from tests.ui.test_background import wait_until
 
 from gnnviz import datasets
 from gnnviz.cli import main
@@ -17,6 +16,7 @@ from gnnviz.folders import APP
 from gnnviz.graphs.spectrum import eigenbasis
 from gnnviz.serving.limits import Limits, parsed
 from gnnviz.serving.workers import Lost, Size, Workers
+from tests.session.test_background import wait_until
 
 
 def holder():
