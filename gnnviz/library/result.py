@@ -22,6 +22,7 @@ from gnnviz.params import Param
 from gnnviz.training import run_file
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 from gnnviz.training.run import Run
+from gnnviz.training.threads import usual_modes
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ class Result:
         """The views that `show` can draw of this run."""
         return views.views_of(self._run.experiment.model)
 
+    @usual_modes()
     def show(self, view: str, epoch: int | None = None, **options: Any) -> Figure:
         """One of the app's pictures, for a notebook or a file.
 
@@ -79,6 +81,7 @@ class Result:
         """A copy of the weights."""
         return {name: torch.tensor(array) for name, array in self._network(epoch).weights.items()}
 
+    @usual_modes()
     def influence(self, node: int | str, epoch: int | None = None) -> np.ndarray:
         """[nodes]: the length of the gradient of this node's prediction, by each one's features."""
         network = self._network(epoch)
@@ -104,6 +107,7 @@ class Result:
         """Write a run file, which `open_run` and the app open."""
         atomic.write(path, run_file.packed(self._run))
 
+    @usual_modes()
     def resume(self, epochs: int | None = None, patience: int | None = None) -> "Result":
         """A new result, trained on to `epochs` in all, or else to the end that was planned."""
         run = Run(self._run.experiment.lasting(epochs, patience), self._run.whole)
@@ -134,6 +138,7 @@ class Result:
         return Network.at(run, wanted)
 
 
+@usual_modes()
 def train(
     data: Any,
     model: str,
@@ -162,6 +167,7 @@ def train(
     return Result(_finished(run), notes)
 
 
+@usual_modes()
 def open_run(path: FilePath) -> Result:
     """The run in a `.gnnviz` file, as it was when it was saved."""
     return Result(run_file.opened(content(path)).resumed())

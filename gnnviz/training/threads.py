@@ -2,9 +2,48 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from threading import Lock
 
 import torch
+
+
+class _Float32:
+    """The default type belongs to the whole process, so the last thread to leave puts it back."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._before = Lock(), 0, torch.float32
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._before = torch.get_default_dtype()
+                torch.set_default_dtype(torch.float32)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                torch.set_default_dtype(self._before)
+
+
+_FLOAT32 = _Float32()
+
+
+@contextmanager
+def usual_modes() -> Iterator[None]:
+    """torch as it is after its import, whatever the library's caller has set."""
+    with ExitStack() as modes:
+        modes.enter_context(_FLOAT32)
+        if torch.is_inference_mode_enabled():
+            modes.enter_context(torch.inference_mode(False))
+        if torch.is_autocast_enabled("cpu"):
+            modes.enter_context(torch.autocast("cpu", enabled=False))
+        if torch.get_default_device().type != "cpu":
+            modes.enter_context(torch.device("cpu"))
+        modes.enter_context(torch.enable_grad())
+        yield
 
 
 @contextmanager
@@ -18,7 +57,8 @@ def one_thread() -> Iterator[None]:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:
-        yield
+        with usual_modes():
+            yield
     finally:
         torch.set_num_threads(before)
         torch.set_flush_denormal(flushing)
