@@ -1,6 +1,6 @@
 """All that relies on Streamlit's internals. Check it before raising Streamlit's upper bound."""
 
-from streamlit import runtime
+from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import cli
 
@@ -16,5 +16,6 @@ def is_open(tab: str) -> bool:
 
 
 def run_server(script: str, *options: str) -> None:
-    """As `streamlit run` would."""
+    """As `streamlit run` would, but a socket from another origin asks no outside service."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     cli.main(["run", script, *options], prog_name="gnnviz")

@@ -1,5 +1,7 @@
 """Start the app's server."""
 
+import os
+
 from gnnviz.datasets.sources import content, data_set_named, read_source
 from gnnviz.folders import APP
 from gnnviz.formats.document import AUTOMATIC, Choices
@@ -7,6 +9,8 @@ from gnnviz.link import OWN
 from gnnviz.serving.limits import limits
 from gnnviz.ui import internals
 from gnnviz.ui.state import VISITORS
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def open_on(data: str, nodes: str | None, choices: Choices) -> None:
@@ -31,4 +35,7 @@ def open_run(path: str) -> None:
 def serve(host: str, port: int) -> None:
     options = ["--server.address", host, "--server.port", str(port)]
     options += ["--server.maxUploadSize", str(limits().file_megabytes)]
+    if host in EVERY_ADDRESS:  # or Streamlit asks an outside service which address to print
+        printed = os.environ.get("STREAMLIT_BROWSER_SERVER_ADDRESS", "localhost")
+        options += ["--browser.serverAddress", printed]
     internals.run_server(str(APP / "app.py"), *options)
