@@ -4,7 +4,7 @@ import streamlit as st
 
 from gnnviz.lessons.files import lessons
 from gnnviz.ui import state
-from gnnviz.ui.controls.lesson_panel import chosen_step, download_answers, go_to
+from gnnviz.ui.controls.lesson_panel import chosen_step, download_answers, go_to, leave
 from gnnviz.ui.messages import explained, say
 
 COLUMNS = 3
@@ -12,7 +12,8 @@ COLUMNS = 3
 session = state.current()
 with explained():
     if session.selection.newly("lesson") and (asked := chosen_step()):
-        go_to(*asked)
+        go_to(*asked, hidden=session.selection.option("hide"))
+leave()
 
 found, faults = lessons()
 answers = session.workspace.answers
@@ -30,7 +31,7 @@ for place, lesson in enumerate(found.values()):
     if place % COLUMNS == 0:
         row = st.columns(COLUMNS)
     steps = range(1, len(lesson.steps) + 1)
-    given = {n: a for n in steps if (a := answers.get((lesson.name, n))) and a.outcome}
+    given = answers.checked(lesson)
     with row[place % COLUMNS].container(border=True, height="stretch", gap="xsmall"):
         st.subheader(f"{place + 1}. {lesson.title}", anchor=False)
         st.markdown(lesson.summary)

@@ -1,6 +1,7 @@
 import os
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -37,9 +38,17 @@ def load_task(unavailable):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def served_lessons(tmp_path_factory):
+    """The shared server's folder for a teacher's lessons. Leave it empty."""
+    return tmp_path_factory.mktemp("lessons")
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, served_lessons):
     """The address, without a final slash, of a server that all tests share."""
-    with serving(tmp_path_factory.mktemp("server")) as address:
+    with ExitStack() as stack:
+        with patch.dict(os.environ, GNNVIZ_LESSONS=str(served_lessons)):
+            address = stack.enter_context(serving(tmp_path_factory.mktemp("server")))
         yield address
 
 

@@ -2,18 +2,23 @@ import csv
 import io
 import re
 import zipfile
+from dataclasses import replace
 
+import numpy as np
 import pytest
+import torch
 
 import gnnviz
 from gnnviz import datasets
 from gnnviz.cli import main
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import APP
-from gnnviz.lessons.answers import Answer, hand_in
+from gnnviz.lessons.answers import Answers
 from gnnviz.lessons.files import VARIABLE, lessons
 from gnnviz.lessons.measures import Measures
 from gnnviz.lessons.outcome import Outcome, outcome
+from gnnviz.lessons.proofreading import SCORES, proofread
+from gnnviz.training.objective import Classification, Regression, Relatedness
 
 LESSONS, FAULTS = lessons()
 STEPS = {f"{name}-{n}": s for name, one in LESSONS.items() for n, s in enumerate(one.steps, 1)}
@@ -78,6 +83,24 @@ def test_the_manual_lists_every_measure():
         ("data=karate&", "", "needs data="),
         ("[[step]]", "[step]", "'step' must be a list"),
         ('summary = "', "summary = ", "line 2"),
+        ('"after.reached >', '"after.reachd >', "Unknown measure 'reachd'"),
+        ('"after.reached >', '"after._task >', "Unknown measure '_task'"),
+        ('"after.reached >', '"afterr.reached >', "Unknown name 'afterr'"),
+        ('"after.reached >', "\"open('x') >", "Unknown name 'open'"),
+        ('"after.reached >', '"after.embedding.layer.silhouete >', "Choose from: silhouette"),
+        ('"after.reached >', '"after.gradient_error.ajoint[1] >', "Unknown measure 'ajoint'"),
+        ("reached == 6", "reached = 6", "In 'before.reached = 6': invalid syntax"),
+        ("reached == 6", "reached in [6]", "cannot hold '[6]'"),
+        ("<<after.reached", "<<after.Reached", "Unknown measure 'Reached'"),
+        ("'accuracy'", "'acuracy'", "Unknown score 'acuracy'"),
+        (":.0%", ":percent", "not a format"),
+        ("data=karate", "data=karat", "Unknown data set"),
+        ("data=karate", "graph=abc", "The graph in the link"),
+        ("model=gcn", "model=gnc", "Unknown model"),
+        ("model=gcn&epochs", "epocs", "Unknown setting 'epocs'"),
+        ("view=influence", "view=influense", "Unknown view"),
+        ("view=influence", "hide=all", "Unknown control"),
+        ("model.layers=3", "model.layers=-1", "layers must be"),
     ],
 )
 def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old, new, words):
@@ -88,16 +111,81 @@ def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old
         main(["--lessons", str(tmp_path)])
 
 
+def test_ours_pass_the_proofreading_that_they_are_spared():
+    for step in STEPS.values():
+        assert replace(proofread(step), models=()) == step
+
+
+def test_proofreading_knows_every_score():
+    objectives = Classification(datasets.load("karate")), Relatedness(np.arange(1.0, 4))
+    items = np.arange(3)
+    found = (
+        objective.scores(torch.eye(3, objective.outputs), items)
+        for objective in (*objectives, Regression(np.ones(3), items))
+    )
+    assert set().union(*found) == set(SCORES)
+
+
 @pytest.mark.parametrize("wrong", ["after.reachd", "after._task", "open('x')"])
-def test_a_condition_knows_only_the_measures(tmp_path, monkeypatch, wrong):
-    found, _ = own(tmp_path, monkeypatch, EXAMPLE.replace('"after.reached', f'"{wrong}'))
+def test_a_condition_knows_only_the_measures(wrong):
     with pytest.raises(GnnvizError, match="failed"):
-        outcome(found["my-depth"].steps[0])
+        outcome(replace(STEPS["messages-1"], choices=(("It", wrong),)))
+
+
+def test_files_go_by_their_numbers_and_none_is_lost(tmp_path, monkeypatch):
+    for stem in ("10-late", "4-week", "3-week", "2-early", "4 week", "a_b", "a-b"):
+        (tmp_path / f"{stem}.toml").write_text(EXAMPLE.replace("Depth", stem), encoding="utf-8")
+    monkeypatch.setenv(VARIABLE, str(tmp_path))
+    assert [(name, lesson.title) for name, lesson in lessons()[0].items()][9:] == [
+        ("early", "2-early"),
+        ("week", "3-week"),
+        ("4-week", "4 week"),
+        ("4-week-2", "4-week"),
+        ("late", "10-late"),
+        ("a-b", "a-b"),
+        ("a_b-2", "a_b"),
+    ]
+
+
+def test_a_step_without_its_graph_takes_the_visitors_if_it_is_the_one(tmp_path, monkeypatch):
+    text = EXAMPLE.replace("epochs=50", "epochs=1")
+    (step,) = own(tmp_path, monkeypatch, text.replace("=karate", "=mine"))[0]["my-depth"].steps
+    assert outcome(step, datasets.load("karate"))[::2] == (("More nodes",), ())
+    other = replace(step, before=step.before.with_defaults(graph="large-0"))
+    for given in ((step, None), (other, datasets.load("karate"))):
+        with pytest.raises(GnnvizError, match="graph is not here"):
+            outcome(*given)
+
+
+def handed_in(answers, known):
+    with zipfile.ZipFile(io.BytesIO(answers.hand_in(known, b"run"))) as archive:
+        assert archive.read("run.gnnviz") == b"run"
+        return list(csv.DictReader(io.StringIO(archive.read("answers.csv").decode("utf-8-sig"))))
+
+
+def answered(lesson, number):
+    answer = (answers := Answers()).to(lesson, lesson.steps[number - 1])
+    answer.prediction, answer.reason, answer.outcome = "8", "=1+1", Outcome(("12",), "", ())
+    return answers, answer
 
 
 def test_answers_are_handed_in_as_text():
-    answers = {("messages", 2): Answer("8", "=1+1", True, Outcome(("12",), "", ()))}
-    with zipfile.ZipFile(io.BytesIO(hand_in(LESSONS, answers, b"run"))) as archive:
-        (row,) = csv.DictReader(io.StringIO(archive.read("answers.csv").decode("utf-8-sig")))
-        assert archive.read("run.gnnviz") == b"run"
+    (row,) = handed_in(answered(LESSONS["messages"], 2)[0], LESSONS)
     assert [row[key] for key in ("step", "reason", "found", "right")] == ["2", "'=1+1", "12", "no"]
+
+
+def test_an_answer_stays_with_its_question_when_the_lesson_is_edited():
+    lesson = LESSONS["messages"]
+    (answers, answer), (first, asked, last) = answered(lesson, 2), lesson.steps
+    same_words = replace(asked, before=last.before)
+    longer = replace(lesson, steps=(first, same_words, last, asked))
+    assert answers.checked(longer) == {4: answer}
+    assert [row["step"] for row in handed_in(answers, {lesson.name: longer})] == ["4"]
+
+    reworded = replace(lesson, steps=(first, replace(asked, question="Why?")))
+    assert answers.checked(reworded) == {}
+    (row,) = handed_in(answers, {lesson.name: reworded})
+    assert (row["step"], row["question"], row["prediction"]) == ("", asked.question, "8")
+
+    assert answers.to(lesson, replace(asked, explanation="Mended")) is answer
+    assert (answer.prediction, answer.outcome) == ("8", None)

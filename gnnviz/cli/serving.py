@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from argparse import Namespace
 from contextlib import suppress
 
@@ -53,8 +54,10 @@ def run(options: Namespace) -> None:
     limits.limits()
     if options.lessons is not None:
         _offer_lessons(options.lessons)
+    else:
+        _tell_of_faulty_lessons()
 
-    from gnnviz.ui.launch import open_on, open_run, serve
+    from gnnviz.ui.launch import EVERY_ADDRESS, open_on, open_run, serve
 
     vectors_option.offered(options)
     if options.open is not None:
@@ -64,7 +67,7 @@ def run(options: Namespace) -> None:
     elif options.nodes is not None or file_options.choices(options) != Choices():
         raise GnnvizError("A node table and columns belong to a file. Name it with --data FILE.")
     port = port or _free_port(options.host, family)
-    if options.host in ("0.0.0.0", "::"):
+    if options.host in EVERY_ADDRESS:
         _announce(port)
     serve(options.host, port)
 
@@ -76,9 +79,15 @@ def _offer_lessons(folder: str) -> None:
     os.environ[files.VARIABLE] = folder
     found, faults = files.lessons()
     if faults or (found, faults) == before:
-        raise GnnvizError(
-            faults[0] if faults else f"{quoted(folder, 200)} holds no new .toml file."
-        )
+        raise GnnvizError("\n".join(faults) or f"{quoted(folder, 200)} holds no new .toml file.")
+
+
+def _tell_of_faulty_lessons() -> None:
+    """Those of a folder that the environment names. A service must start all the same."""
+    from gnnviz.lessons import files
+
+    for fault in files.lessons()[1]:
+        print(fault, file=sys.stderr, flush=True)
 
 
 def _free_port(host: str, family: socket.AddressFamily) -> int:

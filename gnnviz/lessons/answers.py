@@ -1,42 +1,87 @@
-"""What a student predicted, as a file to hand in."""
+"""What a student predicted, by the question, and as a file to hand in."""
 
 import io
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 
 from gnnviz.formats import sheet
-from gnnviz.lessons.files import Lesson
 from gnnviz.lessons.outcome import Outcome
+from gnnviz.lessons.steps import Lesson, Step
+
+_LOOKS = ("hide", "text")  # parameters that change no answer
 
 
 @dataclass
 class Answer:
+    lesson: str  # its title
+    step: Step  # as it was last shown
     prediction: str | None = None
     reason: str = ""
+    model: str = ""  # the student's, for a step that names none
+    seen: bool = False  # whether the result has been on the screen
     asked_to_check: bool = False
     outcome: Outcome | None = None
+
+    @property
+    def locked(self) -> bool:
+        return self.prediction is not None and (self.seen or self.asked_to_check)
 
     @property
     def right(self) -> bool:
         return self.outcome is not None and self.prediction in self.outcome.right
 
+    def predict(self, choice: str) -> None:
+        """Another tab may still offer the choices."""
+        if not self.locked:
+            self.prediction = choice
 
-Answers = Mapping[tuple[str, int], Answer]  # by a lesson's name and a step's number
 
+@dataclass
+class Answers:
+    """A teacher may add, move or reword steps at any time, so an answer belongs to what was
+    asked: the question, its choices and its links."""
 
-def hand_in(lessons: Mapping[str, Lesson], answers: Answers, run_file: bytes | None) -> bytes:
-    rows = [("lesson", "step", "question", "prediction", "reason", "found", "right")]
-    for lesson in lessons.values():
-        for number, step in enumerate(lesson.steps, 1):
-            answer = answers.get((lesson.name, number), Answer())
-            if answer.prediction is not None:
+    _given: dict[Hashable, Answer] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any(answer.prediction is not None for answer in list(self._given.values()))
+
+    def to(self, lesson: Lesson, step: Step) -> Answer:
+        answer = self._given.setdefault(_asked(lesson, step), Answer(lesson.title, step))
+        if answer.step != step:  # its conditions or its explanation may have been mended
+            answer.step, answer.outcome = step, None
+        return answer
+
+    def checked(self, lesson: Lesson) -> dict[int, Answer]:
+        """By the number that each step has now."""
+        found = (self._given.get(_asked(lesson, step)) for step in lesson.steps)
+        return {n: answer for n, answer in enumerate(found, 1) if answer and answer.outcome}
+
+    def hand_in(self, lessons: Mapping[str, Lesson], run_file: bytes | None) -> bytes:
+        """Questions that are no longer asked come last, with no step's number."""
+        numbers = {
+            _asked(lesson, step): str(number)
+            for lesson in lessons.values()
+            for number, step in enumerate(lesson.steps, 1)
+        }
+        rows = [("lesson", "step", "question", "prediction", "reason", "found", "right")]
+        for key in numbers | self._given:
+            if (answer := self._given.get(key)) and answer.prediction is not None:
                 found = " / ".join(answer.outcome.right) if answer.outcome else ""
                 right = ("yes" if answer.right else "no") if answer.outcome else ""
-                asked = (lesson.title, str(number), step.question)
+                asked = (answer.lesson, numbers.get(key, ""), answer.step.question)
                 rows.append((*asked, answer.prediction, answer.reason, found, right))
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("answers.csv", sheet.written(rows))
-        if run_file:
-            archive.writestr("run.gnnviz", run_file)
-    return out.getvalue()
+        with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+            archive.writestr("answers.csv", sheet.written(rows))
+            if run_file:
+                archive.writestr("run.gnnviz", run_file)
+        return out.getvalue()
+
+
+def _asked(lesson: Lesson, step: Step) -> Hashable:
+    before, after = (
+        frozenset(pair for pair in place.query if pair[0] not in _LOOKS)
+        for place in (step.before, step.after)
+    )
+    return lesson.name, step.question, frozenset(dict(step.choices)), before, after

@@ -1,68 +1,71 @@
 """Lessons as TOML files: ours, and those in a teacher's folder."""
 
 import os
+import re
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
-from gnnviz.link import slug
+from gnnviz.lessons.steps import Lesson, Place, Step
+from gnnviz.link import OWN, slug
 from gnnviz.params import choose, quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
 PAGES = ("graph", "train", "fixed-point", "spectral", "inspect", "trees", "embeddings", "compare")
-_HIDDEN = "data,model,share"  # unless a step's link says otherwise
+_BUILT_IN = ASSETS / "lessons"
+HIDDEN = "data,model,share"  # unless a step's link says otherwise
 _MOST_BYTES = 2**20
 _KINDS: dict[type, str] = {str: "a text in quotes", dict: "a table", list: "a list"}
-
-
-@dataclass(frozen=True)
-class Place:
-    page: str
-    query: tuple[tuple[str, str], ...]
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    text: str  # Markdown
-    before: Place
-    question: str
-    choices: tuple[tuple[str, str], ...]  # each with the condition under which it is right
-    action: str  # the words on the button that leads to `after`
-    after: Place
-    explanation: str  # Markdown, with measures in << >>
-    claims: tuple[str, ...]  # conditions for whatever else the texts assert
-
-
-@dataclass(frozen=True)
-class Lesson:
-    name: str
-    title: str
-    summary: str
-    steps: tuple[Step, ...]
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
     """By name, and what is wrong with the files that were left out. An edit shows at once."""
     found, faults = {}, []
-    for folder in filter(None, (str(ASSETS / "lessons"), os.environ.get(VARIABLE))):
-        files = (file for file in Path(folder).glob("[!.]*") if file.suffix.lower() == ".toml")
-        for file in sorted(files):
+    for folder in filter(None, (str(_BUILT_IN), os.environ.get(VARIABLE))):
+        for name, file in _named(Path(folder)):
             try:
-                lesson = _read(file, file.stat().st_mtime_ns)
-                found[lesson.name] = lesson
-            except (GnnvizError, OSError, ValueError, RecursionError) as error:
-                faults.append(f"The lesson {quoted(file.name)} was left out. {error}")
+                read = _lesson_or_fault(name, file, file.stat().st_mtime_ns)
+            except OSError as error:
+                read = str(error)
+            if isinstance(read, Lesson):
+                found[name] = read
+            else:
+                faults.append(f"The lesson {quoted(file.name)} was left out. {read}")
     return found, faults
 
 
+def _named(folder: Path) -> Iterator[tuple[str, Path]]:
+    """In the order of their numbers. A file keeps its number if its name is taken without."""
+
+    def order(file: Path) -> tuple[list[Any], str]:
+        parts = re.split("([0-9]+)", file.stem.lower())
+        return [int(p) if n % 2 else p for n, p in enumerate(parts)], file.name
+
+    taken = set()
+    files = (file for file in folder.glob("[!.]*") if file.suffix.lower() == ".toml")
+    for file in sorted(files, key=order):
+        short = file.stem.lstrip("0123456789").strip("-_. ") or file.stem
+        names = map(slug, chain([short, file.stem], (f"{file.stem}-{n}" for n in count(2))))
+        name = next(name for name in names if name.replace("_", "-") not in taken)
+        taken.add(name.replace("_", "-"))  # a link may use either
+        yield name, file
+
+
 @lru_cache(maxsize=200)
-def _read(file: Path, changed: int) -> Lesson:
+def _lesson_or_fault(name: str, file: Path, changed: int) -> Lesson | str:
+    try:
+        return _read(name, file)
+    except (GnnvizError, ValueError, RecursionError) as error:
+        return str(error)
+
+
+def _read(name: str, file: Path) -> Lesson:
     if file.stat().st_size > _MOST_BYTES:
         raise GnnvizError("It is larger than 1 MB. Split it.")
     try:
@@ -73,11 +76,17 @@ def _read(file: Path, changed: int) -> Lesson:
     steps = []
     for number, step in enumerate(table["step"], 1):
         try:
-            steps.append(_step(step))
+            steps.append(_step(step) if file.parent == _BUILT_IN else _proofread(_step(step)))
         except GnnvizError as error:
             raise GnnvizError(f"Step {number}: {error}") from None
-    name = slug(file.stem.lstrip("0123456789").strip("-_. ") or file.stem)
     return Lesson(name, table["title"], table["summary"], tuple(steps))
+
+
+def _proofread(step: Step) -> Step:
+    """It takes torch, for which ours should not wait. The tests proofread those."""
+    from gnnviz.lessons.proofreading import proofread
+
+    return proofread(step)
 
 
 def _step(given: Any) -> Step:
@@ -85,7 +94,7 @@ def _step(given: Any) -> Step:
     step = _checked(given, texts | {"choices": dict}, {"try": "", "action": "Try it", "claims": []})
     if not all(isinstance(entry, str) for entry in [*step["choices"].values(), *step["claims"]]):
         raise GnnvizError('Each choice and claim needs a condition in quotes, as "after.norm < 1".')
-    before = _place(step["link"], Place("", (("hide", _HIDDEN),)))
+    before = _place(step["link"], Place("", (("hide", HIDDEN),)))
     return Step(
         step["title"],
         step["text"],
@@ -107,7 +116,7 @@ def _place(link: str, base: Place) -> Place:
     query = dict(base.query)
     if given.get("model", query.get("model")) != query.get("model"):
         query = {key: value for key, value in query.items() if not key.startswith("model.")}
-    query |= given
+    query |= ({"data": OWN} if given.get("graph") else {}) | given
     if "data" not in query:
         raise GnnvizError("The link needs data=, as in /train?data=karate&model=gcn.")
     return Place(page, tuple(query.items()))

@@ -34,11 +34,11 @@ _STEPS = 40
 class Measures:
     """docs/teaching.md lists the public names, which teachers' lessons rely on."""
 
-    def __init__(self, query: Mapping[str, str]) -> None:
+    def __init__(self, query: Mapping[str, str], own: Task | None = None) -> None:
         self._link = given = link.Link.of(query)
         self._option = partial(link.option, given.options)
         self._data = link.OWN if given.data == link.OWN else datasets.find(given.data).name
-        self._task = _task(self._data, given.graph)
+        self._task = own or _task(self._data, given.graph)
 
     # Of the graph.
 

@@ -5,13 +5,16 @@ from typing import Any, NamedTuple
 
 from simpleeval import SimpleEval
 
+from gnnviz.datasets.files import linked
+from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
-from gnnviz.lessons.files import Step
+from gnnviz.lessons.steps import Place, Step
 from gnnviz.params import quoted
 
 # Not braces, which belong to LaTeX.
-_FIGURE = re.compile(r"<<([^:]+?)(?::([^>]*))?>>")
-_FUNCTIONS = {"abs": abs, "min": min, "max": max}
+FIGURE = re.compile(r"<<([^:]+?)(?::([^>]*))?>>")
+FUNCTIONS = {"abs": abs, "min": min, "max": max}
+SIDES = ("before", "after")
 
 
 class Outcome(NamedTuple):
@@ -20,12 +23,22 @@ class Outcome(NamedTuple):
     false_claims: tuple[str, ...]
 
 
-def outcome(step: Step) -> Outcome:
-    """For a worker. Pages import this module before torch is there."""
-    from gnnviz.lessons.measures import Measures
+def evaluator_of(names: dict[str, Any]) -> SimpleEval:
+    return SimpleEval(names=names, functions=FUNCTIONS)
 
-    names = {name: Measures(dict(getattr(step, name).query)) for name in ("before", "after")}
-    evaluator = SimpleEval(names=names, functions=_FUNCTIONS)
+
+def outcome(step: Step, own: Task | None = None) -> Outcome:
+    """For a worker. `own` is the visitor's graph, for links that only name it."""
+    from gnnviz.lessons.measures import Measures  # pages import this module before torch is there
+
+    def measures(place: Place) -> Measures:
+        if not place.lacks_its_graph:
+            return Measures(dict(place.query))
+        if own is None or place.get("graph") not in ("", linked.text_of(own)):
+            raise GnnvizError("This step's graph is not here. Load its file on the Graph page.")
+        return Measures(dict(place.query), own)
+
+    evaluator = evaluator_of({side: measures(getattr(step, side)) for side in SIDES})
 
     def value(expression: str, form: str | None = None) -> Any:
         try:
@@ -36,6 +49,6 @@ def outcome(step: Step) -> Outcome:
 
     return Outcome(
         tuple(choice for choice, condition in step.choices if value(condition)),
-        _FIGURE.sub(lambda found: value(found[1], found[2] or ""), step.explanation),
+        FIGURE.sub(lambda found: value(found[1], found[2] or ""), step.explanation),
         tuple(claim for claim in step.claims if not value(claim)),
     )

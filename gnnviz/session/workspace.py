@@ -10,7 +10,7 @@ from gnnviz.datasets.sources import Source
 from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
-from gnnviz.lessons.answers import Answer
+from gnnviz.lessons.answers import Answers
 from gnnviz.session.editor import Editor
 from gnnviz.session.runs import Runs
 
@@ -33,7 +33,7 @@ class Workspace:
     earlier: Task | None = None  # the own graph that a link or a run file replaced
     runs: Runs = field(default_factory=Runs)
     sweep: "Sweep | None" = None
-    answers: dict[tuple[str, int], Answer] = field(default_factory=dict)  # by lesson and step
+    answers: Answers = field(default_factory=Answers)
     report: Payload | None = None  # of the debugger, opened from a file
     filtering: "Filtering | None" = None
     focus: Focus | None = None

@@ -1,0 +1,68 @@
+"""What a lesson is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from gnnviz.datasets.files import linked
+from gnnviz.link import OWN
+
+
+@dataclass(frozen=True)
+class Place:
+    page: str
+    query: tuple[tuple[str, str], ...]
+
+    def get(self, key: str) -> str:
+        return dict(self.query).get(key, "")
+
+    @property
+    def lacks_its_graph(self) -> bool:
+        """Whether it is of the visitor's own graph, such as the one that `--data` gives to all."""
+        graph = self.get("graph")
+        return self.get("data") == OWN and (not graph or graph.startswith(linked.TOO_LARGE))
+
+    def with_defaults(self, **defaults: str) -> Self:
+        return replace(self, query=tuple((defaults | dict(self.query)).items()))
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str  # Markdown
+    before: Place
+    question: str
+    choices: tuple[tuple[str, str], ...]  # each with the condition under which it is right
+    action: str  # the words on the button that leads to `after`
+    after: Place
+    explanation: str  # Markdown, with measures in << >>
+    claims: tuple[str, ...]  # conditions for whatever else the texts assert
+    models: tuple[str, ...] = ()  # if a link names none: those that suit it, the stand-in first
+
+    def with_model(self, model: str) -> Self:
+        """Both links then name a model, so that the page and the check cannot differ."""
+        if not self.models:
+            return self
+        model = model if model in self.models else self.models[0]
+        before, after = (place.with_defaults(model=model) for place in (self.before, self.after))
+        return replace(self, before=before, after=after)
+
+    def is_tried_in(self, link: Mapping[str, str]) -> bool:
+        """Whether this link has every change that the step's button makes."""
+        changes = set(self.after.query) - set(self.before.query)
+        return bool(changes) and all(_same(link.get(key, ""), value) for key, value in changes)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+def _same(one: str, other: str) -> bool:
+    try:
+        return float(one) == float(other)
+    except ValueError:
+        return one.lower() == other.lower()
