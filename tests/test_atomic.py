@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import gnnviz
 from gnnviz import atomic
 from gnnviz.cli import main
 from gnnviz.datasets.downloaded import download
@@ -139,3 +140,14 @@ def test_no_run_is_lost_if_the_file_stays_open(command, held, runs, capsys):
     main(command.split())
     assert runs == [0, 1, 2]
     assert_only_the_whole_csv_is_left()
+
+
+def test_a_run_is_saved_beside_a_file_that_is_open(held, capsys):
+    for name in ("run.gnnviz", "run-2.gnnviz"):
+        atomic.write(name, b"old")
+    held.add("run.gnnviz")
+    with pytest.raises(SystemExit, match=r"in use.*saved as 'run-3.gnnviz'"):
+        main("train --data karate --model gcn --epochs 2 --save run.gnnviz".split())  # noqa: SIM905
+    assert "2 epochs" in capsys.readouterr().out
+    assert Path("run.gnnviz").read_bytes() == Path("run-2.gnnviz").read_bytes() == b"old"
+    assert gnnviz.open_run("run-3.gnnviz").epochs == 2

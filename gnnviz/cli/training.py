@@ -5,6 +5,8 @@ import signal
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
 from threading import Event
 from typing import Any
 
@@ -16,6 +18,7 @@ from gnnviz.cli.parser import Parser
 from gnnviz.datasets.sources import content
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Choices
+from gnnviz.params import quoted
 
 _PARTS = ("train", "validation", "test")
 
@@ -48,18 +51,31 @@ def run(options: Namespace) -> None:
                 if options.cross_validate:
                     fold = training.current.experiment.training.fold
                     bars.update(bar, description=f"Fold {fold}")
-        if options.save:
-            atomic.write(options.save, run_file.packed(training))
+        moved = _save(Path(options.save), run_file.packed(training)) if options.save else ""
         if training.failure:
-            raise GnnvizError(training.failure)
+            raise GnnvizError(f"{training.failure} {moved}".strip())
     if not training.ending:
-        experiment_options.tell(f"Saved at epoch {training.epoch}. Go on with --resume.")
+        stop = f"Saved at epoch {training.epoch}. Go on with --resume."
+        experiment_options.tell(f"{moved} {stop}".strip())
         raise KeyboardInterrupt
     experiment_options.tell(*notes)
     bars.update(bar, total=training.epoch)
     bars.console.print(bars.make_tasks_table(bars.tasks))
     summary = training.summary()
     print(json.dumps(summary) if options.json else _report(summary))
+    if moved:  # a script must not go on with the stale file
+        raise GnnvizError(moved)
+
+
+def _save(path: Path, content: bytes) -> str:
+    """Beside a file that cannot be replaced, if need be. Then it gives what to tell."""
+    try:
+        atomic.write(path, content)
+    except atomic.InUse as error:
+        others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+        atomic.write(other := next(free for free in others if not free.exists()), content)
+        return f"{error} The run was saved as {quoted(other, 200)} instead."
+    return ""
 
 
 def _begun(options: Namespace, bars: Progress) -> tuple[Any, tuple[str, ...]]:
