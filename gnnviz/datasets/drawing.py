@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import blake2b
 
 import numpy as np
 from scipy import sparse
 
 from gnnviz.datasets import drawing_state as state
+from gnnviz.datasets.carried import carried
 from gnnviz.datasets.drawing_state import Drawing, Node
-from gnnviz.datasets.features import FALLBACKS, communities, fallback_features
+from gnnviz.datasets.features import FALLBACKS, are_communities, communities, fallback_features
+from gnnviz.datasets.files.stored import digest
 from gnnviz.datasets.task import UNLABELLED, Split, Task, stratified_split
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.document import counted
@@ -32,23 +33,22 @@ def why_too_large(task: Task) -> str:
 
 def lost_by_editing(task: Task) -> str:
     """What a drawing cannot hold, as sentences."""
-    labels = " An edit drops the edge labels." * (task.graph.edge_features is not None)
-    return labels + " An edit turns the numbers to predict into classes." * (
-        task.values is not None
-    )
+    lost = " An edit drops the edge labels." * (task.graph.edge_features is not None)
+    lost += " An edit turns the numbers to predict into classes." * (task.values is not None)
+    return lost + " Save still writes the file's own columns." * bool(lost and task.columns)
 
 
 def drawing_of(task: Task, points: np.ndarray) -> Drawing:
     """With its nodes at `points`. Detected communities stay unpainted, to be detected anew."""
     graph, count = task.graph, task.graph.node_count
-    detected = _is_detected(task)
+    detected = are_communities(graph, task.targets, task.class_names)
     targets = np.full(count, UNLABELLED) if detected else task.targets
     marks = np.where(targets == UNLABELLED, state.UNMARKED, state.UNUSED)
     if not detected:
         for mark, members in zip(_PARTS, task.split.parts().values(), strict=True):
             marks[members] = mark
     signal = np.zeros(count) if task.signal is None else task.signal
-    names = _distinct([graph.name(node) for node in range(count)])
+    names, classes = _names(task)
     nodes = [
         Node(
             name=names[node],
@@ -68,9 +68,9 @@ def drawing_of(task: Task, points: np.ndarray) -> Drawing:
         nodes=nodes,
         edges=[list(edge) for edge in edges],
         directed=bool(graph.directed),
-        classes=[] if detected else _distinct(task.class_names),
+        classes=[] if detected else classes,
         features=kind,
-        source=_fingerprint(graph.features) if kind == state.ORIGINAL else "",
+        source=digest(task, with_columns=True) if kind == state.ORIGINAL or task.columns else "",
     )
 
 
@@ -88,8 +88,10 @@ def task_of(drawing: Drawing, source: Task | None = None) -> tuple[Task, list[st
         names=[node["name"] for node in nodes],
         positions=np.array([(node["x"], node["y"]) for node in nodes], dtype=float),
     )
-    original = source.graph.features if source else None
-    graph = replace(graph, features=_features(drawing, graph, original, notes))
+    origins = np.array([node["origin"] for node in nodes])
+    if source and origins.max() >= source.graph.node_count:
+        raise GnnvizError("A node's origin is not a node of the graph that the drawing began as.")
+    graph = replace(graph, features=_features(drawing, graph, source, origins, notes))
     targets = np.array([node["target"] for node in nodes])
     if (targets == UNLABELLED).all():
         targets, class_names = communities(graph)
@@ -98,7 +100,12 @@ def task_of(drawing: Drawing, source: Task | None = None) -> tuple[Task, list[st
         class_names = tuple(drawing["classes"][: targets.max() + 1])
     split = _split(targets, np.array([node["mark"] for node in nodes]), notes)
     signal = np.array([node["signal"] for node in nodes], dtype=float)
-    return Task(graph, targets, class_names, split, signal if signal.any() else None), notes
+    task = Task(graph, targets, class_names, split, signal if signal.any() else None)
+    if source and source.columns:
+        task = carried(task, drawing, source, *_names(source))
+    elif drawing["source"] and not source and drawing["features"] != state.ORIGINAL:
+        notes.append("The server no longer has the file that this began as, nor its columns.")
+    return task, notes
 
 
 def summary(task: Task, drawing: Drawing) -> str:
@@ -118,20 +125,26 @@ def summary(task: Task, drawing: Drawing) -> str:
     )
 
 
-def _features(drawing: Drawing, graph: Graph, source: Matrix | None, notes: list[str]) -> Matrix:
+def _names(task: Task) -> tuple[list[str], list[str]]:
+    """The names of its nodes and of its classes, as the editor was given them."""
+    names = [task.graph.name(node) for node in range(task.graph.node_count)]
+    return _distinct(names), _distinct(task.class_names)
+
+
+def _features(
+    drawing: Drawing, graph: Graph, source: Task | None, origins: np.ndarray, notes: list[str]
+) -> Matrix:
     if drawing["features"] != state.ORIGINAL:
         return fallback_features(graph, drawing["features"])
     if source is None:
         notes.append("The server no longer has the original features, so they are one-hot.")
         return fallback_features(graph, "one-hot")
-    origins = np.array([node["origin"] for node in drawing["nodes"]])
-    if origins.max() >= source.shape[0]:
-        raise GnnvizError("A node's origin is not a node of the graph that the drawing began as.")
+    original = source.graph.features
     kept = np.flatnonzero(origins != state.NEW)
     if new := len(origins) - len(kept):
         notes.append(f"The features of {counted(new, 'new node')} are zeros.")
-    entries = (np.ones(len(kept), dtype=source.dtype), (kept, origins[kept]))
-    return sparse.csr_array(entries, shape=(len(origins), source.shape[0])) @ source
+    entries = (np.ones(len(kept), dtype=original.dtype), (kept, origins[kept]))
+    return sparse.csr_array(entries, shape=(len(origins), original.shape[0])) @ original
 
 
 def _split(targets: np.ndarray, marks: np.ndarray, notes: list[str]) -> Split:
@@ -150,11 +163,6 @@ def _split(targets: np.ndarray, marks: np.ndarray, notes: list[str]) -> Split:
     return Split(*(np.flatnonzero(marks == part) for part in _PARTS))
 
 
-def _is_detected(task: Task) -> bool:
-    targets, names = communities(task.graph)
-    return names == task.class_names and np.array_equal(targets, task.targets)
-
-
 def _kind_of_features(graph: Graph) -> str:
     """Features that follow from the graph are made anew after each edit."""
     for kind in FALLBACKS:
@@ -165,14 +173,6 @@ def _kind_of_features(graph: Graph) -> str:
         ):
             return kind
     return state.ORIGINAL
-
-
-def _fingerprint(features: Matrix) -> str:
-    matrix = sparse.csr_array(features)
-    digest = blake2b(str(matrix.shape).encode(), digest_size=12)
-    for array in (matrix.indptr, matrix.indices, matrix.data):
-        digest.update(array.tobytes())
-    return digest.hexdigest()
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

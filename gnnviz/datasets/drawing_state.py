@@ -27,7 +27,7 @@ class Node(TypedDict):
     target: int  # an index into the classes, or UNLABELLED
     mark: int  # UNMARKED, TRAIN, VALIDATION, TEST or UNUSED
     signal: float
-    origin: int  # its row in the source's features, or NEW
+    origin: int  # its index in the source, or NEW
 
 
 class Drawing(TypedDict):
@@ -38,7 +38,7 @@ class Drawing(TypedDict):
     directed: bool
     classes: list[str]
     features: str  # ORIGINAL or one of FALLBACKS
-    source: str  # names the features of the graph that it began as, if those are its own
+    source: str  # names the task that it began as, if that has features or columns of its own
 
 
 def blank() -> Drawing:

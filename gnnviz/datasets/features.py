@@ -9,6 +9,7 @@ from gnnviz.params import choose
 FALLBACKS = ("one-hot", "degree", "structural")
 MOST_COMMUNITIES = 12
 
+_DETECTED = "Detected community"
 _DEGREE_BINS = np.concatenate([np.arange(1, 9), 2 ** np.arange(4, 20)])
 
 
@@ -55,10 +56,18 @@ def communities(graph: Graph) -> tuple[np.ndarray, tuple[str, ...]]:
         links = (merge.T @ links @ merge).tocsr()
     sizes = np.bincount(member_of)
     targets = np.argsort(np.argsort(-sizes, kind="stable"))[member_of]
-    names = [f"Detected community {n + 1}" for n in range(min(len(sizes), MOST_COMMUNITIES))]
+    names = [f"{_DETECTED} {n + 1}" for n in range(min(len(sizes), MOST_COMMUNITIES))]
     if len(sizes) > MOST_COMMUNITIES:
         names[-1] = "Other detected communities"
     return np.minimum(targets, MOST_COMMUNITIES - 1), tuple(names)
+
+
+def are_communities(graph: Graph, targets: np.ndarray, names: tuple[str, ...]) -> bool:
+    """Whether these classes are just what `communities` gives."""
+    if names[:1] != (f"{_DETECTED} 1",):
+        return False
+    found, found_names = communities(graph)
+    return names == found_names and np.array_equal(targets, found)
 
 
 def _move_nodes(links: sparse.csr_array, generator: np.random.Generator) -> np.ndarray:

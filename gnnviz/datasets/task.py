@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from propcache.api import cached_property
 
+from gnnviz.datasets.columns import Columns
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.edge_nodes import with_edge_nodes
@@ -71,6 +72,7 @@ class Task:
     parses: Mapping[str, "Task"] = field(default_factory=dict)  # the same, with other trees
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)  # for its words, by source
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    columns: Columns | None = None  # of the user's file, to be saved again
 
     @property
     def fold_count(self) -> int:
@@ -140,6 +142,7 @@ class Task:
             attributes={
                 k: Attribute(v[graphs], names) for k, (v, names) in self.attributes.items()
             },
+            columns=self.columns and self.columns.among(nodes_of(self.graph, graphs)),
         )
 
     def dealt(self, how: str, seed: int) -> "Task":
@@ -176,7 +179,8 @@ class Task:
             return self
         none = np.zeros(0, dtype=int)
         graph = replace(self.graph, graph_of=none)
-        return Task(graph, np.full(graph.node_count, UNLABELLED), (), Split(none, none, none))
+        targets = np.full(graph.node_count, UNLABELLED)
+        return Task(graph, targets, (), Split(none, none, none), columns=self.columns)
 
     @cached_property
     def _spread(self) -> "Task":

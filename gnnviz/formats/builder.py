@@ -20,6 +20,7 @@ class Columns:
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = {}
         self.defaults: dict[str, Any] = {}
+        self.words: set[str] = set()  # those that the file declares as text
         self._size = 0
 
     def put(self, row: int, attributes: Mapping[str, Any]) -> None:
@@ -57,7 +58,9 @@ class Columns:
 
 
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, typed: bool = False) -> None:
+        """In a `typed` format, such as JSON, text is never meant as a number."""
+        self.typed = typed
         self.index: dict[str, int] = {}
         self.nodes, self.edges = Columns(), Columns()
         self.notes: list[str] = []
@@ -144,6 +147,11 @@ class Builder:
             notes=tuple(self.notes),
             edge_lines=self._lines,
             saved=self.saved,
+            words=frozenset(
+                (kind, name)
+                for kind, columns in (("node", self.nodes), ("edge", self.edges))
+                for name in (columns.lists if self.typed else columns.words)
+            ),
         )
 
 

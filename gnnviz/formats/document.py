@@ -56,6 +56,7 @@ class Document:
     notes: tuple[str, ...] = ()
     edge_lines: Sequence[int] | None = None  # for messages
     decimal_comma: bool = False  # whether "1,234" is a little over one
+    words: frozenset[tuple[str, str]] = frozenset()  # ("node", column): its text is no number
     layout: Choices = AUTOMATIC  # source, target, header and matrix, as a table was read
     saved: str | None = None  # the JSON description that gnnviz puts in its own files
     graph_of: np.ndarray | None = None  # [nodes], in a collection

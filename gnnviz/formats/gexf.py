@@ -15,6 +15,8 @@ class _Reader(Walker):
         self.titles: dict[tuple[str, str], tuple[str, bool]] = {}  # name, and whether a list
         self.items: list[tuple[str, dict[str, str], dict[str, Any], int]] = []
         self.declaring = ("node", "")
+        self.builder.nodes.words.add("label")
+        self.builder.edges.words.add("label")
 
     def open_graph(self, tag: dict[str, str]) -> None:
         self.builder.directed = _DIRECTED.get(tag.get("defaultedgetype", "").lower())
@@ -30,6 +32,9 @@ class _Reader(Walker):
         key = self.required(tag, "id", "attribute")
         self.declaring = (self.declaring[0], key)
         self.titles[self.declaring] = (tag.get("title") or key, "list" in tag.get("type", ""))
+        if tag.get("type") == "string":
+            columns = self.builder.edges if self.declaring[0] == "edge" else self.builder.nodes
+            columns.words.add(self.titles[self.declaring][0])
 
     def close_default(self, content: str) -> None:
         if self.declaring in self.titles:

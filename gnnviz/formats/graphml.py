@@ -39,6 +39,9 @@ class _Reader(Walker):
         self.declaring, self.key = tag, self.required(tag, "id", "key")
         name = "" if "yfiles.type" in tag else tag.get("attr.name", self.key)
         self.keys[self.key] = (name, tag.get("attr.type") in _NUMERIC)
+        for kind, columns in (("node", self.builder.nodes), ("edge", self.builder.edges)):
+            if tag.get("attr.type") == "string" and tag.get("for", "all") in (kind, "all"):
+                columns.words.add(name)
 
     def close_default(self, content: str) -> None:
         name, value = self.value(content)
@@ -129,23 +132,37 @@ def write(document: Document) -> bytes:
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         f'<key id="{KEY}" for="graph" attr.name="{KEY}" attr.type="string"/>',
     ]
+    keys: dict[str, list[str]] = {"node": [], "edge": []}
+    used = {KEY}
     for kind, columns in (("node", document.node_columns), ("edge", document.edge_columns)):
         for name, column in columns.items():
-            form = "double" if isinstance(column, np.ndarray) else "string"
-            out.append(f'<key id="{name}" for="{kind}" attr.name="{name}" attr.type="{form}"/>')
+            # Gephi knows a label, a position and a weight by the key's id.
+            key = name if name.isidentifier() and name not in used else f"{kind}-{len(used)}"
+            used.add(key)
+            keys[kind].append(key)
+            about = f'for="{kind}" attr.name={quoteattr(name)} attr.type="{_type(column)}"'
+            out.append(f'<key id="{key}" {about}/>')
     out.append(f'<graph edgedefault="{"directed" if document.directed else "undirected"}">')
     out.append(f'<data key="{KEY}">{escape(document.saved or "")}</data>')
     ids = list(map(quoteattr, document.ids))
     for name, *row in zip(ids, *map(cells, document.node_columns.values()), strict=True):
-        out.append(f"<node id={name}>{_data(document.node_columns, row)}</node>")
+        out.append(f"<node id={name}>{_data(keys['node'], row)}</node>")
     for source, target, *row in edge_rows(document, ids):
-        out.append(
-            f"<edge source={source} target={target}>{_data(document.edge_columns, row)}</edge>"
-        )
+        out.append(f"<edge source={source} target={target}>{_data(keys['edge'], row)}</edge>")
     out.append("</graph>\n</graphml>\n")
     return "\n".join(out).encode()
 
 
-def _data(columns: dict[str, Column], row: list[Any]) -> str:
-    pairs = zip(columns, row, strict=True)
-    return "".join(f'<data key="{k}">{escape(str(v))}</data>' for k, v in pairs if v is not None)
+def _type(column: Column) -> str:
+    types = {float} if isinstance(column, np.ndarray) else set(map(type, column)) - {type(None)}
+    if types == {bool}:
+        return "boolean"
+    return "long" if types == {int} else "double" if types <= {int, float} else "string"
+
+
+def _data(keys: list[str], row: list[Any]) -> str:
+    return "".join(
+        f'<data key="{key}">{str(cell).lower() if type(cell) is bool else escape(str(cell))}</data>'
+        for key, cell in zip(keys, row, strict=True)
+        if cell is not None
+    )

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import limits
 from gnnviz.formats.builder import Builder, flatten
@@ -11,6 +13,9 @@ from gnnviz.formats.document import Document
 from gnnviz.formats.saved import KEY, cells, edge_rows
 from gnnviz.formats.values import text
 from gnnviz.params import quoted
+
+# Names that a node's or an edge's attribute cannot have.
+RESERVED = {"node": ("id",), "edge": ("source", "target", "key", "directed", "undirected")}
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("start", "end"), ("u", "v"))
 _SHAPE = 'Expected an object with "nodes" and "edges" or "links", or with Cytoscape\'s "elements".'
@@ -32,7 +37,7 @@ def read(content: str) -> Document:
         raise limits.refusal("levels of nesting") from None
     except ValueError:
         raise GnnvizError("The JSON holds a number with thousands of digits. Shorten it.") from None
-    builder = Builder()
+    builder = Builder(typed=True)
     format_name, nodes, edges = _parts(root, builder)
     limits.check("nodes", len(nodes))
     limits.check("edges", len(edges))
@@ -185,11 +190,15 @@ def _resolver(builder: Builder, ends: list[Any], has_ids: bool) -> Callable[[Any
 
 def write(document: Document) -> bytes:
     names, columns = ("id", *document.node_columns), map(cells, document.node_columns.values())
-    nodes = [
-        {name: cell for name, cell in zip(names, row, strict=True) if cell is not None}
-        for row in zip(document.ids, *columns, strict=True)
-    ]
+    nodes = [_filled(names, row) for row in zip(document.ids, *columns, strict=True)]
     names = ("source", "target", *document.edge_columns)
-    edges = [dict(zip(names, row, strict=True)) for row in edge_rows(document, document.ids)]
-    about = {"directed": document.directed, "multigraph": False, "graph": {KEY: document.saved}}
+    edges = [_filled(names, row) for row in edge_rows(document, document.ids)]
+    ends = np.column_stack([document.sources, document.targets])
+    keys = (ends if document.directed else np.sort(ends, axis=1)) @ (1, len(nodes))
+    repeats = len(np.unique(keys)) < len(keys)
+    about = {"directed": document.directed, "multigraph": repeats, "graph": {KEY: document.saved}}
     return json.dumps({**about, "nodes": nodes, "edges": edges}, ensure_ascii=False).encode()
+
+
+def _filled(names: tuple[str, ...], row: tuple[Any, ...]) -> dict[str, Any]:
+    return {name: cell for name, cell in zip(names, row, strict=True) if cell is not None}

@@ -46,7 +46,7 @@ def _from_scipy(matrix: Any) -> Document:
 
 def _from_networkx(graph: Any) -> Document:
     limits.check("nodes", len(graph))
-    builder = Builder()
+    builder = Builder(typed=True)
     builder.directed = graph.is_directed()
     if isinstance(graph.graph.get(KEY), str):
         builder.saved = graph.graph[KEY]

@@ -76,13 +76,13 @@ class Parcel:
         self.require(fits and array.dtype.kind in kinds and array.dtype != np.float16, name)
         return array
 
-    def packed(self) -> bytes:
+    def packed(self, most_bytes: int = MOST_BYTES) -> bytes:
         """Equal parcels give equal bytes."""
         arrays = {k: _narrowed(v) for k, v in self.entries.items() if isinstance(v, np.ndarray)}
         values = {key: value for key, value in self.entries.items() if key not in arrays}
         header = json.dumps({"version": VERSION, **values}, separators=(",", ":"))
         files = {_HEADER: header.encode(), _ARRAYS: save(arrays)}
-        _check_size({name: len(content) for name, content in files.items()}, MOST_BYTES, "It")
+        _check_size({name: len(content) for name, content in files.items()}, most_bytes, "It")
         level = 9 if len(files[_ARRAYS]) < 2**20 else 1
         with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
             for name, content in files.items():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gnnviz.formats.document import Document, named
+from gnnviz.formats.saved import Description
 from gnnviz.formats.values import NotANumber, numbers, vectors
 from gnnviz.params import quoted
 
@@ -28,6 +29,8 @@ def with_positions(document: Document) -> Document:
 
 def _candidates(document: Document) -> list[tuple[tuple[str, ...], np.ndarray]]:
     columns = document.node_columns
+    if document.saved:
+        columns = Description.loads(document.saved).usual("node", columns)
     found: list[tuple[tuple[str, ...], np.ndarray]] = []
     for across, up in _AXES:
         for pair in zip(named(columns, across), named(columns, up), strict=False):

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,20 @@ import numpy as np
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import limits
 from gnnviz.formats.document import Column, Document
+from gnnviz.formats.values import text
 
 KEY = "gnnviz"
-VERSION = 1
+VERSION = 2  # 1 had none of the user's columns, and wrote detected communities as classes
 EDGE_LABELS = "edge_attr"  # the column of edge features, named as in PyTorch Geometric
 EDGE_CLASS, EDGE_SPLIT = "edge_class", "edge_split"
 GRAPH = "graph"  # in a collection, the column that names each node's graph
+DIRECTION = "type"  # in a CSV, as Gephi names it
+_OWN = {
+    "node": ("label", "x", "y", "class", "split", "signal", "features"),
+    "edge": ("weight", EDGE_LABELS, EDGE_CLASS, EDGE_SPLIT),
+}
+# How the cells of a user's column are written: as they are, protected, or as protected JSON.
+PLAIN, ESCAPED, LISTS = _FORMS = "plain", "escaped", "json"
 
 # Office Open XML's escape, for what XML cannot hold or readers trim.
 _FRAGILE = re.compile(
@@ -39,6 +47,28 @@ class Description:
     regression: bool = False
     level: str = "node"
     edge_kinds: tuple[str, ...] = ()
+    detected: bool = False  # whether the classes are communities, to be detected again
+    # The user's columns of nodes and of edges: for each heading, the name and the form.
+    kept: dict[str, dict[str, tuple[str, str]]] = field(
+        default_factory=lambda: {kind: {} for kind in _OWN}
+    )
+    moved: dict[str, str] = field(default_factory=dict)  # gnnviz's columns under other headings
+    roles: dict[str, str] = field(default_factory=dict)  # as in Columns
+
+    def heading(self, name: str) -> str:
+        """Of one of gnnviz's own columns."""
+        return self.moved.get(name, name)
+
+    def own(self, kind: str) -> dict[str, str]:
+        """gnnviz's own columns of a "node" or an "edge": each heading, and the usual name."""
+        names = (*_OWN[kind], *[GRAPH] * (kind == "node" and self.level == "graph"))
+        kept = self.kept[kind]
+        return {self.heading(n): n for n in names if n in self.moved or n not in kept}
+
+    def usual(self, kind: str, columns: Mapping[str, Column]) -> dict[str, Column]:
+        """Without the user's columns, and with gnnviz's under their usual names."""
+        own, kept = self.own(kind), self.kept[kind]
+        return {own.get(k, k): column for k, column in columns.items() if k in own or k not in kept}
 
     def dumps(self) -> str:
         return json.dumps({"version": VERSION, **asdict(self)})
@@ -59,6 +89,10 @@ class Description:
                 bool(fields.get("regression")),
                 {name: name for name in ("node", "edge", "graph")}[fields.get("level", "node")],
                 tuple(map(str, fields.get("edge_kinds", ()))),
+                bool(fields.get("detected")),
+                {kind: _kept(fields.get("kept", {}).get(kind, {})) for kind in _OWN},
+                {name: str(heading) for name, heading in fields.get("moved", {}).items()},
+                {role: text(name) for role, name in fields.get("roles", {}).items()},
             )
             if not 0 <= found.feature_count <= limits.LIMITS["nodes"]:
                 raise ValueError
@@ -69,8 +103,19 @@ class Description:
         return found
 
 
-def protect(name: str) -> str:
-    return _FRAGILE.sub(lambda match: f"_x{ord(match[0]):04X}_", name) or _EMPTY
+def _kept(given: Any) -> dict[str, tuple[str, str]]:
+    return {k: (text(name), _FORMS[_FORMS.index(form)]) for k, (name, form) in given.items()}
+
+
+def protect(name: str, lines: bool = False) -> str:
+    """With `lines`, a line break before a letter or digit stays, since no reader mistakes it."""
+
+    def escaped(match: re.Match[str]) -> str:
+        start, end = match.span()
+        stays = lines and match[0] == "\n" and start and name[end : end + 1].isalnum()
+        return match[0] if stays else f"_x{ord(match[0]):04X}_"
+
+    return _FRAGILE.sub(escaped, name) or _EMPTY
 
 
 def restore(cell: str) -> str:

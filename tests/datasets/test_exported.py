@@ -136,6 +136,6 @@ def test_version_1_opens():
 
 
 def test_a_later_or_damaged_version_is_refused():
-    assert "later release" in refusal(VERSION_1.replace('version"": 1', 'version"": 2'))
+    assert "later release" in refusal(VERSION_1.replace('version"": 1', 'version"": 3'))
     assert "damaged" in refusal(VERSION_1.replace('count"": 4', 'count"": 4e12'))
     assert "'features'" in refusal(VERSION_1.replace("2=0.5", "2=oops"))

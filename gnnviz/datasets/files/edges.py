@@ -33,6 +33,7 @@ def build(
     directed = bool(document.directed if choices.directed is None else choices.directed)
     pairs = np.column_stack([document.sources, document.targets])
     loops, rows = pairs[:, 0] == pairs[:, 1], np.arange(len(pairs))
+    as_saved = bool(document.saved) and not document.directed  # its repeats are meant
 
     if directed and document.two_way is not None:
         back = document.two_way & ~loops
@@ -41,7 +42,7 @@ def build(
         )
         pairs = np.concatenate([pairs, pairs[back, ::-1]])
         rows = np.concatenate([rows, rows[back]])
-    elif not directed and not loops.all() and _mirrored(pairs, weights, count):
+    elif not (directed or loops.all() or as_saved) and _mirrored(pairs, weights, count):
         if not any("symmetric" in note for note in notes):
             notes.append("Every edge is listed both ways, and counts once.")
         once = pairs[:, 0] <= pairs[:, 1]

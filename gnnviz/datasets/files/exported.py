@@ -6,12 +6,16 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from gnnviz.datasets.columns import WEIGHT, Columns
+from gnnviz.datasets.features import are_communities
+from gnnviz.datasets.files import beside
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Document, graphml, nodelink
 from gnnviz.formats.document import Column
 from gnnviz.formats.saved import EDGE_CLASS, EDGE_LABELS, EDGE_SPLIT, GRAPH, Description, protect
 from gnnviz.formats.tables import savedcsv
+from gnnviz.formats.values import text
 from gnnviz.params import choose
 
 WRITERS: dict[str, Callable[[Document], bytes]] = {
@@ -26,16 +30,18 @@ def export(task: Task, kind: str) -> tuple[str, bytes]:
     if task.vocabulary:
         raise GnnvizError("A graph file has no place for a vocabulary. Save other data.")
     kind = choose("file format", kind, WRITERS)
-    return f"graph.{kind}", WRITERS[kind](_document(task))
+    return f"graph.{kind}", WRITERS[kind](_document(task, kind))
 
 
-def _document(task: Task) -> Document:
+def _document(task: Task, kind: str) -> Document:
     graph = task.graph
+    kept, places = (task.columns or Columns((), {}, np.zeros((0, 2), int), {})).on(graph)
     columns: dict[str, Column] = {}
     ids = [str(node) for node in range(graph.node_count)]
     if graph.names is not None:
         columns["label"] = labels = list(map(protect, graph.names))
         ids = labels if len(set(labels)) == len(labels) else ids
+    ids = list(map(protect, kept.ids)) or ids
     if graph.positions is not None:
         columns["x"], columns["y"] = np.asarray(graph.positions, dtype=float).T
 
@@ -43,6 +49,9 @@ def _document(task: Task) -> Document:
     if len(set(classes)) < len(classes):
         classes = [f"{place}: {name}" for place, name in enumerate(classes, 1)]
     answers = _answers(task, classes)
+    # Written as a column, they would pass for real classes in any other program.
+    if detected := task.level == "node" and are_communities(graph, task.targets, task.class_names):
+        del answers["class"]
     if task.level == "graph":
         answers[GRAPH] = [protect(task.graph_name(index)) for index in range(graph.graph_count)]
         if task.other_splits:
@@ -55,34 +64,52 @@ def _document(task: Task) -> Document:
     feature_type = "float32" if graph.features.dtype == np.float32 else "float64"
     columns["features"] = _feature_cells(graph.features.astype(feature_type, copy=False))
 
-    once = graph.listed
-    weights = graph.weights[once]
-    edge_columns: dict[str, Column] = {} if (weights == 1).all() else {"weight": weights}
+    edge_columns: dict[str, Column] = {}
+    if (graph.weights != 1).any():
+        edge_columns["weight"] = _weights(graph.weights[graph.listed], kept, places)
     if graph.edge_features is not None:
-        edge_columns[EDGE_LABELS] = _dense_cells(graph.edge_features[once])
+        edge_columns[EDGE_LABELS] = _dense_cells(graph.edge_features[graph.listed[places]])
     if task.level == "edge":
-        edge_columns |= {EDGE_CLASS: answers["class"], EDGE_SPLIT: answers["split"]}
+        for name, answer in ((EDGE_CLASS, "class"), (EDGE_SPLIT, "split")):
+            edge_columns[name] = list(map(answers[answer].__getitem__, places.tolist()))
+    joined = beside.joined({"node": columns, "edge": edge_columns}, kept, kind)
     description = Description(
         directed=bool(graph.directed),
         named=graph.names is not None,
-        classes=dict(zip(classes, task.class_names, strict=True)),
+        classes={} if detected else dict(zip(classes, task.class_names, strict=True)),
         feature_count=graph.feature_count,
         feature_type=feature_type,
         sparse_features=sparse.issparse(graph.features),
         regression=task.values is not None,
         level=task.level,
         edge_kinds=task.edge_kinds,
+        detected=detected,
+        kept=joined.kept,
+        moved=joined.moved,
+        roles=dict(kept.roles),
     )
     return Document(
         "",
         ids,
-        graph.senders[once],
-        graph.receivers[once],
-        columns,
-        edge_columns,
+        kept.ends[:, 0],
+        kept.ends[:, 1],
+        joined.tables["node"],
+        joined.tables["edge"],
         directed=bool(graph.directed),
         saved=description.dumps(),
     )
+
+
+def _weights(weights: np.ndarray, kept: Columns, places: np.ndarray) -> np.ndarray:
+    """For each row. Those of a repeated edge add up to its weight."""
+    given = kept.edges.get(kept.roles.get(WEIGHT, ""))
+    if given is not None and given.dtype != object:
+        given = given.astype(float)
+        if np.array_equal(np.bincount(places, np.nan_to_num(given, nan=1)), weights):
+            return given
+    shares = np.zeros(len(places))
+    shares[np.unique(places, return_index=True)[1]] = weights
+    return shares
 
 
 def _answers(task: Task, classes: list[str]) -> dict[str, Column]:
@@ -91,7 +118,7 @@ def _answers(task: Task, classes: list[str]) -> dict[str, Column]:
         return {}
     cells = [None if t == UNLABELLED else classes[t] for t in task.targets.tolist()]
     if task.values is not None:
-        cells = [None if np.isnan(value) else repr(value) for value in task.values.tolist()]
+        cells = [text(value) or None for value in task.values.tolist()]
     return {"class": cells, "split": [part or None for part in task.part_names]}
 
 

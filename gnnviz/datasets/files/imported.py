@@ -3,8 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from gnnviz.datasets.features import FALLBACKS, fallback_features
-from gnnviz.datasets.files import appearance, attributes, edges, features, items, labels, stored
+from gnnviz.datasets.columns import CLASS, NAME, WEIGHT
+from gnnviz.datasets.features import FALLBACKS, are_communities, fallback_features
+from gnnviz.datasets.files import (
+    appearance,
+    attributes,
+    edges,
+    features,
+    items,
+    kept,
+    labels,
+    stored,
+)
 from gnnviz.datasets.task import Level, Task, bands, folds
 from gnnviz.errors import GnnvizError, about
 from gnnviz.formats import NONE, Choices, Document, Receipt, archive, collection, parcel, read
@@ -12,7 +22,7 @@ from gnnviz.formats.document import AUTOMATIC, find_column, listed, named
 from gnnviz.formats.objects import from_object
 from gnnviz.formats.saved import EDGE_CLASS, Description
 from gnnviz.graphs.graph import Graph
-from gnnviz.params import choose
+from gnnviz.params import choose, quoted
 
 _MOST_ONE_HOT = 20_000  # nodes; past this, a model's first layer would be mostly one row a node
 
@@ -74,9 +84,16 @@ def _import(document: Document, choices: Choices) -> Imported:
     fallback = choices.fallback and choose("kind of features", choices.fallback, FALLBACKS)
     notes = list(document.notes)
     saved = Description.loads(document.saved) if document.saved else None
+    columns = kept.columns_of(document, choices, saved)
+    aside = {
+        kind: kept.offered(document, kind, saved) if saved else {} for kind in ("node", "edge")
+    }
+    if saved:
+        document = kept.set_aside(document, columns, choices, saved)
     if saved and saved.level == "graph":
         document = items.saved_collection(document)
-    if document.graphs:
+    if document.graphs and document.graph_of is not None:
+        columns = columns.among(document.graph_of.argsort(kind="stable"))
         document = items.graph_by_graph(document)
     choices = replace(choices, edge_class=_edge_class(document, choices, saved))
     graph, weight, edge_labels = edges.build(document, choices, notes)
@@ -87,6 +104,10 @@ def _import(document: Document, choices: Choices) -> Imported:
         targets, class_names = labels.classes(table, graph, label, saved, notes)
     else:
         targets, class_names = bands(values)
+    detected = None
+    if saved and label and not choices.label and are_communities(graph, targets, class_names):
+        notes[notes.index(f"Classes come from {quoted(label)}.")] = labels.NOT_GIVEN
+        detected, label = label, NONE  # version 1 wrote them as classes
     split, split_columns = labels.split(table, targets, choices.seed, saved, notes)
     split, *other_splits = [split] if split else folds(targets, choices.seed)
 
@@ -94,7 +115,7 @@ def _import(document: Document, choices: Choices) -> Imported:
     of_nodes = label if table is document else None
     names, name_column = appearance.names(document, of_nodes, saved, notes)
     signal, signal_column = appearance.signal(document, notes)
-    taken = {name_column, signal_column, *split_columns * (table is document)}
+    taken = {name_column, signal_column, detected, *split_columns * (table is document)}
     matrix, used = features.build(document, choices, of_nodes, targets, taken, saved, notes)
     if matrix is None:
         one_hot = graph.node_count <= _MOST_ONE_HOT
@@ -103,6 +124,13 @@ def _import(document: Document, choices: Choices) -> Imported:
         notes.append(f"No column gives features, so nodes have {fallback} ones.")
     positions = appearance.positions(document, graph, of_nodes, notes)
     graph = replace(graph, features=matrix, names=names, positions=positions)
+    read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: weight}
+    columns = kept.with_roles(columns, read, aside, saved)
+    if not saved:
+        colours = attributes.attributes(table, {label, name_column})
+    else:
+        own = replace(document, node_columns=dict(columns.nodes) if table is document else {})
+        colours = attributes.attributes(own, {columns.roles.get(role) for role in (NAME, CLASS)})
     task = Task(
         graph if document.graph_of is None else replace(graph, graph_of=document.graph_of),
         targets,
@@ -114,7 +142,8 @@ def _import(document: Document, choices: Choices) -> Imported:
         other_splits=tuple(other_splits),
         graph_names=tuple(table.ids) if document.graphs else None,
         edge_kinds=saved.edge_kinds if saved else (),
-        attributes={} if saved else attributes.attributes(table, {label, name_column}),
+        attributes=colours,
+        columns=columns,
     )
 
     layout = document.layout
@@ -128,8 +157,8 @@ def _import(document: Document, choices: Choices) -> Imported:
         classes=len(class_names) if values is None else 0,
         features=graph.feature_count,
         notes=tuple(notes),
-        edge_columns=(*ends, *document.edge_columns),
-        node_columns=tuple(document.node_columns),
+        edge_columns=(*ends, *{**document.edge_columns, **aside["edge"]}),
+        node_columns=tuple({**document.node_columns, **aside["node"]}),
         graphs=task.graph.graph_count,
         graph_columns=tuple(table.node_columns) if document.graphs else (),
         choices=replace(

@@ -37,7 +37,11 @@ DETECTED = re.compile("louvain|leiden|modularity|communit|cluster")
 DRAWING = re.compile(
     r"(fill|font|border|background|label)?colou?r|viz.*|graphics.*|labelgraphics.*|selected|suid"
     r"|sharedname|font(name|size)|style|fixedsize|penwidth|peripheries|url|href|tooltip|image"
-    r"|index|[fv][xy]|hidden|timeset|unnamed\d+|id|nodeid"
+    r"|index|([fv]|gnnviz)[xy]|hidden|timeset|unnamed\d+|id|nodeid"
+)
+NOT_GIVEN = (
+    "No column gives classes, so they are communities detected by Louvain's method: "
+    "a pattern in the edges, not ground truth."
 )
 
 _SAVED = ("class", "edgeclass")
@@ -66,7 +70,7 @@ def class_column(document: Document, choices: Choices, saved: Description | None
     if choices.label is not None:
         return choices.label and find_column(choices.label, columns, "the class")
     if saved:
-        return next(iter(named(columns, ("class",))), None)
+        return next(iter(named(columns, ("class",))), NONE if saved.detected else None)
     ranked = []
     for name, column in columns.items():
         key = plain(name)
@@ -133,10 +137,7 @@ def classes(
     document: Document, graph: Graph, name: str | None, saved: Description | None, notes: list[str]
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     if name == NONE:
-        notes.append(
-            "No column gives classes, so they are communities detected by Louvain's method: "
-            "a pattern in the edges, not ground truth."
-        )
+        notes.append(NOT_GIVEN)
         targets, names = communities(graph)
         if len(names) == 1:
             notes.append("The whole graph is one community, so there is nothing to learn yet.")

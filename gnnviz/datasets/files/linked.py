@@ -19,17 +19,27 @@ _texts: WeakKeyDictionary[Task, str] = WeakKeyDictionary()
 
 
 def text_of(task: Task) -> str:
-    """A file's further columns stay behind."""
+    """A file's ids and further columns stay behind if they do not fit."""
     named = TOO_LARGE + task.graph.fingerprint
     if task.graph.node_count > MOST_NODES or task.vocabulary:
         return named
     if task not in _texts:
         places = task.graph.positions
         graph = replace(task.graph, positions=None if places is None else places.astype("float32"))
-        stored.store(replace(task, graph=graph, attributes={}), parcel := Parcel())
-        text = urlsafe_b64encode(parcel.packed()).decode().rstrip("=")
-        _texts[task] = text if len(text) <= LONGEST else named
+        small = replace(task, graph=graph)
+        whole = task.columns and _text(small)
+        _texts[task] = whole or _text(replace(small, attributes={}, columns=None)) or named
     return _texts[task]
+
+
+def _text(task: Task) -> str:
+    """Empty if it does not fit."""
+    stored.store(task, parcel := Parcel())
+    try:
+        text = urlsafe_b64encode(parcel.packed(_MOST_BYTES)).decode().rstrip("=")
+    except GnnvizError:
+        return ""
+    return text if len(text) <= LONGEST else ""
 
 
 def task_of(text: str) -> Task:

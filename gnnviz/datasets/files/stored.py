@@ -7,6 +7,7 @@ from typing import cast, get_args
 import numpy as np
 from scipy import sparse
 
+from gnnviz.datasets.files import stored_columns
 from gnnviz.datasets.task import UNLABELLED, Attribute, Level, Split, Task
 from gnnviz.formats import limits
 from gnnviz.formats.parcel import Parcel
@@ -16,9 +17,9 @@ _PARTS = ("train", "validation", "test")
 _MOST_FOLDS = 100
 
 
-def digest(task: Task) -> str:
-    """Equal for tasks that are equal."""
-    store(task, parcel := Parcel())
+def digest(task: Task, with_columns: bool = False) -> str:
+    """Equal for tasks that are equal. A file's further columns count only if asked."""
+    store(task if with_columns else replace(task, columns=None), parcel := Parcel())
     hashed = blake2b(digest_size=12)
     for name, value in parcel.entries.items():
         hashed.update(name.encode())
@@ -56,6 +57,8 @@ def store(task: Task, parcel: Parcel) -> None:
     parcel.part("vectors").put(task.vectors)
     for place, (values, names) in enumerate(task.attributes.values()):
         parcel.part(f"attribute {place}").put({"values": values, "names": list(names)})
+    if task.columns:
+        stored_columns.store(task.columns, task.graph, parcel.part("columns"))
 
 
 def restore(parcel: Parcel, nested: bool = False) -> Task:
@@ -103,6 +106,7 @@ def restore(parcel: Parcel, nested: bool = False) -> Task:
             name: _attribute(parcel.part(f"attribute {place}"), items)
             for place, name in enumerate(parcel.texts("attributes"))
         },
+        columns=stored_columns.restore(parcel.part("columns"), graph),
     )
 
 
