@@ -6,6 +6,6 @@ export default function mount({ data, parentElement, setStateValue }) {
   parentElement.latestData = data;
   import(new URL("assets/core/host.js", folder).href).then(({ present }) => {
     if (parentElement.latestData !== data) return;
-    present(parentElement, data, folder, (message) => setStateValue("message", message));
+    present(parentElement, data, folder, setStateValue);
   });
 }

@@ -2,6 +2,7 @@
 
 import { offerExports } from "../export/menu.js";
 import { replay } from "../export/replay.js";
+import { SharedColour } from "./choices.js";
 import { button, el } from "./dom.js";
 import { unpack } from "./payload.js";
 import { Scene } from "./scene.js";
@@ -14,13 +15,15 @@ const hosts = new WeakMap();
 /**
  * A view is the default export of a file in `views/`: a class built with `(root, send)`,
  * whose `update(data)` draws. `send(value)` hands a JSON value to the page's Python.
+ * `post(slot, value)` is Streamlit's. It keeps only the last value of a slot, and calls Python
+ * when that changes, so the colouring has a slot apart from the view's own messages.
  */
-export async function present(parent, bytes, folder, send) {
-  if (!hosts.has(parent)) hosts.set(parent, { root: screenFilling(parent), updates: 0 });
+export async function present(parent, bytes, folder, post) {
+  if (!hosts.has(parent)) hosts.set(parent, newHost(parent));
   const host = hosts.get(parent);
   if (!host.root.isConnected) parent.append(host.root);
   const update = ++host.updates;
-  host.send = send;
+  host.post = post;
 
   const data = unpack(bytes);
   const [{ default: View }, ...fetched] = await Promise.all([
@@ -28,14 +31,22 @@ export async function present(parent, bytes, folder, send) {
     ...data.scenes.map((key) => fetchScene(new URL(`scenes/${key}`, folder))),
   ]);
   if (update !== host.updates) return;
-  if (fetched.includes(null)) return offerRetry(host, () => present(parent, bytes, folder, send));
+  if (fetched.includes(null)) return offerRetry(host, () => present(parent, bytes, folder, post));
   if (!(host.view instanceof View)) {
     host.root.replaceChildren();
     host.root.dataset.view = data.view;
-    host.view = new View(host.root, (value) => host.send(value));
+    host.view = new View(host.root, (value) => host.post("message", value));
   }
-  host.root.replay = () => replay(folder, data.view, [bytes, ...fetched.map((s) => s.bytes)]);
+  host.root.replay = () => replay(host.root, folder, [bytes, ...fetched.map((s) => s.bytes)]);
   host.view.update({ ...data, scene: fetched[0], scenes: fetched });
+  host.colour.follow(data.colour);
+}
+
+function newHost(parent) {
+  const host = { root: screenFilling(parent), updates: 0 };
+  // The time makes it news, also if Python has chosen another since the same one was sent.
+  const tell = (message) => host.post("colour", { ...message, at: Date.now() });
+  return Object.assign(host, { colour: new SharedColour(host.root, tell) });
 }
 
 /** The old picture goes too, since it may be of another graph. */

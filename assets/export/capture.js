@@ -5,7 +5,7 @@ import { el, svg } from "../core/dom.js";
 const THEME = ["primary-color", "background-color", "text-color"].map((name) => `--st-${name}`);
 const DRAWN = [
   ...["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap"],
-  ...["stroke-linejoin", "opacity", "font-size", "font-weight"],
+  ...["stroke-linejoin", "opacity", "font-size", "font-weight", "image-rendering"],
 ];
 const FONT = '"Source Sans 3", "Source Sans Pro", Calibri, Helvetica, Arial, sans-serif';
 const KEY_HEIGHT = 18;
@@ -19,24 +19,53 @@ function pairs(original, copy) {
   return [original, ...original.querySelectorAll("*")].map((node, i) => [node, copies[i]]);
 }
 
-/** A canvas with `element` as it looks now, less its controls, at `scale` times the size. */
+/**
+ * A canvas with `element` as it looks now, less its controls, at `scale` times the size.
+ * Text and charts are drawn through an SVG. Safari often leaves out the images that an SVG embeds,
+ * so bitmaps are drawn by themselves, underneath.
+ */
 export async function raster(element, scale) {
-  const [width, height] = [element.offsetWidth, element.offsetHeight];
-  const planes = [...element.querySelectorAll("canvas")].flatMap((canvas) => canvas.plane ?? []);
+  const size = { width: element.offsetWidth, height: element.offsetHeight };
+  // Even, as video encoders need.
+  const [width, height] = Object.values(size).map((side) => 2 * Math.round((scale * side) / 2));
+  const canvas = el("canvas", { width, height });
+  const context = canvas.getContext("2d");
+  context.fillStyle = paperOf(element);
+  context.fillRect(0, 0, width, height);
+  context.scale(width / size.width, height / size.height);
+
+  const planes = [...element.querySelectorAll("canvas")].flatMap((one) => one.plane ?? []);
   for (const plane of planes) plane.resize(scale);
   await null; // planes draw in a microtask
+  const { frame, twins } = copied(element, size);
+  const bitmaps = takeBitmaps(frame, twins);
+  const isCanvas = ({ node }) => node instanceof HTMLCanvasElement;
+  for (const bitmap of bitmaps.filter(isCanvas)) stamp(context, bitmap.node, bitmap);
+  for (const plane of planes) plane.resize();
+  for (const bitmap of bitmaps.filter((one) => !isCanvas(one))) {
+    stamp(context, await loaded(bitmap.node.getAttribute("href")), bitmap);
+  }
+
+  const source = written(svg("svg", size, svg("foreignObject", size, frame)));
+  const words = await loaded(`data:image/svg+xml,${encodeURIComponent(source)}`);
+  context.drawImage(words, 0, 0, size.width, size.height);
+  return canvas;
+}
+
+async function loaded(src) {
+  const image = el("img", { src });
+  await image.decode();
+  return image;
+}
+
+/** A copy that brings its own styles, and each original beside its twin. */
+function copied(element, { width, height }) {
   const copy = element.cloneNode(true);
-  for (const [node, twin] of pairs(element, copy)) {
+  const twins = pairs(element, copy);
+  for (const [node, twin] of twins) {
     if (node instanceof HTMLSelectElement) twin.replaceWith(el("b", node.value));
     if (node instanceof HTMLInputElement) twin.setAttribute("value", node.value);
-    if (node instanceof HTMLCanvasElement) {
-      const { position, inset, transform, imageRendering } = getComputedStyle(node);
-      const size = { width: `${node.clientWidth}px`, height: `${node.clientHeight}px` };
-      const style = { position, inset, transform, imageRendering, ...size };
-      twin.replaceWith(el("img", { src: node.toDataURL(), style }));
-    }
   }
-  for (const plane of planes) plane.resize();
   const [view, style] = [element.closest(".gv-view"), getComputedStyle(element)];
   const { gridTemplateColumns } = style;
   Object.assign(copy.style, { width: `${width}px`, height: `${height}px`, gridTemplateColumns });
@@ -45,19 +74,47 @@ export async function raster(element, scale) {
     frame.style.setProperty(name, style.getPropertyValue(name));
   const around = { "data-view": view.dataset.view, style: { display: "block" } };
   frame.append(el("style", ownRules()), view === element ? copy : el("div.gv-view", around, copy));
+  return { frame, twins };
+}
 
-  const size = { width, height };
-  const source = written(svg("svg", size, svg("foreignObject", size, frame)));
-  const image = el("img", { src: `data:image/svg+xml,${encodeURIComponent(source)}` });
-  await image.decode();
-  // Even, as video encoders need.
-  const [across, down] = [width, height].map((side) => 2 * Math.round((scale * side) / 2));
-  const canvas = el("canvas", { width: across, height: down });
-  const context = canvas.getContext("2d");
-  context.fillStyle = paperOf(element);
-  context.fillRect(0, 0, across, down);
-  context.drawImage(image, 0, 0, across, down);
-  return canvas;
+/** Leaves holes in the copy where its bitmaps were, and gives the places of those that show. */
+function takeBitmaps(frame, twins) {
+  const found = twins.filter(([node]) => node.matches("canvas, image"));
+  // The copy has other fonts and no controls, so it is measured itself, away from the page's styles.
+  const stage = el("div", { style: { cssText: "all: initial; position: fixed; top: 0; left: 0" } });
+  stage.attachShadow({ mode: "open" }).append(frame);
+  document.body.append(stage);
+  const bitmaps = found.flatMap(([node, twin]) => {
+    const { visibility, imageRendering } = getComputedStyle(twin);
+    const box = twin.getBoundingClientRect();
+    if (visibility !== "visible" || !box.width || !box.height) return [];
+    const clips = [];
+    for (let around = twin.parentElement; around; around = around.parentElement) {
+      if (getComputedStyle(around).overflow !== "visible")
+        clips.push(around.getBoundingClientRect());
+    }
+    return [{ node, box, clips, smooth: imageRendering !== "pixelated" }];
+  });
+  stage.remove();
+  for (const [, twin] of found) {
+    // Nothing that was behind it may now cover it.
+    twin.parentElement.style.background = "none";
+    for (const line of twin.parentElement.querySelectorAll(".gv-grid")) line.remove();
+    twin.remove();
+  }
+  return bitmaps;
+}
+
+function stamp(context, image, { box, clips, smooth }) {
+  context.save();
+  for (const { x, y, width, height } of clips) {
+    context.beginPath();
+    context.rect(x, y, width, height);
+    context.clip();
+  }
+  context.imageSmoothingEnabled = smooth;
+  context.drawImage(image, box.x, box.y, box.width, box.height);
+  context.restore();
 }
 
 /** Without those for narrow screens, which would take the picture for one. */
@@ -75,15 +132,6 @@ export function vector(picture) {
     const style = getComputedStyle(node);
     twin.removeAttribute("style");
     for (const name of DRAWN) twin.setAttribute(name, plain(style.getPropertyValue(name)));
-    if (node instanceof HTMLCanvasElement) {
-      const place = ["x", "y", "width", "height"].map((k) => [k, node.parentNode.getAttribute(k)]);
-      const image = {
-        ...Object.fromEntries(place),
-        preserveAspectRatio: "none",
-        "image-rendering": "pixelated",
-      };
-      twin.parentNode.replaceWith(svg("image", { ...image, href: node.toDataURL() }));
-    }
   }
   const box = picture.getBoundingClientRect();
   const keys = [...(picture.closest(".gv-chart")?.querySelectorAll(".gv-key") ?? [])];

@@ -1,10 +1,12 @@
 // @ts-check
 // Plays a view in a page of its own, or in a notebook's frame, with no server behind it.
 
+import { SharedColour } from "../core/choices.js";
 import { unpack } from "../core/payload.js";
 import { Scene } from "../core/scene.js";
 import { offerExports } from "./menu.js";
 import { replyTo } from "./replies.js";
+import { restore } from "./state.js";
 
 /**
  * @typedef {import("./replies.js").Message} Message
@@ -20,13 +22,16 @@ async function read(text) {
 
 /**
  * @param {View} View
- * @param {string} packed the payload and then its scenes, with spaces between
- * @param {HTMLElement} root
+ * @param {HTMLElement} root its data are the payload and then its scenes, with spaces between, and
+ *   the state in which the app saved it
  * @param {HTMLElement} status says what to do about a click that only Python can answer
  */
-export async function play(View, packed, root, status) {
+export async function play(View, root, status) {
+  const { payloads = "", state } = root.dataset;
+  delete root.dataset.payloads; // or else every frame of a video would hold them
+  delete root.dataset.state;
   const [{ replies = [], hints = {}, ...values }, ...drawn] = await Promise.all(
-    packed.split(" ").map(read),
+    payloads.split(" ").map(read),
   );
   // Pictures of one scene share their hover and their selection.
   const byKey = new Map(drawn.map((scene, i) => [values.scenes[i], new Scene(scene)]));
@@ -48,4 +53,6 @@ export async function play(View, packed, root, status) {
   });
   offerExports(root);
   view.update(opening);
+  new SharedColour(root).follow(values.colour);
+  if (state) restore(root, JSON.parse(state));
 }

@@ -15,6 +15,16 @@ export class Camera {
     return this.zoom * Math.min(room(this.width) / across, room(this.height) / down);
   }
 
+  /** Where the visitor has panned and zoomed to. It suits a frame of any size. */
+  get aim() {
+    return { centre: [...this.#centre], zoom: this.zoom };
+  }
+
+  set aim({ centre, zoom }) {
+    this.#centre = [...centre];
+    this.zoom = zoom;
+  }
+
   /** Choose what the picture shows before any zoom or pan: all of these x, y pairs. */
   fit(points) {
     const [low, high] = [

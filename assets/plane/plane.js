@@ -138,7 +138,7 @@ export class Plane {
 
   drag(x, y, event) {
     this.hover(-Infinity, 0);
-    return event.shiftKey === this.#lassoChosen ? this.pan(x, y) : this.#lassoFrom(x, y);
+    return event.shiftKey || this.#lassoChosen ? this.#lassoFrom(x, y) : this.pan(x, y);
   }
 
   pan(x, y) {

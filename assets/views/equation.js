@@ -29,7 +29,7 @@ export default class EquationView {
     this.layers = data.layers;
     this.plane.focus(data);
     this.layer.offer(data.layers.map((layer) => layer.name));
-    this.player.setFrames(data.layers.map((_, index) => index + 1));
+    this.player.setNamedFrames(data.layers.map((layer) => layer.name));
   }
 
   draw(index) {

@@ -35,10 +35,11 @@ export default class InfluenceView {
     this.data = data;
     this.plane.focus(data);
     this.plane.colouring.offer([data.field]);
-    this.layer.offer(data.layers.map((layer) => layer.name));
-    const named = data.layers.findIndex(({ name }) => name === data.layer);
+    const names = data.layers.map((layer) => layer.name);
+    this.layer.offer(names);
+    const named = names.indexOf(data.layer);
     if (first) this.player.position = named < 0 ? data.layers.length - 1 : named;
-    this.player.setFrames(data.layers.map((_, index) => index + 1));
+    this.player.setNamedFrames(names);
   }
 
   draw(index) {

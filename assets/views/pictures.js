@@ -30,7 +30,7 @@ export default class PicturesView {
     this.note.textContent = note;
     this.picker.offer(frames.map(({ label }) => label));
     this.picker.element.hidden = this.player.element.hidden = frames.length < 2;
-    this.player.setFrames(frames.map((_, index) => index + 1));
+    this.player.setNamedFrames(frames.map(({ label }) => label));
     this.others.show(data.others);
     this.others.element.hidden = !data.others.length;
   }

@@ -19,6 +19,7 @@ export class Player {
   /** Whether more frames are to come, so that it waits at the last one. */
   growing = false;
   #labels = [0];
+  #names = [];
   #rested = 0;
   #ticket = 0;
 
@@ -62,11 +63,24 @@ export class Player {
     return this.#labels[Math.round(this.position)];
   }
 
-  /** @param {ArrayLike<number|string>} labels each frame's number or name. The position is kept, and drawn. */
-  setFrames(labels) {
-    this.#labels = labels;
+  /**
+   * Draws the same frame as before, wherever it now stands. If it is gone, the position is kept.
+   * @param {ArrayLike<number|string>} labels each frame's number or name
+   * @param {ArrayLike<number|string>} names what tells frames apart, if the labels only count them
+   */
+  setFrames(labels, names = labels) {
+    const index = Math.round(this.position);
+    const name = this.#names[index];
+    const found = names[index] === name ? -1 : Array.from(names).indexOf(name);
+    [this.#labels, this.#names] = [labels, names];
     this.slider.max = this.last;
-    this.#go(this.position);
+    this.#go(found < 0 ? this.position : found);
+  }
+
+  /** Frames that are counted from 1, and known by these names. */
+  setNamedFrames(names) {
+    const numbers = names.map((_, index) => index + 1);
+    this.setFrames(numbers, names);
   }
 
   /** Play from the start; or, for someone who has asked for less motion, show the end. */

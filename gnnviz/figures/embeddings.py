@@ -121,11 +121,12 @@ def selection(
 
 def coordinates(task: Task, shown: Mapping[str, Embedding]) -> bytes:
     name = task.graph_name if task.level == "graph" else task.on_nodes.graph.name
+    # Pictures side by side may be of one epoch, so they go by their titles.
     frames = [
-        (f"{frame.picture.method}, {stage.label.lower()}", frame.picture.points)
-        for embedding in shown.values()
+        (f"{frame.picture.method}, {subject if len(shown) > 1 else stage.label.lower()}", points)
+        for subject, embedding in shown.items()
         for stage, frame in zip(embedding.stages, embedding.shown, strict=False)
-        if frame.picture.points is not None
+        if (points := frame.picture.points) is not None
     ]
     return exports.coordinates([*map(name, scene_of_items(task).nodes.tolist())], frames)
 

@@ -23,8 +23,8 @@ def standalone_page(payload: Payload, title: str, caption: str, equation: str, s
 
 
 def blank_page(view: str) -> str:
-    """With @data@ where the payload and any scenes go, as assets/export/replay.js knows."""
-    return _page(view, "@data@", f"gnnviz {view}", "", "", "")
+    """assets/export/replay.js fills in the data, the words and what the visitor has chosen."""
+    return _page(view, "", "", "", "", "")
 
 
 def filled(template: str, **markup: str) -> str:

@@ -1,6 +1,7 @@
 """Mount a view from assets/views on the page."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -20,12 +21,17 @@ def show(payload: Payload, received: Callable[[Any], None] = lambda message: Non
     # Alive until the browser has fetched them.
     st.session_state[f"scenes-of-{payload.view}"] = payload.scenes
 
-    def changed() -> None:
+    def changed(slot: str) -> None:
         with explained():
-            received(st.session_state[key]["message"])
+            received(st.session_state[key][slot])
 
     # Not "value": Streamlit unwraps a state of that name, and then calls nothing.
-    _component(key=key, data=payload.packed(), on_message_change=changed)
+    _component(
+        key=key,
+        data=payload.packed(),
+        on_message_change=partial(changed, "message"),
+        on_colour_change=partial(changed, "colour"),
+    )
 
 
 def waiting(text: str) -> None:

@@ -39,7 +39,7 @@ def trained(data, model):
 def sent(figure):
     """The payload that a notebook gets."""
     page = BeautifulSoup(figure._repr_html_(), "html.parser").iframe["srcdoc"]
-    return unpack(gzip.decompress(b64decode(re.search(r'play\(View, "([^ "]+)', page)[1])))
+    return unpack(gzip.decompress(b64decode(re.search(r'data-payloads="([^ "]+)', page)[1])))
 
 
 def clicked(figure, **message):
