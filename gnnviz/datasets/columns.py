@@ -23,6 +23,7 @@ _TRUTH = {"true": True, "false": False}
 _EXACT = 10**15
 
 # Each column is floats with NaN for an empty cell, or JSON values with None for one.
+# A list stays JSON in bytes, since a feature vector of Python floats takes far more room.
 Table = Mapping[str, np.ndarray]
 
 
@@ -99,7 +100,7 @@ def column_of(given: Any, words: bool = False) -> np.ndarray:
 def values_of(column: np.ndarray) -> list[Any]:
     """As JSON values."""
     if column.dtype == object:
-        return list(column)
+        return [json.loads(cell) if type(cell) is bytes else cell for cell in column]
     known = column[~np.isnan(column)]
     kind = int if ((known % 1 == 0) & (np.abs(known) < _EXACT)).all() else float
     return [None if math.isnan(value) else kind(value) for value in column.tolist()]
@@ -119,7 +120,7 @@ def _plain(cell: Any) -> Any:
         return None if math.isnan(cell) else float(cell) if math.isfinite(cell) else str(cell)
     if isinstance(cell, list | dict):
         try:
-            return json.loads(json.dumps(cell, ensure_ascii=False).encode(errors="replace"))
+            return json.dumps(cell, ensure_ascii=False).encode(errors="replace")
         except (TypeError, ValueError, RecursionError):
             return _plain(str(cell))
     fits = cell is None or (isinstance(cell, int) and abs(cell) < 10**18)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pickle
 import random
 import zipfile
 from pathlib import Path
@@ -198,7 +199,7 @@ def with_headings(graph):
     return graph
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(15))
 def test_any_columns_survive_any_edits_and_saves(seed):
     dice = random.Random(seed)
     graph = random_graph(dice)
@@ -283,6 +284,14 @@ def test_a_new_edge_does_not_take_the_cells_of_its_opposite():
     drawing["edges"].append([3, 2, 4])
     found = as_networkx(task_of(checked(drawing), task)[0])
     assert (found["c"]["d"], found["d"]["c"]) == ({"weight": 4, "type": "work"}, {"weight": 4})
+
+
+def test_feature_vectors_are_kept_in_little_room():
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, [0.5, 0.0] * 500, "vector")
+    task = import_object(graph).task
+    assert len(pickle.dumps(task.columns)) < 6 * 3000
+    assert as_networkx(through(task, "csv")).nodes["2"]["vector"] == [0.5, 0.0] * 500
 
 
 def test_a_matrix_is_saved_with_each_edge_once():

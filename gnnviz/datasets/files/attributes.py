@@ -4,10 +4,11 @@ from itertools import islice
 
 import numpy as np
 
+from gnnviz.datasets.columns import CLASS, NAME, Columns, values_of
 from gnnviz.datasets.files.labels import cells_of, repeats
 from gnnviz.datasets.task import UNLABELLED, Attribute
 from gnnviz.formats import Document
-from gnnviz.formats.document import Column
+from gnnviz.formats.document import Column, items
 from gnnviz.formats.values import NotANumber, is_block, natural, numbers
 
 MOST_COLUMNS = 50
@@ -23,6 +24,14 @@ def attributes(table: Document, taken: set[str | None]) -> dict[str, Attribute]:
         for name in islice(names, MOST_COLUMNS)
     }
     return {name: attribute for name, attribute in found.items() if attribute}
+
+
+def of_kept(columns: Columns) -> dict[str, Attribute]:
+    """The same for the user's node columns in a file that gnnviz saved."""
+    roles = {columns.roles.get(NAME), columns.roles.get(CLASS)}
+    names = islice((name for name in columns.nodes if name not in roles), MOST_COLUMNS)
+    table = {name: values_of(columns.nodes[name]) for name in names}
+    return attributes(items("node", list(columns.ids), table), set())
 
 
 def _attribute(column: Column, decimal_comma: bool) -> Attribute | None:

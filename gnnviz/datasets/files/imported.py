@@ -126,11 +126,9 @@ def _import(document: Document, choices: Choices) -> Imported:
     graph = replace(graph, features=matrix, names=names, positions=positions)
     read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: weight}
     columns = kept.with_roles(columns, read, aside, saved)
-    if not saved:
-        colours = attributes.attributes(table, {label, name_column})
-    else:
-        own = replace(document, node_columns=dict(columns.nodes) if table is document else {})
-        colours = attributes.attributes(own, {columns.roles.get(role) for role in (NAME, CLASS)})
+    colours = attributes.attributes(table, {label, name_column}) if not saved else {}
+    if saved and table is document:
+        colours = attributes.of_kept(columns)
     task = Task(
         graph if document.graph_of is None else replace(graph, graph_of=document.graph_of),
         targets,

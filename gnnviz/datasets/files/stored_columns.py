@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from gnnviz.datasets.columns import CLASS, NAME, WEIGHT, Columns, column_of
+from gnnviz.datasets.columns import CLASS, NAME, WEIGHT, Columns, column_of, values_of
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.parcel import MOST_BYTES, Parcel
 from gnnviz.graphs.graph import Graph
@@ -23,7 +23,7 @@ def store(columns: Columns, graph: Graph, parcel: Parcel) -> None:
         "roles": dict(columns.roles),
         **{f"{kind}s": list(table) for kind, table in tables.items()},
         **{
-            f"{kind} {place}": list(column) if column.dtype == object else column
+            f"{kind} {place}": values_of(column) if column.dtype == object else column
             for kind, table in tables.items()
             for place, column in enumerate(table.values())
         },
