@@ -26,7 +26,7 @@ def _reporting(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str
     def report() -> None:
         nonlocal value
         # A refresh may still carry a removed widget's value, which Streamlit takes for a change.
-        if st.session_state[key] != value:
+        if st.session_state.get(key, value) != value:
             changed(value := st.session_state[key])
 
     return {"key": key, "on_change": report}

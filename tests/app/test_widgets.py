@@ -29,6 +29,10 @@ def test_a_replaced_widget_does_not_undo_the_change_that_replaced_it(report):
     assert heard == [0.5]
 
 
+def test_a_widget_that_left_with_its_page_reports_nothing(report):
+    bound("tab", "Progress", pytest.fail)["on_change"]()
+
+
 def test_a_move_there_and_back_between_two_drawings_counts_twice(report):
     heard = []
     widget = bound("mu", 0.9, heard.append)
