@@ -24,6 +24,7 @@ from gnnviz.figures.scene import of_points, scene_of, scene_of_items
 from gnnviz.figures.signals import Filtering
 from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
+from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.spectral import smoothing
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
@@ -120,7 +121,7 @@ class Measures:
 
     @cached_property
     def verdict(self) -> str:
-        return diagnosis(self._network).verdict
+        return diagnosis(self._recurrent).verdict
 
     @property
     def iterations(self) -> int:
@@ -136,11 +137,11 @@ class Measures:
 
     @cached_property
     def start_gap(self) -> float:
-        return starts(self._network, scene_of(self._run.task).nodes).final_gap
+        return starts(self._recurrent, scene_of(self._run.task).nodes).final_gap
 
     @cached_property
     def gradient_error(self) -> GradientErrors:
-        if errors := solvers(self._network, np.arange(_STEPS + 1)).gradients:
+        if errors := solvers(self._recurrent, np.arange(_STEPS + 1)).gradients:
             return errors
         raise GnnvizError("This network has no fixed point, and so no true gradient.")
 
@@ -189,6 +190,12 @@ class Measures:
     def _network(self) -> Network:
         return Network.at(self._run, self._run.best_epoch)
 
+    @property
+    def _recurrent(self) -> Network:
+        if not isinstance(spec := self._network.spec, FixedPointSpec):
+            raise GnnvizError(f"{spec.title} has no fixed point.")
+        return self._network
+
     @cached_property
     def _on_sentence(self) -> Network:
         texts, network = self._option("sentence").split("\n"), self._network
@@ -196,7 +203,7 @@ class Measures:
 
     @cached_property
     def _contraction(self) -> Contraction:
-        return contraction(self._network)
+        return contraction(self._recurrent)
 
 
 @lru_cache(maxsize=4)

@@ -56,7 +56,7 @@ def test_an_inserted_step_is_unanswered_and_a_failing_check_leaves_a_way_on(visi
         await visitor.press("again")
         assert not question(visitor).disabled
         await answer(visitor, "check")
-        await said(visitor, "'after.radius > 1' failed")
+        await said(visitor, "'after.radius > 1' failed: GCN has no fixed point.")
         await visitor.press("next")
         await said(visitor, "As you predicted")
 
