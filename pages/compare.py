@@ -53,7 +53,7 @@ def side_by_side_tabs() -> None:
             with st.popover(f"{len(pins)} pinned"):
                 for place, (live, title) in enumerate(zip(pins, titles, strict=False)):
                     st.button(
-                        f"Unpin {title}", f"unpin-{place}", on_click=runs.toggle_pin, args=[live]
+                        f"Unpin {title}", f"unpin-{place}", on_click=runs.unpin, args=[live]
                     )
 
     def draw() -> None:

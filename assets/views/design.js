@@ -115,9 +115,10 @@ export default class DesignView {
     this.tell();
   }
 
-  /** A curve by hand starts as the one that was there. */
+  /** A curve by hand starts as the one that was there, and is then kept. */
   setFamily(family) {
-    const gains = knots(this.filter).map(response(this.filter));
+    const first = family === "By hand" && this.filter.gains.every((gain) => gain === 1);
+    const gains = first ? knots(this.filter).map(response(this.filter)) : this.filter.gains;
     this.setFilter({ ...this.filter, family, gains });
   }
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from gnnviz.analysis.network import Network
-from gnnviz.datasets.task import UNLABELLED, Task
+from gnnviz.datasets.task import UNLABELLED
 from gnnviz.formats import sheet
 
 
 def predictions(network: Network) -> bytes:
     task, guesses = network.task, network.predictions
     if task.values is not None:
-        return _of_items(task, {"predicted": guesses})
+        return _of_items(network, {"predicted": guesses})
     columns: dict[str, Any] = {"predicted": [task.class_names[guess] for guess in guesses]}
     if network.objective.gives_probabilities:
         columns["confidence"] = network.probabilities.max(axis=1)
-    return _of_items(task, columns)
+    return _of_items(network, columns)
 
 
 def activations(network: Network) -> bytes:
@@ -28,7 +28,7 @@ def activations(network: Network) -> bytes:
         for layer, rows in network.layers.items()
         for unit, column in enumerate(rows[first:].T, 1)
     }
-    return _of_items(task, columns)
+    return _of_items(network, columns)
 
 
 def coordinates(names: Sequence[str], frames: Iterable[tuple[str, np.ndarray]]) -> bytes:
@@ -40,8 +40,10 @@ def coordinates(names: Sequence[str], frames: Iterable[tuple[str, np.ndarray]]) 
     return sheet.written([("frame", "name", "x", "y"), *rows])
 
 
-def _of_items(task: Task, columns: Mapping[str, Any]) -> bytes:
+def _of_items(network: Network, columns: Mapping[str, Any]) -> bytes:
+    task = network.task
     items = range(len(task.targets))
+    columns = {**columns, "epoch": [network.epoch] * len(items)}
     known = task.class_names.__getitem__
     truth = map(known, task.targets.clip(min=0)) if task.values is None else task.values
     true = ("" if t == UNLABELLED else cell for t, cell in zip(task.targets, truth, strict=True))

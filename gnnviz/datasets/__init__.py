@@ -3,6 +3,7 @@
 from gnnviz.datasets.built_in import scarselli, small, synthetic, toy_sentiment
 from gnnviz.datasets.downloaded import planetoid, siena, treebanks, tu, webkb
 from gnnviz.datasets.task import Dataset, Progress, Task
+from gnnviz.errors import GnnvizError
 from gnnviz.params import choose
 
 DATASETS: dict[str, Dataset] = {
@@ -28,9 +29,16 @@ def find(name: object) -> Dataset:
     return DATASETS[choose("data set", name, DATASETS)]
 
 
-def is_at_hand(name: str) -> bool:
-    """Whether this is a data set that takes no download."""
-    return name in _loaded or (name in DATASETS and not DATASETS[name].downloaded)
+def at_hand(name: str) -> Task | None:
+    """The named task, if there is one and it takes no download."""
+
+    def refuse(received: int, expected: int) -> None:
+        raise FileNotFoundError(name)  # a download reports before its first request
+
+    try:
+        return load(name, refuse) if name in DATASETS else None
+    except (FileNotFoundError, GnnvizError):
+        return None
 
 
 def load(name: str, progress: Progress | None = None) -> Task:

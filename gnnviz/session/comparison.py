@@ -68,5 +68,7 @@ def names(compared: list[LiveRun]) -> list[str]:
             for key, value in own.settings().items()
             if any(twin[key] != value for twin in twins)
         ]
+        if sum(other.key == live.key for other in compared) > 1:
+            words.append(f"run {len(found) + 1}")
         found.append(", ".join(words))
     return found

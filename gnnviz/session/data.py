@@ -39,8 +39,6 @@ def tree_data(session: Session) -> Offer:
 
 def choose_data(session: Session, name: str) -> None:
     session.selection.turn_to(name)
-    for changes in session.selection.changes.values():
-        changes.pop("fold", None)
 
 
 def task_named(session: Session, name: str, progress: Progress | None = None) -> Task:

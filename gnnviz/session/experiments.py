@@ -18,6 +18,8 @@ from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
 
+_OF_THE_DATA = ("fold", "split", "subset")
+
 
 def of(
     session: Session, data: str, model: str, settings: Mapping[str, Value] | None = None
@@ -26,11 +28,11 @@ def of(
 
 
 def with_model(session: Session, model: str, data: str | None = None) -> Experiment:
-    """With the settings that the visitor last gave this model."""
+    """With the settings that the visitor last gave this model, and this data."""
     chosen = session.selection
     data = data or chosen.data
-    settings = of(session, data, model).settings() | chosen.changes.get(model, {})
-    return of(session, data, model, settings | {"seed": chosen.seed})
+    changes = chosen.changes.get(model, {}) | chosen.items.get(data, {}) | {"seed": chosen.seed}
+    return of(session, data, model, of(session, data, model).settings() | changes)
 
 
 def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
@@ -58,7 +60,9 @@ def choose(session: Session, experiment: Experiment) -> None:
     if experiment.data != chosen.data:
         chosen.turn_to(experiment.data)
     chosen.model, chosen.seed, chosen.complaints = model, experiment.seed, []
-    chosen.changes[model] = {k: v for k, v in experiment.settings().items() if v != defaults[k]}
+    changes = {k: v for k, v in experiment.settings().items() if v != defaults[k]}
+    chosen.items[experiment.data] = {k: changes.pop(k) for k in _OF_THE_DATA if k in changes}
+    chosen.changes[model] = changes
 
 
 def change(session: Session, experiment: Experiment, settings: Mapping[str, Value]) -> None:
@@ -86,7 +90,7 @@ def run_of(
         live = LiveRun(Run(experiment, task), session.visitor)
         shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
         if start := max(shorter, key=lambda other: other.run.epoch, default=None):
-            live.run.restore(start.settled(Run.checkpoint))
+            live.take_over_from(start)
     return runs.keep(live)
 
 
@@ -103,8 +107,8 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
         return
     saved = run_file.opened(given) if isinstance(given, bytes) else given
     name, task = saved.experiment.data, saved.task
-    if datasets.is_at_hand(name) and stored.digest(datasets.load(name)) == stored.digest(task):
-        task = datasets.load(name)
+    if (known := datasets.at_hand(name)) and stored.digest(known) == stored.digest(task):
+        task = known
     else:
         name = OWN
     saved = replace(saved, task=task, experiment=replace(saved.experiment, data=name))
@@ -129,7 +133,9 @@ def _recipe(session: Session) -> Mapping[str, Value] | None:
 
 
 def _leads_to(live: LiveRun, experiment: Experiment, task: Task) -> bool:
-    """Whether it has ended, and the experiment only asks for more epochs of it."""
-    own, epochs = live.run.experiment, experiment.training.epochs
-    same = live.key[1] is task and own.lasting(epochs, own.training.patience) == experiment
-    return same and bool(live.run.ending) and not live.run.failure and live.run.epoch < epochs
+    """Whether a new run of the experiment would come to where this one is."""
+    run, wanted = live.run, experiment.training
+    same = run.experiment.lasting(wanted.epochs, wanted.patience) == experiment
+    as_patient = wanted.patience == 0 or wanted.patience >= run.experiment.training.patience > 0
+    usable = not run.failure and 0 < run.epoch <= wanted.epochs
+    return live.key[1] is task and same and as_patient and usable

@@ -100,6 +100,14 @@ class LiveRun(Background[Run]):
             own.restore(self.settled(Run.checkpoint))
             self._use(CachedRun(own), in_common=False)
 
+    def take_over_from(self, other: "LiveRun") -> None:
+        """Go on from where it is, and at once if it is training."""
+        playing = other.playing
+        if (point := other.settled(Run.checkpoint)).epoch <= self.run.experiment.training.epochs:
+            self.run.restore(point)
+        if playing:
+            self.play()
+
     def finish_epoch(self) -> None:
         self.pause()
         super().finish_epoch()

@@ -17,61 +17,66 @@ Key = tuple["Experiment", Task]
 
 
 class Runs:
+    """A pinned run stays, even beside a newer one with the same settings."""
+
     def __init__(self) -> None:
         self._lock = RLock()
-        self._by_key: dict[Key, LiveRun] = {}  # the oldest first
-        self._pins: list[Key] = []
+        self._runs: list[LiveRun] = []  # the oldest first
+        self._pins: list[LiveRun] = []
         self._interrupted: list[Background[Any]] = []
 
     def get(self, key: Key) -> "LiveRun | None":
-        return self._by_key.get(key)
+        return next((live for live in reversed(self.all()) if live.key == key), None)
 
     def all(self) -> list["LiveRun"]:
         """The oldest first."""
         with self._lock:
-            return list(self._by_key.values())
+            return self._runs[:]
 
     def pinned(self) -> list["LiveRun"]:
         with self._lock:
-            return [self._by_key[key] for key in self._pins if key in self._by_key]
+            return self._pins[:]
 
-    def toggle_pin(self, live: "LiveRun") -> None:
+    def pin(self, live: "LiveRun") -> None:
         with self._lock:
-            if live.key in self._pins:
-                self._pins.remove(live.key)
-            elif len(self._pins) < MOST_PINS:
-                self._pins.append(live.key)
+            if live in self._runs and live not in self._pins and len(self._pins) < MOST_PINS:
+                self._pins.append(live)
+
+    def unpin(self, live: "LiveRun") -> None:
+        with self._lock:
+            self._pins = [pinned for pinned in self._pins if pinned is not live]
 
     def keep(self, live: "LiveRun") -> "LiveRun":
         """As the newest; but if another tab has begun the same run meanwhile, that one."""
         with self._lock:
-            if live.key not in self._by_key:
+            if (kept := self.get(live.key)) is None:
                 self.replace(live)
-            self._by_key[live.key] = kept = self._by_key.pop(live.key)
+                return live
+            self._runs.remove(kept)
+            self._runs.append(kept)
             return kept
 
     def replace(self, live: "LiveRun") -> None:
-        """In the place of any with its settings. The oldest that are not pinned make room."""
+        """In the place of any with its settings. The oldest make room. Neither goes if pinned."""
         with self._lock:
-            runs, most = self._by_key, limits().run_megabytes * 2**20
-            others = [run for key, run in runs.items() if key != live.key]
-            spare = [run for run in others if run.key not in self._pins]
-            needed = _bytes([live, *(run for run in others if run not in spare)])
-            if needed > most:
+            most = limits().run_megabytes * 2**20
+            if (needed := _bytes([live, *self._pins])) > most:
                 raise GnnvizError(
                     f"This run and your pinned ones need {needed >> 20:,} MB, past the limit of "
                     f"{most >> 20:,} MB. Choose a smaller model or less data, or unpin a run."
                 )
-            if live.key in runs:
-                runs.pop(live.key).close()
-            runs[live.key] = live
-            while len(runs) > limits().runs or _bytes(self.all()) > most:
-                runs.pop(spare.pop(0).key).close()
+            spare = [run for run in self._runs if run not in self._pins]
+            self._runs.append(live)
+            for run in sorted(spare, key=lambda run: run.key != live.key):
+                crowded = len(self._runs) > limits().runs or _bytes(self._runs) > most
+                if crowded or run.key == live.key:
+                    self._runs.remove(run)
+                    run.close()
 
     def interrupt(self) -> None:
         """Stop all training, until `resume`."""
         with self._lock:
-            for live in self._by_key.values():
+            for live in self._runs:
                 self._interrupted += live.close()
 
     def resume(self) -> None:
@@ -81,8 +86,7 @@ class Runs:
 
     def discard(self) -> None:
         with self._lock:
-            dropped = self.all()
-            self._by_key, self._pins, self._interrupted = {}, [], []
+            dropped, self._runs, self._pins, self._interrupted = self._runs, [], [], []
         for live in dropped:
             live.discard()
 

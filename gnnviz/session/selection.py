@@ -17,6 +17,7 @@ class Selection:
     model: str = link.FIRST_MODEL
     seed: Value = 0
     changes: dict[str, dict[str, Value]] = field(default_factory=dict)  # from defaults, by model
+    items: dict[str, dict[str, Value]] = field(default_factory=dict)  # the split's, by data
     unread: dict[str, str] = field(default_factory=dict)  # from a link, until torch is there
     spelled_out: dict[str, Value] = field(default_factory=dict)  # every setting, for the link
     view: str = ""  # which of a page's tabs is open

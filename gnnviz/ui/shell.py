@@ -33,14 +33,14 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
     work, chosen = session.workspace, session.selection
     state.VISITORS.watch(internals.is_open)
     state.VISITORS.arrive(session.visitor, internals.current_tab())
-    if work.saved_run and not needs_torch:
+    if work.saved_run is not None and not needs_torch:
         st.switch_page(training_page, query_params=st.query_params.to_dict())
     # Always there, even when empty: a view keeps its state only while it keeps its place.
     with (preface := st.container(key="preface")):
         if needs_torch and not _warming_up().done():
             with st.spinner("Loading PyTorch…"):
                 _warming_up().result()
-        if work.saved_run:
+        if work.saved_run is not None:
             from gnnviz.session.experiments import open_saved
 
             with explained(), st.spinner("Opening the run…"):

@@ -140,7 +140,7 @@ def test_old_runs_make_room_but_pinned_ones_stay(monkeypatch):
         experiment = Experiment.of("karate", "gcn", settings)
         return experiments.run_of(session, experiment, datasets.load("karate"))
 
-    kept.toggle_pin(pinned := begun(0, 256))
+    kept.pin(pinned := begun(0, 256))
     for seed in range(1, 12):
         begun(seed)
     assert [live.key[0].seed for live in kept.all()] == [0, *range(5, 12)]

@@ -39,7 +39,9 @@ def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
     st.button("Step", "step", icon=":material/skip_next:", on_click=step, disabled=ended or playing)
     st.button("Reset", "reset", icon=":material/replay:", on_click=reset, disabled=untrained)
     if playing:
-        return st.empty()
+        # At once: an empty place would grow later, and move the buttons from under a click.
+        progress(live.run, place := st.empty())
+        return place
     _epoch_slider(live)
     return None
 
@@ -59,7 +61,7 @@ def pin_button(live: LiveRun) -> None:
         key="pin",
         icon=f":material/{'keep_off' if pinned else 'keep'}:",
         help=f"Keep up to {MOST_PINS} runs, to set them side by side on the Compare page.",
-        on_click=runs.toggle_pin,
+        on_click=runs.unpin if pinned else runs.pin,
         args=[live],
         disabled=len(pins) >= MOST_PINS and not pinned,
     )
@@ -68,7 +70,8 @@ def pin_button(live: LiveRun) -> None:
 def _epoch_slider(live: LiveRun) -> None:
     run, epoch = live.run, live.epoch
     kept = "best " if run.ending and epoch == run.best_epoch != run.epoch else ""
-    label = f"{_STATES[run.ending]}: {kept}epoch {epoch} of {run.epoch} · {scores_at(run, epoch)}"
+    last = run.epoch if run.ending else run.experiment.training.epochs
+    label = f"{_STATES[run.ending]}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
     recorded = sorted(run.snapshots.by_epoch)
     if len(recorded) == 1:
         st.caption(label if run.ending else "Untrained. Press Start.", width="stretch")

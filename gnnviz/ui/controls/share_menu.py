@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from gnnviz.analysis.exports import activations, predictions
-from gnnviz.analysis.network import Network
 from gnnviz.datasets.files import linked
 from gnnviz.link import HIDEABLE
 from gnnviz.session.live import LiveRun
@@ -63,13 +62,13 @@ def _link() -> None:
 
 
 def _files(live: LiveRun) -> Files:
-    run, epoch = live.run, live.epoch
+    """Each is of the run as it is when the button is pressed."""
     return {
         "Run file": (exports.RUN_FILE, lambda: live.settled(run_file.packed)),
-        "Python script": ("run.py", lambda: exports.script(run.experiment)),
-        "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(run)),
-        "Predictions (CSV)": ("predictions.csv", lambda: predictions(Network.at(run, epoch))),
-        "Activations (CSV)": ("activations.csv", lambda: activations(Network.at(run, epoch))),
+        "Python script": ("run.py", lambda: exports.script(live.run.experiment)),
+        "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(live.run)),
+        "Predictions (CSV)": ("predictions.csv", lambda: predictions(live.network())),
+        "Activations (CSV)": ("activations.csv", lambda: activations(live.network())),
     }
 
 
