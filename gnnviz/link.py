@@ -1,6 +1,6 @@
 """A link's parameters, read in one way for the pages, the lessons and the library."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +19,23 @@ PARAMS = {
     "picture_seed": Param(0, "Fixes t-SNE's start. Believe what survives a change.", 0, 2**31 - 1),
     "text": Param("normal", "Large is for a projector.", choices=("normal", "large")),
     "step": Param(1, "A lesson's step.", 1, 1000),
+    "epoch": Param(0, "The epoch that is shown.", 0, 10_000),
+    "pause": Param(0, "The epoch at which training pauses.", 0, 10_000),
+    "item": Param(1, "Which graph of a collection.", 1, 2**31 - 1),
+    "laplacian": Param("normalised", "Whose spectrum.", choices=("normalised", "combinatorial")),
+    "show": Param("eigenvectors", "What is drawn of it.", choices=("eigenvectors", "rebuilt")),
+    "a": Param(1, "One of two runs that may disagree.", 1, 5),
+    "b": Param(2, "The other.", 1, 5),
 }
-_NAMES = ("layer", "lesson", "node", "sentence")  # which only the page can check
-KEYS = (*PARAMS, *_NAMES, "hide")
+# Only the page can check these.
+_NAMES = ("layer", "lesson", "node", "sentence", "colour")
+_STATES = ("pins", "sweep", "overlay", "filter", "signal")
+KEYS = (*PARAMS, *_NAMES, *_STATES, "hide")
+MOMENT = ("epoch", "pause")
+# These leave the address with the page that they describe.
+OF_ONE_PAGE = (*MOMENT, "item", "laplacian", "show", "a", "b", "colour", *_STATES)
+
+Entry = Mapping[str, Value | None]
 
 
 @dataclass(frozen=True)
@@ -55,10 +69,31 @@ def slug(name: str) -> str:
     return name.strip().lower().replace(" ", "-")
 
 
+def named(kind: str, given: object, names: Collection[str]) -> str:
+    """The one of `names` that is meant, by its title or as a link spells it."""
+    by_slug = {slug(name): name for name in names}
+    return by_slug[choose(kind, slug(str(given)), by_slug)]
+
+
+def spelled(entries: Iterable[Entry]) -> str:
+    """Several values in one parameter, as in `data:karate,model:gcn;data:cora,model:gat`."""
+    parts = (",".join(f"{k}:{v}" for k, v in entry.items() if v is not None) for entry in entries)
+    return ";".join(parts) or "none"
+
+
+def entries_in(text: str, key: str, most: int) -> list[dict[str, str]]:
+    parts = [] if text == "none" else text.split(";")
+    if len(parts) > most:
+        raise GnnvizError(f"{key} has {len(parts)} parts, and can have at most {most}.")
+    return [dict(pair.partition(":")[::2] for pair in part.split(",")) for part in parts]
+
+
 def parsed(key: str, text: str) -> Any:
     if key == "hide":
         names = text.replace(",", " ").split()
         return ",".join(choose("control to hide", name, HIDEABLE) for name in names)
-    if key in _NAMES and len(text) > _LONGEST:
+    if key in PARAMS:
+        return PARAMS[key].parse(key, text)
+    if len(text) > _LONGEST:
         raise GnnvizError(f"There is no {key} called {quoted(text)}.")
-    return text if key in _NAMES else PARAMS[key].parse(key, text)
+    return text

@@ -1,6 +1,7 @@
 """Set runs side by side, or sweep one setting."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -8,14 +9,18 @@ from gnnviz.embedding.frames import Method
 from gnnviz.figures import compare
 from gnnviz.figures.embeddings import Series, side_by_side
 from gnnviz.figures.tabs import TABS
-from gnnviz.session import embeddings, focus
-from gnnviz.session.comparison import compared_with, names
+from gnnviz.session import embeddings
+from gnnviz.session.comparison import compared_with, linkable, names, pins_shown
+from gnnviz.session.experiments import choose
 from gnnviz.session.live import LiveRun
 from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui.controls.data_picker import chosen_task
 from gnnviz.ui.controls.embedding import layer_picker, method_picker
 from gnnviz.ui.controls.sweep_form import sweep_form
 from gnnviz.ui.explanation import row, tabs
+from gnnviz.ui.messages import say
 from gnnviz.ui.run_page import open_run_page
+from gnnviz.ui.widgets import choice
 
 session, page = state.current(), open_run_page()
 with (beside := row("tabs")):
@@ -23,10 +28,28 @@ with (beside := row("tabs")):
     st.markdown(tab.caption, width="stretch")
 
 
-def run_picker(letter: str, titles: list[str], first: int) -> int:
-    named = [f"{letter}: {title}" for title in titles]
-    first = min(first, len(named) - 1)
-    return named.index(st.selectbox(letter, named, first, label_visibility="collapsed", width=260))
+def run_picker(key: str, titles: list[str]) -> int:
+    chosen, numbers = session.selection, range(1, len(titles) + 1)
+    number, letter = min(chosen.option(key), len(titles)), key.upper()
+    choice(
+        letter,
+        numbers,
+        number,
+        partial(chosen.tell, key),
+        format_func=lambda number: f"{letter}: {titles[number - 1]}",
+        label_visibility="collapsed",
+        width=260,
+    )
+    return number - 1
+
+
+def pin_notices(pins: list[LiveRun]) -> None:
+    if session.linked_pins is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say("These are the runs of the link. Your own pinned runs are kept.", "notice")
+            st.button("Show mine", on_click=session.selection.forget, args=["pins"])
+    elif len(linkable(pins, page.live)) < len(pins):
+        st.caption("A link to this page leaves out the runs on your other graphs.")
 
 
 def scatters(compared: list[LiveRun], titles: list[str], method: Method) -> None:
@@ -41,20 +64,25 @@ def scatters(compared: list[LiveRun], titles: list[str], method: Method) -> None
 
 def side_by_side_tabs() -> None:
     with page.notices:
-        compared = compared_with(session, page.live, jobs.IN_WORKER)
+        pins = pins_shown(session, page.live, chosen_task, jobs.IN_WORKER)
+        compared = compared_with(session, pins, page.live, jobs.IN_WORKER)
+        pin_notices(pins)
     titles, runs = names(compared), session.workspace.runs
     with beside:
         if tab.name == "embeddings":
             layer_picker(page.live)
             method = method_picker()
         elif tab.name == "disagreement":
-            a, b = (run_picker(letter, titles, index) for index, letter in enumerate("AB"))
-        elif pins := runs.pinned():
+            a, b = (run_picker(key, titles) for key in "ab")
+        elif pins and session.linked_pins is None:
             with st.popover(f"{len(pins)} pinned"):
                 for place, (live, title) in enumerate(zip(pins, titles, strict=False)):
-                    st.button(
-                        f"Unpin {title}", f"unpin-{place}", on_click=runs.unpin, args=[live]
-                    )
+                    st.button(f"Unpin {title}", f"unpin-{place}", on_click=runs.unpin, args=[live])
+
+    def inspect(message: Any) -> None:
+        if compared[a].key[1] is not page.live.key[1]:
+            choose(session, compared[a].key[0])
+        page.inspect(message, compared[a].run.task)
 
     def draw() -> None:
         if tab.name == "curves":
@@ -63,7 +91,7 @@ def side_by_side_tabs() -> None:
         elif tab.name == "disagreement":
             first, second = compared[a].network(), compared[b].network()
             payload = compare.disagreement(first, second, [titles[a], titles[b]])
-            canvas.show(payload, partial(focus.receive, session, first.task))
+            canvas.show(payload, inspect)
         else:
             scatters(compared, titles, method)
 

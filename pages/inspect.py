@@ -36,7 +36,6 @@ def draw() -> None:
     received = partial(focus.receive, session, page.task)
     canvas.show(payload(page.live.network(chosen.task), chosen), received)
     focus.name_in_link(session, chosen)
-    state.write_link()
 
 
 page.follow(draw, seconds=0.7)

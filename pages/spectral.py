@@ -1,5 +1,6 @@
 """The graph's spectrum, and filters over it: learned, designed by hand, and repeated."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.tabs import TABS, WAVELETS
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
 from gnnviz.graphs.spectrum import eigenbasis, eigenbasis_seconds, spectrum
+from gnnviz.link import PARAMS
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
 from gnnviz.session.filtering import filtering_on, receive
 from gnnviz.ui import canvas, jobs, state
@@ -19,8 +21,10 @@ from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.spectral import overlay_picker, signal_picker
 from gnnviz.ui.explanation import explain, row, tabs
 from gnnviz.ui.run_page import open_run_page
+from gnnviz.ui.widgets import choice
 
-LAPLACIANS = {"Normalised": NORMALISED, "Combinatorial": COMBINATORIAL}
+LAPLACIANS = {"normalised": NORMALISED, "combinatorial": COMBINATORIAL}
+SHOWN = {"eigenvectors": "Eigenvectors", "rebuilt": "Rebuild a signal"}
 FORMULAS = {NORMALISED: r"L = I - D^{-1/2}A\,D^{-1/2}", COMBINATORIAL: "L = D - A"}
 REBUILT = "Every signal is a sum of eigenvectors. The low ones give its outline, high ones detail."
 
@@ -78,8 +82,8 @@ def without_a_model() -> None:
 
 def frequencies(task: Task, notices: Any) -> Payload:
     with beside:
-        laplacian = LAPLACIANS[pick("Laplacian", list(LAPLACIANS), "{} Laplacian")]
-        if rebuild := pick("Show", ["Eigenvectors", "Rebuild a signal"], "{}") != "Eigenvectors":
+        laplacian = LAPLACIANS[pick("laplacian", lambda name: f"{name.capitalize()} Laplacian")]
+        if rebuild := pick("show", SHOWN.__getitem__) == "rebuilt":
             signal_picker(task)
     explain(REBUILT if rebuild else tab.caption, rf"{FORMULAS[laplacian]} = U \Lambda U^\top")
     chosen, prepared = filtering_on(session, task), jobs.IN_WORKER.prepared
@@ -92,10 +96,11 @@ def frequencies(task: Task, notices: Any) -> Payload:
     return signals.frequencies(chosen, laplacian, basis, found, rebuild)
 
 
-def pick(label: str, options: list[str], form: str) -> str:
-    return st.selectbox(
-        label, options, format_func=form.format, label_visibility="collapsed", width=215
-    )
+def pick(key: str, title: Callable[[str], str]) -> str:
+    value, changed = session.selection.option(key), partial(session.selection.tell, key)
+    shown = {"format_func": title, "label_visibility": "collapsed", "width": 215}
+    choice(key.capitalize(), PARAMS[key].choices, value, changed, **shown)
+    return value
 
 
 (learned if tab.name == "learned-filters" else without_a_model)()

@@ -1,6 +1,6 @@
 """Train a model, and watch it learn."""
 
-from functools import partial
+from typing import Any
 
 from gnnviz.figures import training
 from gnnviz.figures.tabs import TABS
@@ -19,8 +19,12 @@ with (explanation := row("explanation")):
 
 def mistakes() -> None:
     shown, chosen = focus.gallery_page(session, "mistakes", task), focus.focus_on(session, task)
-    received = partial(focus.receive_from_gallery, session, "mistakes", task)
     canvas.show(training.mistakes(live.network(), shown, chosen.item), received)
+
+
+def received(message: Any) -> None:
+    focus.receive_from_gallery(session, "mistakes", task, message)
+    page.inspect(message, task)
 
 
 if tab.name == "mistakes":

@@ -15,6 +15,8 @@ session = state.current()
 page = open_run_page(TreeSpec, "does not read trees", data=tree_data(session))
 task, spec, explanation = page.task, page.experiment.model, row("explanation")
 received = partial(sentences.receive, session, task, spec)
+if item := session.selection.asked("item"):
+    received({"item": item - 1})
 if linked := session.selection.newly("sentence"):
     received({"texts": linked.split("\n")})
 if task.level == "graph":
@@ -29,7 +31,7 @@ def draw() -> None:
     canvas.show(payload, received)
     typed = payload.values["texts"] if sentence.item is None else []
     session.selection.options["sentence"] = "\n".join(typed)
-    state.write_link()
+    session.selection.tell("item", None if sentence.item is None else sentence.item + 1)
 
 
 page.follow(draw, seconds=0.5)

@@ -11,11 +11,12 @@ export default class SweepView {
     this.chart = new Chart("The sweep's means and spreads", {}, {});
     this.part = new Picker("Scored on", () => this.draw());
     this.status = el("span.gv-note", { role: "status" });
+    this.subject = el("p.gv-note");
     this.table = el("table.gv-table");
     this.failure = el("p.gv-note");
     const note = "± and the bars are one standard deviation over the seeds.";
     root.append(
-      panel("Sweep", [this.status, this.part.element], this.chart.element),
+      panel("Sweep", [this.status, this.part.element], this.subject, this.chart.element),
       panel("Table", [], el("div.gv-fill", this.table), this.failure, el("p.gv-note", note)),
     );
   }
@@ -24,6 +25,7 @@ export default class SweepView {
     this.data = data;
     this.part.offer(Object.keys(data.parts));
     this.status.textContent = data.status;
+    this.subject.textContent = data.subject;
     this.failure.textContent = data.failure;
     this.draw();
   }

@@ -59,7 +59,7 @@ def disagreement(first: Network, second: Network, names: Sequence[str]) -> Paylo
     return Payload("disagreement", values, (scene,))
 
 
-def sweep(trials: Sequence[Trial], rows: list[Row], stopped: bool) -> Payload:
+def sweep(trials: Sequence[Trial], rows: list[Row], stopped: bool, subject: str) -> Payload:
     """`rows` are of the trials that have ended."""
     score = main_score(name for row in rows for name in row)
     parts = {part: spreads(rows, f"{part}_{score}") for part in ("validation", "test", "train")}
@@ -78,6 +78,7 @@ def sweep(trials: Sequence[Trial], rows: list[Row], stopped: bool) -> Payload:
             for part, found in parts.items()
             if found
         },
+        "subject": subject,
         "status": f"{state}{len(rows)} of {len(trials)} runs",
         "failure": f"{len(failures)} failed. The first: {failures[0]}" if failures else "",
     }

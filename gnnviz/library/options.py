@@ -1,6 +1,6 @@
 """The options of `show`, checked. A whole number is an index from 0, and text is a name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -12,14 +12,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.focus import Focus
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.search import find_node
-from gnnviz.link import slug
-from gnnviz.params import choose, quoted
-
-
-def named(kind: str, given: object, names: Collection[str]) -> str:
-    """The one of `names` that is meant, by its title or as a link spells it."""
-    by_slug = {slug(name): name for name in names}
-    return by_slug[choose(kind, slug(str(given)), by_slug)]
+from gnnviz.params import quoted
 
 
 def node_of(graph: Graph, given: object) -> int:

@@ -26,6 +26,7 @@ from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.spectrum import spectrum
 from gnnviz.library import options, replies
 from gnnviz.library.progress import WITH_BAR, progress_bar, tracked
+from gnnviz.link import named
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import ModelSpec
@@ -38,7 +39,7 @@ Shown = tuple[Tab, Payload]
 
 def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
     offered = ["progress", *["mistakes"] * (run.task.level == "graph")]
-    chosen = TABS["train"][options.named("tab", tab, offered)]
+    chosen = TABS["train"][named("tab", tab, offered)]
     if chosen.name == "mistakes":
         return chosen, replies.for_pages(partial(training.mistakes, network, chosen=None))
     return chosen, training.progress(run, network)
@@ -55,11 +56,11 @@ def _embeddings(
     picture_seed: object = None,
 ) -> Shown:
     tabs, layers = embeddings.tabs_for(network.spec), layer_names(network)
-    chosen = tabs[options.named("tab", tab, tabs)]
+    chosen = tabs[named("tab", tab, tabs)]
     given = {"method": method, "perplexity": perplexity, "picture_seed": picture_seed}
     checked = {key: link.parsed(key, str(v)) for key, v in given.items() if v is not None}
     how = embeddings.method_of(partial(link.option, checked))
-    layer = layers[0] if layer is None else options.named("layer", layer, layers)
+    layer = layers[0] if layer is None else named("layer", layer, layers)
     series = embeddings.series_of(chosen.name, run, network.epoch, layer, how)
     shown = [(run.task, subject, one.embedding(run)) for subject, one in series.items()]
     frames = [embedding for _, _, embedding in shown for _ in embedding.stages]
@@ -73,7 +74,7 @@ def _embeddings(
 
 
 def _fixed_point(run: Run, network: Network, *, tab: object = "forward") -> Shown:
-    chosen = TABS["fixed-point"][options.named("tab", tab, TABS["fixed-point"])]
+    chosen = TABS["fixed-point"][named("tab", tab, TABS["fixed-point"])]
     if chosen.name == "contraction":
         epochs = fixed_point.sampled_epochs(run, fixed_point.is_quick(run))
         found = tracked("Epochs", epochs, lambda e: contraction.contraction(Network.at(run, e)))
@@ -183,7 +184,7 @@ def _opening_on(layer: object, payload: Payload) -> Payload:
     if layer is None:
         return payload
     names = [each["name"] for each in payload.values["layers"]]
-    return replace(payload, values=payload.values | {"layer": options.named("layer", layer, names)})
+    return replace(payload, values=payload.values | {"layer": named("layer", layer, names)})
 
 
 class View(NamedTuple):

@@ -1,24 +1,69 @@
 """Which runs are compared, and what each is called."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
-from gnnviz import datasets, models
+from gnnviz import datasets, link, models
 from gnnviz.analysis.runner import IN_PLACE, Runner
+from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.compare import setting_title
+from gnnviz.link import MOMENT, OWN, parsed
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.session import experiments
 from gnnviz.session.live import LiveRun
+from gnnviz.session.runs import MOST_PINS
 from gnnviz.session.session import Session
 from gnnviz.training.experiment import Experiment
 
-_ITEMS = ("fold", "split", "subset")
 _LENGTH = ("epochs", "patience")
 
 
-def compared_with(session: Session, current: LiveRun, runner: Runner = IN_PLACE) -> list[LiveRun]:
+def pins_shown(
+    session: Session, current: LiveRun, task_named: Callable[[str], Task], runner: Runner = IN_PLACE
+) -> list[LiveRun]:
+    """The visitor's own, unless a link has brought others."""
+    chosen, runs = session.selection, session.workspace.runs
+    if text := chosen.asked("pins"):
+        session.linked_pins = None
+        with chosen.following():
+            _follow(session, text, current, task_named, runner)
+    elif "pins" not in chosen.options:
+        session.linked_pins = None
+    pins = runs.pinned() if session.linked_pins is None else session.linked_pins
+    entries = (
+        {**experiments.entry_of(live.key[0]), **live.moment} for live in linkable(pins, current)
+    )
+    chosen.tell("pins", link.spelled(entries))
+    return pins
+
+
+def linkable(pins: list[LiveRun], current: LiveRun) -> list[LiveRun]:
+    """A link holds one graph of the visitor's own: the one that is chosen."""
+    return [live for live in pins if live.key[0].data != OWN or live.key[1] is current.key[1]]
+
+
+def _follow(
+    session: Session, text: str, current: LiveRun, task_named: Callable[[str], Task], runner: Runner
+) -> None:
+    runs, entries = session.workspace.runs, link.entries_in(text, "pins", MOST_PINS)
+    moments = [{k: parsed(k, e.pop(k)) if k in e else None for k in MOMENT} for e in entries]
+    wanted, own = [experiments.from_entry(session, entry) for entry in entries], runs.pinned()
+    if wanted == [live.key[0] for live in linkable(own, current)]:
+        return
+    linked = [experiments.run_of(session, one, task_named(one.data), runner) for one in wanted]
+    for live, moment in zip(linked, moments, strict=True):
+        if live is not current:
+            live.go_to(**moment)
+        if not own:
+            runs.pin(live)
+    session.linked_pins = linked if own else None
+
+
+def compared_with(
+    session: Session, pins: list[LiveRun], current: LiveRun, runner: Runner = IN_PLACE
+) -> list[LiveRun]:
     """The pinned runs and the present one. If that is alone, a rival joins it."""
-    compared = list(dict.fromkeys([*session.workspace.runs.pinned(), current]))
+    compared = list(dict.fromkeys([*pins, current]))
     if len(compared) == 1:
         for name in rivals(current):
             try:
@@ -33,12 +78,10 @@ def compared_with(session: Session, current: LiveRun, runner: Runner = IN_PLACE)
 
 
 def _on_equal_terms(session: Session, model: str, other: Experiment) -> Experiment:
-    """On the same items and, if the other's length was chosen, for as long."""
-    given = other.training.values()
-    chosen = session.selection.changes.get(other.model.name, {})
-    shared = [*_ITEMS, *(_LENGTH if "epochs" in chosen else ())]
-    own = experiments.with_model(session, model, other.data)
-    return replace(own, training=own.training.updated({key: given[key] for key in shared}))
+    """With its defaults, on the same items and, if the other's length was chosen, for as long."""
+    given, chosen = other.settings(), session.selection.changes.get(other.model.name, {})
+    shared = ["seed", *experiments.OF_THE_DATA, *(_LENGTH if "epochs" in chosen else ())]
+    return experiments.of(session, other.data, model, {key: given[key] for key in shared})
 
 
 def rivals(live: LiveRun) -> list[str]:
@@ -54,7 +97,7 @@ def names(compared: list[LiveRun]) -> list[str]:
     """The model, and whatever else tells a run from the others."""
     chosen = [live.run.experiment for live in compared]
     tasks = list(dict.fromkeys(live.key[1] for live in compared))
-    found = []
+    found: list[str] = []
     for live, own in zip(compared, chosen, strict=True):
         twins = [other.settings() for other in chosen if other.model.name == own.model.name]
         words = [own.model.title]

@@ -8,7 +8,8 @@ from gnnviz.analysis.runner import IN_PLACE, Runner
 from gnnviz.analysis.what_if import prepare
 from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
-from gnnviz.link import OWN
+from gnnviz.errors import GnnvizError
+from gnnviz.link import MOMENT, OWN
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Value
 from gnnviz.session.live import LiveRun
@@ -18,7 +19,7 @@ from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
 
-_OF_THE_DATA = ("fold", "split", "subset")
+OF_THE_DATA = ("fold", "split", "subset")
 
 
 def of(
@@ -35,18 +36,42 @@ def with_model(session: Session, model: str, data: str | None = None) -> Experim
     return of(session, data, model, of(session, data, model).settings() | changes)
 
 
+def from_link(
+    session: Session, data: str, settings: Mapping[str, str]
+) -> tuple[Experiment, list[str]]:
+    return Experiment.from_link(data, session.selection.model, settings, _recipe(session))
+
+
+def entry_of(experiment: Experiment) -> dict[str, Value]:
+    """For a link that names further runs."""
+    return {"data": experiment.data, "model": experiment.model.name, **experiment.settings()}
+
+
+def from_entry(session: Session, entry: Mapping[str, str]) -> Experiment:
+    settings = dict(entry)
+    data = settings.pop("data", session.selection.data)
+    own = data == OWN == session.selection.data
+    found, problems = from_link(session, OWN if own else datasets.find(data).name, settings)
+    if problems:
+        raise GnnvizError(problems[0])
+    return found
+
+
 def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
     """The chosen one or, if its model is not a `needs`, one with the first that is."""
     chosen = session.selection
     if unread := chosen.unread:
-        linked, problems = Experiment.from_link(chosen.data, chosen.model, unread, _recipe(session))
+        linked, problems = from_link(session, chosen.data, unread)
         complaints, chosen.unread = chosen.complaints + problems, {}
         choose(session, linked)
         chosen.complaints = complaints
     chosen.spelled_out = with_model(session, chosen.model).settings()
     offered = models_that_are(needs)
-    shown = chosen.model if chosen.model in offered else next(iter(offered))
-    return with_model(session, shown, data)
+    model = chosen.model if chosen.model in offered else next(iter(offered))
+    shown = with_model(session, model, data)
+    if (data, model) != (chosen.data, chosen.model):
+        chosen.stand_in = {"data": data, "model": model, **shown.settings()}
+    return shown
 
 
 def models_that_are(kind: type[ModelSpec]) -> dict[str, type[ModelSpec]]:
@@ -54,14 +79,20 @@ def models_that_are(kind: type[ModelSpec]) -> dict[str, type[ModelSpec]]:
 
 
 def choose(session: Session, experiment: Experiment) -> None:
-    """Only departures from the defaults are kept, since other data may have other defaults."""
     chosen, model = session.selection, experiment.model.name
-    defaults = of(session, experiment.data, model).settings()
     if experiment.data != chosen.data:
         chosen.turn_to(experiment.data)
     chosen.model, chosen.seed, chosen.complaints = model, experiment.seed, []
+    chosen.stand_in = {}
+    remember(session, experiment)
+
+
+def remember(session: Session, experiment: Experiment) -> None:
+    """Only departures from the defaults are kept, since other data may have other defaults."""
+    chosen, model = session.selection, experiment.model.name
+    defaults = of(session, experiment.data, model).settings()
     changes = {k: v for k, v in experiment.settings().items() if v != defaults[k]}
-    chosen.items[experiment.data] = {k: changes.pop(k) for k in _OF_THE_DATA if k in changes}
+    chosen.items[experiment.data] = {k: changes.pop(k) for k in OF_THE_DATA if k in changes}
     chosen.changes[model] = changes
 
 
@@ -94,6 +125,17 @@ def run_of(
     return runs.keep(live)
 
 
+def show(session: Session, live: LiveRun, start: bool) -> None:
+    """Take the run to the epoch that a link asks for, and keep its epoch in the address."""
+    chosen = session.selection
+    if "epoch" not in chosen.acted_on:
+        live.go_to(*map(chosen.asked, MOMENT))
+    if start:
+        live.start_by_itself()
+    for key, value in live.moment.items():
+        chosen.tell(key, value)
+
+
 def reset(session: Session, live: LiveRun) -> None:
     _put(session, Run(*live.key))
 
@@ -118,6 +160,7 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
         session.adopt(task, received=True)
     choose(session, saved.experiment)
     session.selection.unread = {}
+    session.selection.forget(*MOMENT)
 
 
 def _put(session: Session, run: Run) -> None:

@@ -11,6 +11,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.gallery import Page
 from gnnviz.graphs.graph import Graph
+from gnnviz.link import PARAMS
 from gnnviz.session.session import Session
 
 MOST_EDITS = 50
@@ -18,12 +19,18 @@ MOST_EDITS = 50
 
 def focus_on(session: Session, task: Task) -> Focus:
     """The choice stays when only the split is another."""
-    work = session.workspace
+    work, chosen = session.workspace, session.selection
     with work.lock:
         if (focus := work.focus) is None or focus.whole.graph is not task.graph:
             focus = Focus.on(task)
         elif focus.whole is not task:
             focus = Focus.on(task, focus.item).at(focus.node)
+        if task.level == "graph":
+            if (item := chosen.asked("item")) and item != focus.item + 1:
+                with chosen.following():
+                    items = replace(PARAMS["item"], high=task.graph.graph_count)
+                    focus = Focus.on(task, int(items.parse("item", item)) - 1)
+            chosen.tell("item", focus.item + 1)
         work.focus = focus
         return focus
 

@@ -34,20 +34,21 @@ class Background(Generic[R]):
         self.owner, self.slow = owner, run.task.graph.node_count > _SMALL_NODES
         self.touched = False  # whether it was ever started, stepped or reset
         self.viewed: int | None = None  # an epoch that the visitor has scrubbed to
+        self.until: int | None = None  # the epoch at which it is to pause
         self._stepping = Lock()
 
     @property
     def playing(self) -> bool:
         return self in _scheduler and not self.run.ending
 
-    def play(self) -> None:
-        self.touched, self.viewed = True, None
+    def play(self, until: int | None = None) -> None:
+        self.touched, self.viewed, self.until = True, None, until
         _scheduler.add(self)
 
     def pause(self) -> None:
         _scheduler.remove(self)
         with self._stepping:  # a turn under way ends first
-            self.touched = True
+            self.touched, self.viewed, self.until = True, None, None
 
     def settled(self, read: Callable[[R], T]) -> T:
         """`read(run)`, between two turns."""
@@ -59,7 +60,7 @@ class Background(Generic[R]):
 
     def step(self, seconds: float = _TURN_SECONDS) -> bool:
         """An epoch, or as much of it as fits the time."""
-        self.touched, self.viewed = True, None
+        self.touched = True
         with self._stepping:
             epoch, deadline = self.run.epoch, time.monotonic() + seconds
             try:
@@ -73,7 +74,7 @@ class Background(Generic[R]):
                     logging.getLogger(__name__).exception("Training failed")
                 self.run.failure = f"Training stopped at epoch {self.run.epoch + 1}: {error}"
                 self.run.ending = Ending.FAILED
-        return not self.run.ending
+        return not self.run.ending and self.run.epoch != self.until
 
 
 class LiveRun(Background[Run]):
@@ -91,6 +92,24 @@ class LiveRun(Background[Run]):
         if small and self.run.epoch == 0 and self.run.experiment.data in DATASETS:
             self._use(common_runs.common(self._cached), in_common=True)
         self.play()
+
+    def go_to(self, epoch: int | None, pause: int | None) -> None:
+        """Show this epoch, after training for as long as that takes, or else until the `pause`."""
+        if pause is None and epoch is not None:
+            self.start_by_itself()
+        if self.run.epoch < (pause or epoch or 0) and not self.run.ending:
+            if pause is not None:
+                self.pause()
+            self.play(pause)
+        self.touched |= pause is not None
+        self.viewed = epoch
+
+    @property
+    def moment(self) -> dict[str, int | None]:
+        """The arguments of `go_to` that bring another run to what this one shows, or will."""
+        if self.playing or not (self.touched or self.run.epoch):
+            return {"epoch": self.viewed, "pause": self.until}
+        return {"epoch": self.epoch, "pause": None if self.run.ending else self.run.epoch}
 
     def pause(self) -> None:
         """The others go on, so this visitor goes on with a copy."""
@@ -121,7 +140,8 @@ class LiveRun(Background[Run]):
         """The recorded epoch that pages show: the chosen one, else the kept or the latest one."""
         run = self.run
         usual = run.best_epoch if run.ending else run.epoch
-        return run.snapshots.nearest(usual if self.viewed is None else self.viewed)[0]
+        chosen = None if self.playing else self.viewed
+        return run.snapshots.nearest(usual if chosen is None else chosen)[0]
 
     def cross_validation(self) -> Background[CrossValidation]:
         """The same experiment on every fold. It begins when it is first asked for."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import wait
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gnnviz import datasets
 from gnnviz.datasets.files import linked
@@ -10,10 +10,16 @@ from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.gallery import Page
 from gnnviz.link import OWN, Link
+from gnnviz.params import Value
 from gnnviz.serving.workers import Job, Lost, Size
 from gnnviz.session.selection import Selection
 from gnnviz.session.visitors import Visitors
 from gnnviz.session.workspace import Workspace
+
+if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait for them
+    from gnnviz.figures.signals import Filtering
+    from gnnviz.session.live import LiveRun
+    from gnnviz.session.sweep import Sweep
 
 T = TypeVar("T")
 
@@ -24,6 +30,10 @@ class Session:
         self.selection = Selection(visitors.first_data)
         self.pages: dict[tuple[str, str], Page] = {}  # of galleries, by name and collection
         self.points: dict[str, list[int]] = {}  # selected in embeddings, by scene
+        self.filtering: Filtering | None = None
+        # What a link shows in place of the visitor's own, which it must not replace.
+        self.linked_pins: list[LiveRun] | None = None
+        self.linked_sweep: Sweep | None = None
         self._jobs: dict[Hashable, tuple[Job[Any], ...]] = {}
 
     @property
@@ -36,12 +46,14 @@ class Session:
         self.workspace.take(task, received)
         self.selection.turn_to(OWN)
 
-    def read_address(self, given: dict[str, str]) -> None:
+    def read_address(self, page: str, given: dict[str, str]) -> None:
         """Follow an address that the app did not write."""
         chosen = self.selection
         # A browser sends its address with every click, and on a slow line that is an old one.
         clicked = chosen.written and self.link() != chosen.written
-        if given and not clicked and given not in (chosen.written, *chosen.replaced.values()):
+        known = (chosen.written, *chosen.replaced.values())
+        chosen.enter(page)
+        if given and not clicked and given not in known:
             self.follow(given)
 
     def new_address(self, shown: dict[str, str]) -> dict[str, str] | None:
@@ -65,11 +77,12 @@ class Session:
 
     def link(self) -> dict[str, str]:
         chosen, own = self.selection, self.workspace.own
-        spelled_out = {"model": chosen.model, "seed": chosen.seed, **chosen.spelled_out}
-        settings = chosen.unread or spelled_out
+        spelled_out = chosen.stand_in or chosen.spelled_out
+        named: dict[str, Value] = {"model": chosen.model, "seed": chosen.seed, **spelled_out}
+        settings: Mapping[str, Value] = chosen.unread or named
         # The graph is last, so that a link that was cut short is known by its check sum.
         parts = {"data": chosen.data, "view": chosen.view, **chosen.options, **settings}
-        parts["graph"] = linked.text_of(own) if own and chosen.data == OWN else ""
+        parts["graph"] = linked.text_of(own) if own and parts["data"] == OWN else ""
         return {key: str(value) for key, value in parts.items() if value != "" or key in settings}
 
     def submit(

@@ -1,6 +1,8 @@
 """All that relies on Streamlit's internals. Check it before raising Streamlit's upper bound."""
 
-from streamlit import net_util, runtime
+from pathlib import Path
+
+from streamlit import file_util, net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import cli
 
@@ -13,6 +15,11 @@ def current_tab() -> str:
 
 def is_open(tab: str) -> bool:
     return runtime.exists() and runtime.get_instance().is_active_session(tab)
+
+
+def first_page() -> str:
+    """The HTML that Streamlit serves for every page."""
+    return Path(file_util.get_static_dir(), "index.html").read_text(encoding="utf-8")
 
 
 def run_server(script: str, *options: str) -> None:

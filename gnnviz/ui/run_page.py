@@ -16,7 +16,7 @@ from gnnviz.figures.tabs import Tab
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
-from gnnviz.session import experiments
+from gnnviz.session import experiments, focus
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
@@ -39,6 +39,7 @@ class RunPage:
     progress: DeltaGenerator | None  # the toolbar's place for it, while the run trains
     stand_in: str  # says so, if the model stands in for the chosen one
     moved: bool = False  # whether a view has chosen another epoch
+    leads_to: str = ""  # the page that a click in a view asks for
     waiting: list[Job[Any]] | None = None  # what the picture waits for, if anything
 
     @property
@@ -71,6 +72,8 @@ class RunPage:
 
         @st.fragment(run_every=pace.interval(interval, visitor) if playing else None)
         def refresh() -> None:
+            if self.leads_to:
+                st.switch_page(self.leads_to)
             if self.moved or not all(run.playing for run in playing):
                 st.rerun()
             if self.progress is not None:
@@ -80,6 +83,7 @@ class RunPage:
                     st.rerun()
             with explained(), pace.refreshing(visitor, "run") if playing else nullcontext():
                 draw()
+            state.write_link()
             if watched is False and self.waiting is not None and not playing:
                 st.rerun()
 
@@ -96,6 +100,13 @@ class RunPage:
 
     def result_if_done(self, job: Job[T]) -> T | None:
         return jobs.result_if_done(job, lambda job: self.wait_for([job]))
+
+    def inspect(self, message: Any, task: Task) -> None:
+        """For a view in which a click on a node or a graph opens it on the Inspect page."""
+        focus.receive(state.current(), task, message)
+        match message:
+            case {"node": int()} | {"graph": int()}:
+                self.leads_to = "pages/inspect.py"
 
     def go_to_epoch(self, message: Any) -> None:
         """For a view in which an epoch can be chosen."""
@@ -146,8 +157,8 @@ def open_run_page(
 def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:
     if data.why:
         say(data.why)
-    live = experiments.run_of(state.current(), experiment, chosen_task(data.shown), jobs.IN_WORKER)
-    if start:
-        live.start_by_itself()
+    session = state.current()
+    live = experiments.run_of(session, experiment, chosen_task(data.shown), jobs.IN_WORKER)
+    experiments.show(session, live, start)
     scene_of(live.run.task, jobs.IN_WORKER)
     return live

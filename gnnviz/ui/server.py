@@ -1,6 +1,7 @@
 """What the web server does besides Streamlit: browser code, scenes and the visitor's cookie."""
 
 import secrets
+from functools import cache
 from http.cookies import SimpleCookie
 from mimetypes import add_type
 
@@ -8,14 +9,15 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gnnviz.figures.page import blank_page
 from gnnviz.figures.scene import SERVED
-from gnnviz.folders import ASSETS
+from gnnviz.folders import APP, ASSETS
+from gnnviz.ui import internals
 from gnnviz.ui.state import COOKIE
 
 _PREFIX = "/_gnnviz"
@@ -23,8 +25,10 @@ _PREFIX = "/_gnnviz"
 
 def routes() -> list[BaseRoute]:
     add_type("text/javascript", ".js")  # Windows may call it plain text, which no browser imports
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + _PREFIX
+    root = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    base, pages = root + _PREFIX, [file.stem.replace("_", "-") for file in APP.glob("pages/*.py")]
     return [
+        *(Route(f"{root}/{page}", _page) for page in ["", *pages]),
         Mount(f"{base}/assets", StaticFiles(directory=ASSETS)),
         Route(f"{base}/scenes/{{key}}", _scene),
         Route(f"{base}/replays/{{view}}", _replay),
@@ -33,6 +37,16 @@ def routes() -> list[BaseRoute]:
 
 def middleware() -> list[Middleware]:
     return [Middleware(_Headers)]
+
+
+async def _page(request: Request) -> Response:
+    return HTMLResponse(_page_with_script(), headers={"Cache-Control": "no-cache"})
+
+
+@cache
+def _page_with_script() -> str:
+    script = (ASSETS / "page.js").read_text(encoding="utf-8")
+    return internals.first_page().replace("</head>", f"<script>{script}</script></head>")
 
 
 async def _scene(request: Request) -> Response:

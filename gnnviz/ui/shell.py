@@ -45,7 +45,7 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
 
             with explained(), st.spinner("Opening the run…"):
                 open_saved(session, IN_WORKER)
-        state.read_link()
+        state.read_link(page.url_path)
         with explained():
             if page.url_path != "lessons" and (step := lesson_panel.chosen_step()):
                 with st.sidebar, explained():

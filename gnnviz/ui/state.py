@@ -20,8 +20,8 @@ def current() -> Session:
     return st.session_state["session"]
 
 
-def read_link() -> None:
-    current().read_address(st.query_params.to_dict())
+def read_link(page: str) -> None:
+    current().read_address(page, st.query_params.to_dict())
 
 
 def write_link() -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 from gnnviz.params import Param
 
 
-def bound(name: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+def bound(name: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """The key and callback for a widget whose default is `value`.
 
     If the app has changed the value, the key is new, and so is the widget. Sending a value to a
@@ -22,7 +22,7 @@ def bound(name: str, value: Any, changed: Callable[[Any], None]) -> dict[str, An
     return _reporting(key, value, changed)
 
 
-def _reporting(key: str, value: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+def _reporting(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     def report() -> None:
         nonlocal value
         # A refresh may still carry a removed widget's value, which Streamlit takes for a change.

@@ -53,16 +53,21 @@ def progress(run: Run, place: DeltaGenerator) -> None:
 
 
 def pin_button(live: LiveRun) -> None:
-    runs = state.current().workspace.runs
+    session = state.current()
+    runs = session.workspace.runs
     pins = runs.pinned()
     pinned = live in pins
+
+    def pressed() -> None:
+        (runs.unpin if pinned else runs.pin)(live)
+        session.selection.forget("pins")  # those of a link give way to the visitor's own
+
     st.button(
         "Unpin" if pinned else "Pin",
         key="pin",
         icon=f":material/{'keep_off' if pinned else 'keep'}:",
         help=f"Keep up to {MOST_PINS} runs, to set them side by side on the Compare page.",
-        on_click=runs.unpin if pinned else runs.pin,
-        args=[live],
+        on_click=pressed,
         disabled=len(pins) >= MOST_PINS and not pinned,
     )
 

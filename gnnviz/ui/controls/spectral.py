@@ -4,12 +4,14 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz import link
 from gnnviz.datasets.task import Task
 from gnnviz.figures.signals import SIGNALS
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
 from gnnviz.session import experiments
 from gnnviz.session.filtering import filtering_on
 from gnnviz.session.live import LiveRun
+from gnnviz.training.experiment import Experiment
 from gnnviz.ui import state
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained
@@ -45,19 +47,32 @@ def overlay_picker(live: LiveRun, notices: Any) -> list[LiveRun]:
         for name, spec in experiments.models_that_are(SpectralSpec).items()
         if not issubclass(spec, WaveletSpec) and name != experiment.model.name
     }
-    names = st.multiselect(
+    chosen, wanted = session.selection, []
+    with chosen.following():
+        entries = link.entries_in(chosen.option("overlay") or "none", "overlay", MOST_OVERLAID)
+        for entry in entries if chosen.asked("overlay") else ():
+            experiments.remember(session, experiments.from_entry(session, entry))
+        wanted = [entry.get("model", "") for entry in entries]
+
+    def overlay(names: list[str]) -> list[Experiment]:
+        overlaid = [experiments.with_model(session, name) for name in names]
+        chosen.tell("overlay", link.spelled(map(experiments.entry_of, overlaid)) if names else None)
+        return overlaid
+
+    names = [name for name in dict.fromkeys(wanted) if name in titles]
+    st.multiselect(
         "Overlay",
         titles,
+        names,
         format_func=titles.__getitem__,
         max_selections=MOST_OVERLAID,
         placeholder="Overlay other models",
         label_visibility="collapsed",
-        key="overlay",
         width=520,
+        **bound("overlay", names, overlay),
     )
-    for name in names:
+    for other in overlay(names):
         with notices, explained():
-            other = experiments.with_model(session, name)
             others.append(experiments.run_of(session, other, task, IN_WORKER))
             others[-1].start_by_itself()
     return others

@@ -7,57 +7,63 @@ import streamlit as st
 from gnnviz import models
 from gnnviz.analysis.runner import QUICK_NODES
 from gnnviz.datasets.variations import VARIATIONS
-from gnnviz.errors import GnnvizError
 from gnnviz.figures.compare import setting_title
 from gnnviz.params import Param, Value
 from gnnviz.session.experiments import with_model
 from gnnviz.session.live import LiveRun
-from gnnviz.session.sweep import Sweep
+from gnnviz.session.sweep import MOST_MODELS, Design, Sweep, start, sweep_shown
 from gnnviz.sweeps.ledger import table
-from gnnviz.sweeps.plan import SEEDS, plan, sweepable, values_in
+from gnnviz.sweeps.plan import SEEDS, sweepable, values_in
 from gnnviz.ui import state
-from gnnviz.ui.messages import say
+from gnnviz.ui.controls.data_picker import chosen_task
+from gnnviz.ui.messages import explained, say
 
 _FIRST = ("model.layers", "model.order", "model.mu", *VARIATIONS)
 _NONE = ""
+_MOST_SEEDS = 20
 
 
 def sweep_form(live: LiveRun, notices: Any) -> Sweep | None:
     """On a small graph, the first sweep starts by itself."""
     session = state.current()
-    work, own = session.workspace, live.run.experiment
+    own, task = live.key
+    with notices:
+        shown = sweep_shown(session, task, chosen_task)
+    # The form begins as the sweep that is shown, unless the toolbar has moved on from that.
+    last = shown.design if shown and shown.task is task else None
+    last = last if last and own in last.experiments else None
     row = st.container(horizontal=True, vertical_alignment="bottom")
     chosen = row.multiselect(
         "Models",
         models.MODELS,
-        [own.model.name],
+        [one.model.name for one in (last.experiments if last else [own])],
         format_func=lambda name: models.MODELS[name].title,
-        max_selections=6,
+        max_selections=MOST_MODELS,
         width=360,
     )
     experiments = [with_model(session, name, own.data) for name in chosen] or [own]
     offered = sweepable(experiments)
-    names = dict.fromkeys([*(name for name in _FIRST if name in offered), _NONE, *offered])
-    setting = row.selectbox("Vary", names, format_func=_title, width=170)
+    names = [*dict.fromkeys([*(name for name in _FIRST if name in offered), _NONE, *offered])]
+    index = names.index(last.setting) if last and last.setting in names else 0
+    setting = row.selectbox("Vary", names, index, format_func=_title, width=170)
     now = next((one.settings()[setting] for one in experiments if setting in one.settings()), 0)
-    usual = ", ".join(map(str, _usual(setting, offered[setting], now))) if setting else ""
-    text = row.text_input("Values", usual, max_chars=300, disabled=not setting)
-    seeds = row.number_input("Seeds", 1, 20, int(SEEDS.default), width=110, help=SEEDS.help)
-    first = work.sweep is None and live.run.task.graph.node_count <= QUICK_NODES
+    usual = _usual(setting, offered[setting], now) if setting else []
+    values = last.values if last and last.setting == setting else map(str, usual)
+    text = row.text_input("Values", ", ".join(values), max_chars=300, disabled=not setting)
+    count = min(last.seeds if last else int(SEEDS.default), _MOST_SEEDS)
+    seeds = row.number_input("Seeds", 1, _MOST_SEEDS, count, width=110, help=SEEDS.help)
+    first = shown is None and live.run.task.graph.node_count <= QUICK_NODES
     if row.button("Run the sweep", type="primary") or first:
-        try:
-            sweep = Sweep(plan(experiments, setting, values_in(text), seeds), live.key[1])
-        except GnnvizError as error:
+        with notices, explained():
+            start(session, Design((*experiments,), setting, (*values_in(text),), seeds), task)
+            st.rerun()
+    if shown:
+        row.button("Stop", on_click=shown.stop, args=[session], disabled=not shown.go_on(session))
+        row.download_button("CSV", lambda: table(shown.rows), "sweep.csv", on_click="ignore")
+        if shown.task is not task:
             with notices:
-                say(str(error))
-        else:
-            if work.sweep:
-                work.sweep.stop(session)
-            work.sweep = sweep
-    if kept := work.sweep:
-        row.button("Stop", on_click=kept.stop, args=[session], disabled=not kept.go_on(session))
-        row.download_button("CSV", lambda: table(kept.rows), "sweep.csv", on_click="ignore")
-    return work.sweep
+                say("The results below are of other data. Press Run the sweep for these.", "notice")
+    return shown
 
 
 def _title(name: str) -> str:

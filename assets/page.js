@@ -1,0 +1,42 @@
+// @ts-check
+// Runs on every page before Streamlit does, and mends what Streamlit has no setting for.
+
+(() => {
+  /** These change with every edit or drag, and Back should not have to undo each. */
+  const PASSING = "graph epoch pause item node sentence colour pins sweep filter signal".split(" ");
+
+  /** @type {(from: URL, to: URL) => boolean} */
+  function isAnotherView(from, to) {
+    const [old, now] = [from.searchParams, to.searchParams];
+    if (from.pathname !== to.pathname) return true;
+    if (!old.has("seed")) return false; // a short link is being spelled out
+    if (["view", "lesson", "step"].some((key) => old.get(key) !== now.get(key))) return true;
+    if (now.get("data") === "mine" && now.get("graph") !== old.get("graph")) return false;
+    return [...old].some(([key, was]) => !PASSING.includes(key) && (now.get(key) ?? was) !== was);
+  }
+
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, address) => {
+    const [from, to] = [new URL(location.href), new URL(address ?? "", location.href)];
+    if (isAnotherView(from, to)) push(state, title, address);
+    else history.replaceState(state, title, address);
+  };
+
+  /** @param {string} text */
+  async function writeText(text) {
+    /** @param {ClipboardEvent} event */
+    const fill = (event) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", fill, true);
+    getSelection()?.selectAllChildren(document.body); // Safari copies only with a selection
+    const copied = document.execCommand("copy");
+    getSelection()?.removeAllRanges();
+    document.removeEventListener("copy", fill, true);
+    if (!copied) throw new Error("The browser refused to copy.");
+  }
+
+  // On plain http, as in a classroom, browsers leave out what the copy buttons use.
+  if (!navigator.clipboard) Object.defineProperty(navigator, "clipboard", { value: { writeText } });
+})();
