@@ -9,7 +9,7 @@ from gnnviz.datasets.files import linked
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.gallery import Page
-from gnnviz.link import OWN, Link
+from gnnviz.link import OF_ONE_PAGE, OWN, Link
 from gnnviz.params import Value
 from gnnviz.serving.workers import Job, Lost, Size
 from gnnviz.session.selection import Selection
@@ -82,6 +82,7 @@ class Session:
         settings: Mapping[str, Value] = chosen.unread or named
         # The graph is last, so that a link that was cut short is known by its check sum.
         parts = {"data": chosen.data, "view": chosen.view, **chosen.options, **settings}
+        parts |= {key: parts.pop(key) for key in OF_ONE_PAGE if key in parts}  # long, so late
         parts["graph"] = linked.text_of(own) if own and parts["data"] == OWN else ""
         return {key: str(value) for key, value in parts.items() if value != "" or key in settings}
 
