@@ -11,6 +11,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.gallery import Page
 from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.search import findable_names
 from gnnviz.link import PARAMS
 from gnnviz.session.session import Session
 
@@ -42,7 +43,10 @@ def find(session: Session, task: Task, name: str) -> None:
 
 def receive(session: Session, task: Task, message: Any) -> None:
     with session.workspace.lock:
-        session.workspace.focus = after(focus_on(session, task), message)
+        before = focus_on(session, task)
+        session.workspace.focus = now = after(before, message)
+    if (now.item, now.node) != (before.item, before.node):
+        session.selection.forget("node")  # or Inspect would open on that of an older link
 
 
 def after(focus: Focus, message: Any) -> Focus:
@@ -61,11 +65,7 @@ def after(focus: Focus, message: Any) -> Focus:
 
 def name_in_link(session: Session, focus: Focus) -> None:
     """So that whoever opens the link sees the same node explained."""
-    if focus.whole.level != "graph":
-        graph = focus.task.on_nodes.graph
-        name = graph.name(focus.node)
-        unique = graph.names is None or graph.names.count(name) == 1
-        session.selection.options["node"] = name * unique
+    session.selection.tell("node", findable_names(focus.task.on_nodes.graph)[focus.node])
 
 
 def gallery_page(session: Session, gallery: str, task: Task) -> Page:

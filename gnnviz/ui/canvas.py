@@ -1,14 +1,17 @@
 """Mount a view from assets/views on the page."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
+from gnnviz.ui import state
 from gnnviz.ui.messages import explained
+
+_LONGEST_NAME = 500
 
 _component = st.components.v2.component(
     "gnnviz_view", js=(ASSETS / "mount.js").read_text(encoding="utf-8"), isolate_styles=False
@@ -21,17 +24,21 @@ def show(payload: Payload, received: Callable[[Any], None] = lambda message: Non
     # Alive until the browser has fetched them.
     st.session_state[f"scenes-of-{payload.view}"] = payload.scenes
 
-    def changed(slot: str) -> None:
-        with explained():
-            received(st.session_state[key][slot])
+    chosen = state.current().selection
 
+    def sent() -> None:
+        with explained():
+            received(st.session_state[key]["message"])
+
+    def coloured() -> None:
+        match st.session_state[key]["colour"]:
+            case {"colour": str(name)}:
+                chosen.tell("colour", name[:_LONGEST_NAME])
+
+    if colour := chosen.option("colour"):
+        payload = replace(payload, values=payload.values | {"colour": colour})
     # Not "value": Streamlit unwraps a state of that name, and then calls nothing.
-    _component(
-        key=key,
-        data=payload.packed(),
-        on_message_change=partial(changed, "message"),
-        on_colour_change=partial(changed, "colour"),
-    )
+    _component(key=key, data=payload.packed(), on_message_change=sent, on_colour_change=coloured)
 
 
 def waiting(text: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.pictures import curve, downloaded, open_tab
+from tests.browser.pictures import canvas, curve, downloaded, open_tab
 
 
 def test_the_last_click_wins_on_a_slow_line_and_back_undoes_it(page, server):
@@ -38,12 +38,13 @@ def test_a_graph_that_does_not_arrive_is_explained_and_fetched_again(page, serve
 
 def test_back_leaves_the_page_however_much_was_drawn(page, server):
     page.goto(f"{server}/lessons")
-    page.goto(f"{server}/graph?data=lesmis&view=draw")
-    box = page.locator("[data-view=editor] canvas").first
+    page.goto(f"{server}/graph?view=draw")
+    board = canvas(page, "The drawing")
     expect(page).to_have_url(re.compile("seed="))
-    for x in (12, 52, 92):
+    for added in (1, 2, 3):
         before = page.url
-        box.click(position={"x": x, "y": 60})
+        board.click(position={"x": 30, "y": 50 + 70 * added})
+        expect(page.get_by_text(f"{34 + added} nodes")).to_be_visible()
         expect(page).not_to_have_url(before)
     page.go_back()
     expect(page).to_have_url(re.compile("/lessons"))

@@ -213,3 +213,6 @@ def test_a_column_of_the_users_file_colours_the_points(page, start_server, tmp_p
     for field, word in (("Column age", "16.3"), ("Split", "Validation"), ("Mistake", "Wrong")):
         colours.select_option(field)
         expect(page.locator(".gv-legend").first).to_contain_text(word)
+    expect(page).to_have_url(re.compile("colour=Mistake"))
+    page.reload()
+    expect(page.locator(".gv-legend").first).to_contain_text("Wrong")

@@ -13,6 +13,9 @@ from gnnviz.ui.widgets import bound, search_box
 
 def focus_picker(task: Task, notices: Any) -> None:
     session = state.current()
+    if name := session.selection.newly("node"):
+        with notices, explained():
+            focus.find(session, task, name)
     st.space("stretch")
     if task.level == "graph":
         count, number = task.graph.graph_count, focus.focus_on(session, task).item + 1
@@ -24,9 +27,6 @@ def focus_picker(task: Task, notices: Any) -> None:
         shown = bound("graph", number, changed)
         st.number_input("Graph", 1, count, number, label_visibility="collapsed", width=140, **shown)
         return
-    if name := session.selection.newly("node"):
-        with notices, explained():
-            focus.find(session, task, name)
     typed = search_box(task.graph.fingerprint)
     # Only a new name moves the focus, so that clicks still do.
     if typed.strip() and typed != st.session_state.get("found"):
