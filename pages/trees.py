@@ -18,7 +18,7 @@ received = partial(sentences.receive, session, task, spec)
 if item := session.selection.asked("item"):
     received({"item": item - 1})
 if linked := session.selection.newly("sentence"):
-    received({"texts": linked.split("\n")})
+    sentences.open_linked(session, task, spec, linked.split("\n"))
 if task.level == "graph":
     with explanation:
         model_picker.subset_picker(page.experiment)

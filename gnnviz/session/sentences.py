@@ -34,6 +34,15 @@ def receive(session: Session, task: Task, spec: ModelSpec, message: Any) -> None
                 work.search = Search(words[:_LONGEST_SEARCH], part, max(0, page))
 
 
+def open_linked(session: Session, task: Task, spec: ModelSpec, texts: list[str]) -> None:
+    """A link's sentence is no edit, and a reload's is the one that is open already."""
+    work = session.workspace
+    with work.lock:
+        sentence = sentence_of(session, task, spec)
+        if texts != trees.texts_of(sentence.task):
+            work.sentence = replace(after(sentence, {"texts": texts}, spec), before=None)
+
+
 def under(sentence: Sentence, whole: Task, spec: ModelSpec) -> Sentence:
     """The same words under another run. The sentences stay, if its model can read them."""
     try:
@@ -55,7 +64,9 @@ def after(sentence: Sentence, message: Any, spec: ModelSpec) -> Sentence:
             case {"item": int(item)} if 0 <= item < whole.graph.graph_count:
                 return Sentence.of(whole, item)
             case {"texts": [*texts]} if worded and all(isinstance(text, str) for text in texts):
-                return sentence.retyped(texts, spec)
+                read = sentence.retyped(texts, spec)
+                same = trees.texts_of(read.task) == trees.texts_of(task)
+                return replace(read, before=sentence.before) if same else read
             case {"node": int(node), "edit": str(edit)} if node in nodes:
                 return _edited(sentence, node, edit, spec)
             case {"node": int(node), "word": str(word)} if node in nodes:

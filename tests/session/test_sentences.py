@@ -6,6 +6,8 @@ from gnnviz.analysis.trees import texts_of
 from gnnviz.figures.trees import Sentence, tree
 from gnnviz.models import MODELS
 from gnnviz.session import sentences
+from gnnviz.session.session import Session
+from gnnviz.session.visitors import Visitors
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 from tests.models.test_tree_models import node_task
@@ -45,6 +47,24 @@ def test_a_refused_tree_leaves_the_last_one_and_another_model_keeps_the_text():
     sentence = after({"texts": ["(x (a b c))"]}, spec=CHILD_SUM)
     sentence = sentences.under(sentence, sentence.whole, NARY)
     assert sentence.problem.endswith("You had: (x (a b c))")
+
+
+def test_only_an_edit_is_called_one():
+    session, task, spec = Session(Visitors(), "someone"), datasets.load("toy-sentiment"), NARY
+    network = Network.at(Run(Experiment.of("toy-sentiment", spec.name), task), 0)
+
+    def claim():
+        return tree(network, sentences.sentence_of(session, task, spec)).values["change"]
+
+    sentences.open_linked(session, task, spec, ["(not good)"])
+    assert claim() is None
+    sentences.receive(session, task, spec, {"node": 2, "edit": "swap"})
+    swapped = claim()
+    assert swapped.startswith("Before the edit")
+    sentences.open_linked(session, task, spec, ["(good not)"])  # as a reload does
+    assert claim() == swapped
+    sentences.receive(session, task, spec, {"texts": ["( good  not )"]})
+    assert claim() == swapped
 
 
 @pytest.mark.parametrize(("spec", "changes"), [(NARY, True), (CHILD_SUM, False)])
