@@ -7,6 +7,7 @@ import { Chart } from "../widgets/chart.js";
 import { EigenvalueChart } from "../widgets/eigenvalues.js";
 import { HeatMap } from "../widgets/heatmap.js";
 import { Legend } from "../widgets/legend.js";
+import { Picker } from "../widgets/picker.js";
 
 const EPOCH = { label: "Epoch", whole: true };
 const SETTLE_MS = 300;
@@ -23,6 +24,7 @@ export default class ContractionView {
     });
     this.chart.onScrub = this.map.onScrub = (x) => this.scrub(x);
     this.eigenvalues = new EigenvalueChart();
+    this.which = new Picker("Show", () => this.show(this.shown));
     this.legend = new Legend();
     this.finding = el("span.gv-note", { role: "status" });
     this.epoch = el("span.gv-note");
@@ -32,32 +34,43 @@ export default class ContractionView {
         panel("Contraction over training", this.finding, this.chart.element),
         panel("Every epoch's iteration", this.legend.element, this.map.element),
       ),
-      panel("Leading eigenvalues of J", this.epoch, this.eigenvalues.element),
+      panel("Leading eigenvalues of J", [this.which.element, this.epoch], this.eigenvalues.element),
     );
   }
 
   update(data) {
     this.data = data;
-    const { epochs: x, norm, radius, lost, mu, residuals } = data;
+    const { epochs: x, norm, radius, damped_radius, damping, lost, mu, residuals } = data;
+    const plain = damping ? "undamped " : "";
     const losses = [
       [lost.norm, "‖J‖₁ reaches 1"],
-      [lost.radius, "ρ reaches 1"],
+      [lost.radius, `${plain}ρ reaches 1`],
+      [lost.damped_radius ?? null, "damped ρ reaches 1"],
     ].filter(([epoch]) => epoch !== null);
-    const together = lost.norm === lost.radius;
+    const damped = { name: `ρ damped by ${damping}`, x, y: damped_radius };
     this.chart.draw({
       series: [
         { name: "Norm ‖J‖₁", x, y: norm, colour: "var(--gv-bad)" },
-        { name: "Spectral radius ρ", x, y: radius, colour: "var(--gv-accent)" },
+        {
+          name: `Spectral radius ρ${damping ? ", undamped" : ""}`,
+          x,
+          y: radius,
+          colour: "var(--gv-accent)",
+        },
+        ...(damping ? [{ ...damped, colour: "var(--gv-good)" }] : []),
         { name: "μ", x: [x[0], x.at(-1)], y: [mu, mu], kind: "dashed", width: 1 },
         { x: [x[0], x.at(-1)], y: [1, 1], width: 1 },
       ],
-      marks: losses.slice(together ? 1 : 0).map(([epoch, label]) => ({ x: epoch, label })),
+      // Of those at one epoch, the last says the most.
+      marks: [...new Map(losses)].map(([epoch, label]) => ({ x: epoch, label })),
       x: { range: [0, Math.max(1, x.at(-1))] },
       y: { range: [0, null] },
     });
-    this.finding.textContent =
-      losses.map(([epoch, what]) => `${what} by epoch ${epoch}`).join("; ") ||
-      "‖J‖₁ stays below 1 throughout";
+    const findings = losses.map(([epoch, what]) => `${what} by epoch ${epoch}`);
+    if (lost.radius !== null && lost.damped_radius === null) findings.push("damped ρ stays below");
+    this.finding.textContent = findings.join("; ") || "‖J‖₁ stays below 1 throughout";
+    this.which.offer(damping ? ["Damped", "Undamped"] : []);
+    this.which.element.hidden = !damping;
     const { frames, low, high } = residuals;
     const steps = frames.shape[0];
     const cells = Array.from({ length: steps }, (_, i) => [...row(frames, steps - 1 - i)]).flat();
@@ -72,7 +85,10 @@ export default class ContractionView {
 
   /** @returns {number} the nearest epoch that was measured */
   show(epoch) {
-    const { epochs, eigenvalues, radius } = this.data;
+    const { epochs, damping, radius } = this.data;
+    const damped = damping && !this.which.index;
+    const eigenvalues = damped ? this.data.dampedEigenvalues : this.data.eigenvalues;
+    this.shown = epoch;
     const gaps = Array.from(epochs, (other) => Math.abs(other - epoch));
     const index = gaps.indexOf(Math.min(...gaps));
     this.eigenvalues.show(eigenvalues[index], Math.max(...radius.filter(Number.isFinite)));

@@ -26,27 +26,27 @@ export default class ReportView {
     this.eigenvalues = new EigenvalueChart();
     this.paths = new TrajectoryChart();
     const charts = [this.steps, this.eigenvalues, this.paths];
-    const reveal = (index) => {
+    this.reveal = (index) => {
       for (const chart of charts) chart.element.hidden = chart !== charts[index];
     };
-    const chosen = new Picker("Show", reveal);
-    chosen.offer(["Steps", "Eigenvalues", "State space"]);
-    reveal(0);
+    this.chosen = new Picker("Show", this.reveal);
     const { picker, legend } = this.colouring;
     root.append(
       panel("Replay", picker.element, this.plane.element, legend.element, this.player.element),
       el(
         "div.gv-stack",
         panel("Diagnosis", [], el("div.gv-fill", this.words)),
-        panel("Evidence", chosen.element, ...charts.map((chart) => chart.element)),
+        panel("Evidence", this.chosen.element, ...charts.map((chart) => chart.element)),
       ),
     );
   }
 
   update(data) {
-    const summary = JSON.stringify([data.rows, data.residuals]);
-    if (summary === this.summary) return;
-    Object.assign(this, { data, summary });
+    if (data.digest === this.data?.digest) return;
+    this.data = data;
+    const eigenvalues = data.damping ? "Eigenvalues, damped" : "Eigenvalues";
+    this.chosen.offer(["Steps", eigenvalues, "State space"]);
+    this.reveal(this.chosen.index);
     const parts = new Uint8Array(data.graph.names.length);
     for (const node of data.culprits) parts[node] = TRAINING;
     this.plane.show(new Scene({ ...data.graph, parts }));

@@ -51,6 +51,6 @@ export default class SolversView {
     this.note.textContent = gradients
       ? `Truncation keeps the last k of the run's ${iterations} steps. It and unrolling store ` +
         "k states; the adjoint stores one. The true gradient comes from a linear solve."
-      : "Plain iteration finds no fixed point, so there is no true gradient to compare with.";
+      : "The network's own iteration does not reach a fixed point, so there is no true gradient to compare with.";
   }
 }

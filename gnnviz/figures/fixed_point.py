@@ -11,7 +11,8 @@ from gnnviz.analysis.fixed_point.contraction import FINAL_ITERATION, Contraction
 from gnnviz.analysis.fixed_point.iteration import Iteration
 from gnnviz.analysis.fixed_point.solvers import Solvers
 from gnnviz.analysis.network import Network
-from gnnviz.convergence.solver import Status
+from gnnviz.convergence.diagnosis.report import radius_text
+from gnnviz.convergence.outcome import Outcome
 from gnnviz.datasets.task import Task
 from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
@@ -23,9 +24,10 @@ _QUICK_EDGES = 1500
 _MOST_EPOCHS = 40
 
 _ENDINGS = {
-    Status.CONVERGED: "Settled in {} steps",
-    Status.CAPPED: "Not settled after {} steps",
-    Status.OVERFLOWED: "Overflowed after {} steps",
+    Outcome.SETTLED: "settled in {}",
+    Outcome.CUT_SHORT: "stopped by the tolerance after {}",
+    Outcome.CAPPED: "not settled after {}",
+    Outcome.OVERFLOWED: "overflowed after {}",
 }
 
 
@@ -72,13 +74,18 @@ def contraction(found: Sequence[Contraction], run: Run, epoch: int) -> Payload:
         "norm": np.array([each.norm for each in found]),
         "radius": np.array([each.radius for each in found]),
     }
+    damping = run.experiment.model.values()["damping"]
+    if damping:
+        curves["damped_radius"] = np.array([each.damped_radius for each in found])
     values = curves | {
+        "damping": damping,
         "epochs": epochs,
         "epoch": epoch,
         "mu": run.experiment.model.values()["mu"],
         "lengths": lengths,
         "lost": {name: next(iter(epochs[~(curve < 1)]), None) for name, curve in curves.items()},
-        "eigenvalues": [np.column_stack([e.eigenvalues.real, e.eigenvalues.imag]) for e in found],
+        "eigenvalues": [_pairs(each.eigenvalues) for each in found],
+        "dampedEigenvalues": [_pairs(each.damped_eigenvalues) for each in found if damping],
         "residuals": fields.logarithmic("Residual, beside the first", residuals),
     }
     shown = found[int(np.abs(epochs - epoch).argmin())]
@@ -113,11 +120,13 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     kind = "certificate" if found.proven else "estimate"
     a_priori, a_posteriori = found.error_bounds or (None, None)
     curves = {"residuals": found.residuals, "bound": found.bound, "errors": found.errors}
+    ending = _ENDINGS[found.outcome].format(f"{found.steps} step{'s' * (found.steps != 1)}")
     values = {
         "tab": noun,
         "iterations": found.iterations,
         "fields": colours,
-        "ending": _ENDINGS[found.status].format(found.steps),
+        # The verdict beside it is on the states, which may settle where the adjoint does not.
+        "ending": f"Adjoint {ending}" if guesses is None else ending.capitalize(),
         "norm": "‖·‖∞" if guesses is None else "‖·‖₁",
         "kind": kind,
         "remark": _remark(found),
@@ -128,17 +137,38 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     return Payload("iteration", values, (scene,), data)
 
 
+def _pairs(eigenvalues: np.ndarray) -> np.ndarray:
+    return np.column_stack([eigenvalues.real, eigenvalues.imag])
+
+
 def _lists(curves: dict[str, Any]) -> dict[str, list[float] | None]:
     """Curves may pass the range of the 32 bits that arrays are sent in."""
     return {name: None if curve is None else curve.tolist() for name, curve in curves.items()}
 
 
 def _remark(found: Iteration) -> str:
-    q = f"q = {found.constant:.3g}"
-    if found.errors is None:
+    if found.outcome is not Outcome.CUT_SHORT:
+        return _prospect(found)
+    where = (
+        "far from a fixed point"
+        if found.approaches
+        else "beside the state, which has not come to rest"
+    )
+    return f"A step counted as small {where}. {_prospect(found)}"
+
+
+def _prospect(found: Iteration) -> str:
+    q, settled = f"q = {radius_text(found.constant)}", found.outcome is Outcome.SETTLED
+    if not found.approaches:
         return "Further steps find no fixed point, so there is no error to bound."
+    if found.errors is None:
+        proof = found.proven and found.constant < 1
+        there = f"{q} proves that there is" if proof else "Further steps head for"
+        it = "it exactly" if settled else "it"
+        return f"{there} a fixed point, but the iteration is too slow to reach {it}."
     if found.error_bounds is None:
-        return f"{q} is not below 1, so the error has no bound. It settles all the same."
+        how = "It settles" if settled else "Further steps reach a fixed point"
+        return f"{q} is not below 1, so the error has no bound. {how} all the same."
     if not found.proven:
         return f"{q} is measured at the last state only, and may be larger elsewhere."
     return f"{q} holds at every state, so the bounds are proven."

@@ -1,11 +1,13 @@
 """A report as assets/views/report.js draws it."""
 
+from hashlib import blake2b
+
 import numpy as np
 
 from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.figures import fields
 from gnnviz.figures.figure import Figure
-from gnnviz.figures.payload import Payload
+from gnnviz.figures.payload import Payload, pack
 from gnnviz.figures.tabs import TABS
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.layout import layout
@@ -28,7 +30,7 @@ def replayed(report: Report) -> Payload:
         "graph": {
             "points": layout(graph),
             "edges": graph.pairs,
-            "names": [str(node) for node in replay.nodes],
+            "names": list(map(report.name, replay.nodes.tolist())),
             "note": f"{shown:,} of the {count:,} nodes." if shown < count else "",
         },
         "rows": report.rows(),
@@ -43,8 +45,11 @@ def replayed(report: Report) -> Payload:
         "residuals": replay.residuals[steps].tolist(),
         "sizes": replay.sizes[steps].tolist(),
         "eigenvalues": np.column_stack([report.eigenvalues.real, report.eigenvalues.imag]),
+        "damping": report.damping,
         "trajectories": replay.trajectories,
     }
+    # So that the view starts its replay again for any other report, and only then.
+    values["digest"] = blake2b(pack(values), digest_size=16).hexdigest()
     data = {
         "nodes": replay.nodes,
         "iterations": replay.iterations,

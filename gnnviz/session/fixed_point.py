@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
+from gnnviz.analysis.fixed_point.verdict import NetworkReport
 from gnnviz.analysis.network import Network
-from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.figures import fixed_point as figures
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
@@ -31,7 +31,7 @@ class Analyses:
         busy = playing and pace.interval(0, session.visitor) > _BUSY_SECONDS
         self._quick = figures.is_quick(live.run) and not busy
 
-    def report(self) -> Report | None:
+    def report(self) -> NetworkReport | None:
         return None if self._playing else self._soon(iteration.diagnosis)
 
     def payload(self, tab: str) -> Payload | None:

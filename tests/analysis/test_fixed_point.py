@@ -7,6 +7,7 @@ from gnnviz import datasets
 from gnnviz.analysis.fixed_point.contraction import contraction, starts
 from gnnviz.analysis.fixed_point.equation import Equation
 from gnnviz.analysis.fixed_point.iteration import diagnosis
+from gnnviz.analysis.fixed_point.remedy import prescribe
 from gnnviz.analysis.fixed_point.solvers import solvers
 from gnnviz.analysis.network import Network
 from gnnviz.figures import fixed_point as figures
@@ -32,13 +33,15 @@ def network_of(run, epoch=None):
 @pytest.mark.parametrize(("name", "preset"), PRESETS, ids=[p.title for _, p in PRESETS])
 def test_each_preset_does_what_it_says_and_its_remedy_works(name, preset):
     run = trained(name, preset.settings)
-    for epoch in (0, run.best_epoch, run.epoch):
-        assert diagnosis(network_of(run, epoch)).verdict == preset.verdict
-    if remedy := run.experiment.model.remedy(preset.verdict):
+    for epoch in (0, run.epoch, run.best_epoch):
+        report = diagnosis(network_of(run, epoch))
+        assert report.verdict == preset.verdict
+    if remedy := prescribe(run.experiment.model, report):
         changes = {f"model.{key}": value for key, value in remedy.changes.items()}
-        assert (
-            diagnosis(network_of(trained(name, preset.settings | changes))).verdict == "converged"
-        )
+        mended = trained(name, preset.settings | changes)
+        assert diagnosis(network_of(mended)).verdict == "converged"
+        for epoch in (0, mended.best_epoch, mended.epoch):
+            assert figures.forward(network_of(mended, epoch)).values["ending"].startswith("Settled")
     else:
         assert preset.verdict == "converged"
 
@@ -55,7 +58,7 @@ def test_measures_equal_dense_ones(linear):
     assert found.norm == pytest.approx(np.linalg.norm(dense, 1))
     assert found.radius == pytest.approx(abs(np.linalg.eigvals(dense)).max(), rel=0.01)
     exact = np.linalg.solve(np.eye(len(dense)) - dense.T, equation.source.ravel())
-    np.testing.assert_allclose(equation.adjoint_limit.ravel(), exact, atol=1e-10)
+    np.testing.assert_allclose(equation.adjoint_sequel.limit.ravel(), exact, atol=1e-10)
 
 
 @pytest.mark.parametrize("study", [figures.forward, figures.adjoint])

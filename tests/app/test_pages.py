@@ -74,6 +74,7 @@ def test_presets_fail_as_they_say_and_their_remedies_work(visit, preset, verdict
         await said(visitor, f"Verdict: {verdict}")
         await visitor.press(remedy)
         await said(visitor, "Verdict: converged")
+        await visitor.until(lambda: visitor.view().get("ending", "").startswith("Settled"))
 
     visit(steps)
 

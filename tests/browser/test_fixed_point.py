@@ -6,15 +6,15 @@ import numpy as np
 from playwright.sync_api import expect
 
 import gnnviz
-from tests.browser.pictures import button, canvas, curve, open_tab, opened, pixels
+from tests.browser.pictures import button, canvas, curve, curves, open_tab, opened, pixels
 
 RING = np.array([np.arange(12), np.roll(np.arange(12), 1)])
 
 
-def flipping_report():
+def flipping_report(edges=RING):
     """Node 7 flips for ever, and the others settle."""
     gains = np.where(np.arange(12) == 7, -1, 0.5)[:, None]
-    return gnnviz.diagnose(lambda z: gains * z + 1, np.zeros((12, 2)), edges=RING)
+    return gnnviz.diagnose(lambda z: gains * z + 1, np.zeros((12, 2)), edges=edges)
 
 
 def check_replay(page):
@@ -79,15 +79,32 @@ def test_a_preset_fails_as_it_says_and_its_remedy_works(page, server):
     expect(page.get_by_text("Verdict: diverging")).to_be_visible()
     button(page, "Lower μ to 0.9").click()
     expect(page.get_by_text("Verdict: converged")).to_be_visible()
+    heading = page.locator("h3", has_text="Settled in")
+    steps = int(heading.inner_text().split()[2])
+    expect(page.get_by_text(f"settle to 0.001 at step {steps} of")).to_be_visible()
+    drawn = curve(page, "The residual", "Residual")
+    assert len(drawn) == steps
+    assert drawn[-1, 1] == drawn[:, 1].max()
     page.get_by_role("slider", name="Damping").press("ArrowRight")
     expect(page).to_have_url(re.compile(r"model\.damping=0\.1"))
+    open_tab(page, "Contraction")
+    expect(page.get_by_text(re.compile(r"radius [\d.]+ damped, [\d.]+ undamped"))).to_be_visible()
+    damped, undamped = curves(
+        page, "The norm and", "ρ damped by 0.1", "Spectral radius ρ, undamped"
+    )
+    assert (damped[:, 1] < undamped[:, 1]).all()
 
 
 def test_a_saved_report_opens_and_a_broken_one_leaves_it(page, server, tmp_path):
     flipping_report().save(saved := tmp_path / "report.json")
     page.goto(f"{server}/fixed-point?view=report&epochs=0&model=gnn-linear")
     expect(page.locator(".gv-words")).to_contain_text("converged")
-    page.locator("input[type=file]").set_input_files(saved)
+    flipping_report(edges=None).save(bare := tmp_path / "bare.json")
+    for file, count in ((bare, 0), (saved, 12)):
+        page.locator("input[type=file]").set_input_files(file)
+        replay = page.get_by_role("img", name="The replay", exact=True)
+        expect(replay).to_have_attribute("aria-description", re.compile(f"^12 points and {count} "))
+    assert replay.evaluate("c => c.plane.scene.edges.length") == 24
     check_replay(page)
     (broken := tmp_path / "broken.json").write_bytes(saved.read_bytes()[:-40])
     page.locator("input[type=file]").set_input_files(broken)

@@ -7,10 +7,8 @@ import numpy as np
 
 from gnnviz.analysis.fixed_point.equation import Equation
 from gnnviz.analysis.network import Network
-from gnnviz.convergence import arnoldi
 from gnnviz.training.threads import one_thread
 
-EIGENVALUES = 12
 OTHER_STARTS = 4
 FINAL_ITERATION = 200  # at which the runs' ends are compared
 _MOST_FRAMES = 80
@@ -24,20 +22,26 @@ class Contraction:
     epoch: int
     norm: float
     eigenvalues: np.ndarray  # complex, the largest first
+    damped_eigenvalues: np.ndarray  # of the step that the network takes
     residuals: np.ndarray  # of the forward iteration, over the first
 
     @property
     def radius(self) -> float:
         return float(abs(self.eigenvalues[0]))
 
+    @property
+    def damped_radius(self) -> float:
+        return float(abs(self.damped_eigenvalues[0]))
+
 
 @one_thread()
 def contraction(network: Network) -> Contraction:
     equation = Equation(network)
-    jacobian, residuals = equation.jacobian, equation.forward.residuals
-    eigenvalues = arnoldi.leading_eigenvalues(jacobian.dot, jacobian.shape[0], EIGENVALUES)
+    residuals = equation.forward.residuals
     relative = residuals / (residuals[:1].sum() or 1)
-    return Contraction(network.epoch, equation.norm, eigenvalues, relative)
+    return Contraction(
+        network.epoch, equation.norm, equation.eigenvalues, equation.damped_eigenvalues, relative
+    )
 
 
 def contractions(networks: Sequence[Network]) -> list[Contraction]:

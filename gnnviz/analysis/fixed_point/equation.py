@@ -9,12 +9,14 @@ from scipy import sparse
 from torch import Tensor
 
 from gnnviz.analysis.network import Network
+from gnnviz.convergence import arnoldi
 from gnnviz.convergence.adjoint import solve_adjoint
 from gnnviz.convergence.bounds import norm_1
-from gnnviz.convergence.solver import Solution, Solver, Status, Step
+from gnnviz.convergence.outcome import Sequel, sequel
+from gnnviz.convergence.solver import Solution
 from gnnviz.models.parts.recurrent import FixedPointModel
 
-_FURTHER_STEPS = 2000
+EIGENVALUES = 12
 
 
 class Equation:
@@ -30,9 +32,14 @@ class Equation:
         return self.solver.solve(self.transition.step, self.transition.start, record=True)
 
     @cached_property
+    def sequel(self) -> Sequel:
+        proven = self.transition.linear and self.norm < 1
+        return sequel(self.transition.step, self.forward.value, self.solver.damping, proven)
+
+    @property
     def fixed_point(self) -> np.ndarray | None:
         """Where the run would end if it went on, far closer than its tolerance asks."""
-        return _limit(self.solver, self.forward, self.transition.step)
+        return self.sequel.limit
 
     @cached_property
     def jacobian(self) -> sparse.csr_array:
@@ -42,6 +49,16 @@ class Equation:
     @cached_property
     def norm(self) -> float:
         return norm_1(self.jacobian)
+
+    @cached_property
+    def eigenvalues(self) -> np.ndarray:
+        """Of J, the largest first."""
+        return self._eigenvalues(0)
+
+    @cached_property
+    def damped_eigenvalues(self) -> np.ndarray:
+        """Of the step that the network takes. Damping changes which of them lead."""
+        return self._eigenvalues(self.solver.damping) if self.solver.damping else self.eigenvalues
 
     @cached_property
     def source(self) -> np.ndarray:
@@ -55,9 +72,9 @@ class Equation:
         return solve_adjoint(self.jacobian, self.source, self.solver, record=True)
 
     @cached_property
-    def adjoint_limit(self) -> np.ndarray | None:
-        pull = self.transition.pull(self.forward.value)
-        return _limit(self.solver, self.adjoint, lambda z: pull(z) + self.source)
+    def adjoint_sequel(self) -> Sequel:
+        pull, z = self.transition.pull(self.forward.value), self.adjoint.value
+        return sequel(lambda z: pull(z) + self.source, z, self.solver.damping, self.norm < 1)
 
     def outputs(self, state: Tensor, labels: dict[str, Tensor]) -> Tensor:
         return self.setup.of_items(self.model.read_out(state, labels))
@@ -68,15 +85,7 @@ class Equation:
     def predictions(self, state: np.ndarray) -> np.ndarray:
         return self.setup.objective.predict(self.outputs(torch.from_numpy(state), self.labels))
 
-
-def _limit(solver: Solver, run: Solution, step: Step) -> np.ndarray | None:
-    # In stages, so that a run that circles does not cost thousands of steps to find out.
-    value, last = run.value, np.inf
-    for _ in range(_FURTHER_STEPS // 100):
-        further = Solver(1e-13, 100, solver.damping).solve(step, value)
-        if further.status is Status.OVERFLOWED:
-            return None
-        value, last, before = further.value, further.residuals[-1], last
-        if further.status is Status.CONVERGED or last > 0.9 * before:
-            break
-    return value if last <= 1e-8 * np.abs(value).sum() else None
+    def _eigenvalues(self, damping: float) -> np.ndarray:
+        size = self.jacobian.shape[0]
+        step = damping * sparse.eye_array(size) + (1 - damping) * self.jacobian
+        return arnoldi.leading_eigenvalues(step.dot, size, EIGENVALUES)

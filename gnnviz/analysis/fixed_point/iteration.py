@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from gnnviz.analysis.fixed_point.equation import Equation
+from gnnviz.analysis.fixed_point.verdict import NetworkReport, judged
 from gnnviz.analysis.network import Network
 from gnnviz.convergence.bounds import a_posteriori, a_priori, damped_constant, residual_bound
-from gnnviz.convergence.diagnosis.diagnose import diagnose
-from gnnviz.convergence.diagnosis.report import Report
-from gnnviz.convergence.solver import Solution, Status
+from gnnviz.convergence.outcome import Outcome, Sequel
+from gnnviz.convergence.solver import Solution
 from gnnviz.training.threads import one_thread
 
 MOST_FRAMES = 60
@@ -21,7 +21,8 @@ MOST_FRAMES = 60
 class Iteration:
     """Curves run from iteration 1 on. States are kept for some iterations, and some nodes."""
 
-    status: Status
+    outcome: Outcome
+    approaches: bool  # whether further steps head for a fixed point, even if they do not arrive
     steps: int
     iterations: np.ndarray  # [frames]
     states: np.ndarray  # [frames, nodes, entries]
@@ -31,7 +32,7 @@ class Iteration:
     constant: float  # q: the most that a damped step can stretch a small change
     proven: bool  # whether q holds at every state
     residuals: np.ndarray
-    errors: np.ndarray | None  # None without a fixed point
+    errors: np.ndarray | None  # None unless further steps arrive at a fixed point
 
     @property
     def bound(self) -> np.ndarray:
@@ -49,29 +50,22 @@ class Iteration:
 def forward(network: Network, nodes: np.ndarray) -> Iteration:
     """In the 1-norm."""
     equation = Equation(network)
-    solution, limit, proven = equation.forward, equation.fixed_point, equation.transition.linear
+    solution, sequel, proven = equation.forward, equation.sequel, equation.transition.linear
     guesses = [equation.predictions(solution.states[t]) for t in _kept(len(solution.states))]
-    return _iteration(equation, solution, limit, nodes, np.sum, proven, np.array(guesses))
+    return _iteration(equation, solution, sequel, nodes, np.sum, proven, np.array(guesses))
 
 
 @one_thread()
 def adjoint(network: Network, nodes: np.ndarray) -> Iteration:
     """z → zJ contracts in the max-norm by as much as x → Jx does in the 1-norm."""
     equation = Equation(network)
-    return _iteration(equation, equation.adjoint, equation.adjoint_limit, nodes, np.max, True)
+    return _iteration(equation, equation.adjoint, equation.adjoint_sequel, nodes, np.max, True)
 
 
 @one_thread()
-def diagnosis(network: Network) -> Report:
-    """By the debugger that anyone's model gets, with this one's damping and tolerance."""
-    equation = Equation(network)
-    damping, edges = equation.solver.damping, equation.model.wires(network.graph).edges
-    return diagnose(
-        lambda x: damping * x + (1 - damping) * equation.transition.step(x),
-        equation.transition.start,
-        edges=np.stack([edges.senders, edges.receivers]),
-        tolerance=max(equation.solver.tolerance, 1e-12),
-    )
+def diagnosis(network: Network) -> NetworkReport:
+    """The verdict on the run that `forward` draws."""
+    return judged(network)
 
 
 def _kept(count: int) -> np.ndarray:
@@ -86,7 +80,7 @@ def _kept(count: int) -> np.ndarray:
 def _iteration(
     equation: Equation,
     solution: Solution,
-    limit: np.ndarray | None,
+    sequel: Sequel,
     nodes: np.ndarray,
     total: Callable[[np.ndarray], Any],
     proven: bool,
@@ -95,9 +89,10 @@ def _iteration(
     iterations, later = _kept(len(solution.states)), solution.states[1:]
     states = np.array([solution.states[t][nodes] for t in iterations])
     before = np.array([solution.states[max(0, t - 1)][nodes] for t in iterations])
-    steps = zip(later, solution.states, strict=False)
+    steps, limit = zip(later, solution.states, strict=False), sequel.limit
     return Iteration(
-        status=solution.status,
+        outcome=sequel.outcome(solution),
+        approaches=sequel.approaches,
         steps=len(solution.residuals),
         iterations=iterations,
         states=states,

@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Report:
     eigenvalues: np.ndarray
     culprits: list[int]
     replay: Replay
+    damping: float = field(default=0, kw_only=True)  # that the step is known to hold; not saved
 
     @property
     def headline(self) -> str:
@@ -45,6 +46,14 @@ class Report:
             figure = f"{about:,.0f}" if about < 1e9 else f"{about:.0e}"
             return f"{self.verdict}, needs about {figure} steps"
         return self.verdict
+
+    @property
+    def radius_words(self) -> str:
+        radius = self.spectral_radius
+        return "not measurable" if radius is None else radius_text(radius)
+
+    def name(self, node: int) -> str:
+        return str(node)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the replay, as strict JSON values. Eigenvalues are [real, imaginary]."""
@@ -88,12 +97,11 @@ class Report:
         return "\n\n".join(f"**{label}:** {_literal(text)}" for label, text in self.rows())
 
     def rows(self) -> list[tuple[str, str]]:
-        radius = self.spectral_radius
-        nodes = ", ".join(map(str, self.culprits[:CULPRITS_PRINTED]))
+        nodes = ", ".join(map(self.name, self.culprits[:CULPRITS_PRINTED]))
         more = ", ..." if len(self.culprits) > CULPRITS_PRINTED else ""
         return [
             ("Verdict", self.headline),
-            ("Spectral radius", "not measurable" if radius is None else radius_text(radius)),
+            ("Spectral radius", self.radius_words),
             ("Nodes to blame", nodes + more or "none"),
             ("Evidence", self.evidence),
             ("What to try", self.advice),

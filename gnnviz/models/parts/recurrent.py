@@ -91,8 +91,6 @@ class FixedPointSpec(ModelSpec):
             return Remedy("Loosen the tolerance", {"tolerance": max(1e-6, 10 * self.tolerance)})
         if verdict == "oscillating" and self.damping < 0.7:
             return Remedy("Damp the steps", {"damping": 0.7})
-        if verdict == "slow" and self.damping > 0.7:
-            return Remedy("Damp less", {"damping": 0.5})
         return self.tightened()
 
     def tightened(self) -> Remedy | None:

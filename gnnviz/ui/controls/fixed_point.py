@@ -6,7 +6,9 @@ from typing import cast
 import streamlit as st
 
 from gnnviz import models
-from gnnviz.convergence.diagnosis.report import Report, radius_text
+from gnnviz.analysis.fixed_point.remedy import prescribe
+from gnnviz.analysis.fixed_point.verdict import NetworkReport
+from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
@@ -43,15 +45,16 @@ def sliders(experiment: Experiment) -> None:
             model_picker.slider(experiment, name, label, stops)
 
 
-def verdict(experiment: Experiment, report: Report | None, training: bool) -> None:
+def verdict(experiment: Experiment, report: NetworkReport | None, training: bool) -> None:
     if report is None:
         st.caption("The verdict follows when training stops." if training else "Diagnosing…")
         return
-    radius = "" if report.spectral_radius is None else radius_text(report.spectral_radius)
-    words = report.headline.replace("_", " ") + (radius and f"\nSpectral radius {radius}")
+    words = f"{report.headline.replace('_', ' ')}\n{report.stop}.\n"
+    words += f"Spectral radius {report.radius_words}"
+    remedy = prescribe(cast(FixedPointSpec, experiment.model), report)
     say(f"Verdict: {words}", "notice" if report.verdict == "converged" else "problem")
     with st.container(horizontal=True, gap="xxsmall"):
-        if remedy := cast(FixedPointSpec, experiment.model).remedy(report.verdict):
+        if remedy:
             changes = {MODEL_PREFIX + name: value for name, value in remedy.changes.items()}
             arguments = [state.current(), experiment, changes]
             st.button(
@@ -59,6 +62,8 @@ def verdict(experiment: Experiment, report: Report | None, training: bool) -> No
             )
         with st.popover("Why"), st.container(width=420):
             st.text(f"{report.evidence}\n\n{report.advice}")
+    if remedy and remedy.note:
+        st.caption(remedy.note)
 
 
 def opened_report() -> Payload | None:
@@ -77,10 +82,8 @@ def opened_report() -> Payload | None:
     if refusal := st.session_state.pop("report-refusal", ""):
         say(refusal)
     if work.report:
+        st.caption("A saved report numbers the nodes from 0.")
         st.button("Back to this run's report", on_click=setattr, args=[work, "report", None])
     else:
-        st.caption(
-            "A report holds states, and no code or weights. This one is of the run above. "
-            "It numbers the nodes from 0."
-        )
+        st.caption("A report holds states, and no code or weights. This one is of the run above.")
     return work.report
