@@ -67,7 +67,9 @@ def _with(spec: FixedPointSpec, cure: Remedy, solver: Solver) -> Prescription:
     values = spec.values()
     more = {k: v for k, v in vars(solver).items() if v != values[k] and k not in cure.changes}
     note = " and ".join(f"the {_WORDS[name]} to {value:g}" for name, value in more.items())
-    return Prescription(cure.title, more | dict(cure.changes), note and f"It also sets {note}.")
+    return Prescription(
+        cure.title, more | dict(cure.changes), note and f"“{cure.title}” also sets {note}."
+    )
 
 
 def _rounded(steps: float) -> int:

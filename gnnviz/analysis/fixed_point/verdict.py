@@ -98,7 +98,7 @@ def _stop(equation: Equation, outcome: Outcome) -> str:
     return {
         Outcome.SETTLED: f"The states settle to {tolerance} at step {steps} of {limit}",
         Outcome.CUT_SHORT: f"The loose tolerance of {tolerance} stops it at step {steps}",
-        Outcome.CAPPED: f"The step limit of {limit} stops it, short of the tolerance {tolerance}",
+        Outcome.CAPPED: f"The step limit of {limit} stops it",
         Outcome.OVERFLOWED: f"The states overflow after step {steps} of {limit}",
     }[outcome]
 

@@ -61,9 +61,8 @@ def verdict(experiment: Experiment, report: NetworkReport | None, training: bool
                 remedy.title, "remedy", on_click=experiments.change, args=arguments, type="primary"
             )
         with st.popover("Why"), st.container(width=420):
-            st.text(f"{report.evidence}\n\n{report.advice}")
-    if remedy and remedy.note:
-        st.caption(remedy.note)
+            note = remedy.note if remedy else ""
+            st.text(f"{report.evidence}\n\n{report.advice}\n\n{note}".strip())
 
 
 def opened_report() -> Payload | None:
