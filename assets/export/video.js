@@ -16,6 +16,8 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * @returns {Promise<Blob>}
  */
 export async function record(element, player, progress) {
+  const mimeType = TYPES.find((type) => window.MediaRecorder?.isTypeSupported(type));
+  if (!mimeType) throw new Error("This browser cannot record a video.");
   const { position, playing, last } = player;
   const count = Math.max(
     1,
@@ -34,7 +36,6 @@ export async function record(element, player, progress) {
   player.seek(position);
 
   const screen = el("canvas", { width: canvas.width, height: canvas.height });
-  const mimeType = TYPES.find((type) => MediaRecorder.isTypeSupported(type));
   const recorder = new MediaRecorder(screen.captureStream(), { mimeType, videoBitsPerSecond: 8e6 });
   const recorded = new Promise((resolve) => {
     recorder.ondataavailable = ({ data }) => resolve(data);

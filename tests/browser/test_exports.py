@@ -1,5 +1,6 @@
 """What is chosen in the browser: it outlives an update, and goes into every export."""
 
+from base64 import b64encode
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +27,10 @@ WITHOUT_EMBEDDED_IMAGES = """() => {
   XMLSerializer.prototype.serializeToString = function (node) {
     return write.call(this, node).replaceAll(/data:image[^"]+/g, "");
   };
+}"""
+VIDEO_CHANGES = """async (data) => {
+  const { endsDiffer } = await import("/video_ends.js");
+  return endsDiffer(await (await fetch(`data:video/webm;base64,${data}`)).blob());
 }"""
 WEB_PAGE = "Web page that plays offline"
 
@@ -145,7 +150,7 @@ def test_a_layer_that_is_added_leaves_the_chosen_one_on_screen(page, stage):
         expect(picker(page, "Layer")).to_have_value("Output layer")
 
 
-def test_exports_need_no_embedded_images(page, stage, linear, tmp_path):
+def test_exports_need_neither_embedded_images_nor_mp4(page, stage, linear, tmp_path):
     stage.show(page, payload_of(linear.show("fixed-point")))
     page.get_by_role("slider").fill("2")
     page.evaluate(WITHOUT_EMBEDDED_IMAGES)
@@ -161,3 +166,10 @@ def test_exports_need_no_embedded_images(page, stage, linear, tmp_path):
     lower_right = picture[len(picture) // 2 :, picture.shape[1] * 3 // 5 :]
     colour = cells[len(cells) // 2, -10]
     assert count_colour(lower_right, colour) == pytest.approx(4 * count_colour(cells, colour), 0.2)
+
+    page.evaluate("() => { MediaRecorder.isTypeSupported = (type) => type === 'video/webm' }")
+    picker(page, "Speed").select_option("2×")
+    page.set_viewport_size({"width": 320, "height": 500})  # a busy machine encodes slowly
+    video = saved(page, "Video of this panel", tmp_path)
+    assert (video.suffix, video.read_bytes()[:4]) == (".webm", b"\x1a\x45\xdf\xa3")
+    assert page.evaluate(VIDEO_CHANGES, b64encode(video.read_bytes()).decode())
