@@ -1,3 +1,5 @@
+from urllib.parse import unquote_plus
+
 from playwright.sync_api import expect
 
 from tests.browser.pictures import button, choose, open_page, wait_until_trained
@@ -28,6 +30,10 @@ def test_sentiment_rises_through_a_typed_sentence_that_can_be_edited(page, serve
     page.get_by_role("button", name="not very bad", exact=True).click()
     expect(page.locator(".gv-step").first.locator("tbody th")).to_have_text(["not", "very bad"])
     button(page, "Swap children").click()
+    expect(box).to_have_value("((the zebra) (is ((very bad) not)))")
+    expect(page.get_by_text("Before the edit: Positive")).to_be_visible()
+    page.wait_for_url(lambda url: "very bad) not" in unquote_plus(url))
+    page.reload()
     expect(box).to_have_value("((the zebra) (is ((very bad) not)))")
     expect(page.get_by_text("Before the edit: Positive")).to_be_visible()
     choose(page, "Model", "Tree-LSTM, Child-Sum")
