@@ -13,7 +13,7 @@ import { choose } from "../core/choices.js";
 /** @param {Element} root @param {string} selector @returns {any[]} */
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 /** @param {Element} root @returns {import("../widgets/player.js").Player[]} */
-const playersIn = (root) => all(root, ".gv-player").map(({ player }) => player);
+const playersIn = (root) => all(root, ".gv-player").flatMap(({ player }) => player ?? []);
 /** @param {Element} root @returns {any[]} */
 const planesIn = (root) =>
   all(root, "canvas").flatMap(({ plane }) => (plane?.scene ? [plane] : []));

@@ -94,6 +94,13 @@ def test_the_saved_page_is_the_view_that_was_saved(page, server, tmp_path):
     expect(page.locator("body > header math")).to_be_visible()
 
 
+def test_a_drawing_is_saved_though_its_undo_buttons_look_like_a_player(page, server, tmp_path):
+    page.goto(f"{server}/graph?data=karate&view=draw")
+    canvas(page, "The drawing")
+    page.goto(saved(page, WEB_PAGE, tmp_path).as_uri())
+    assert len(node_places(canvas(page, "The drawing"))) == 34
+
+
 def test_other_views_are_saved_as_they_stand(page, stage, linear, tmp_path):
     side_by_side = linear.show("embeddings", tab="before-and-after", method="PCA")
     for figure, choices, frame in (
