@@ -32,6 +32,8 @@ export class Board extends Plane {
     this.underlay = (context, look) =>
       annotate(context, this.drawing, this.pixels, { ...look, band: this.#band }, this.chosen);
     this.canvas.addEventListener("keydown", (event) => this.#key(event));
+    // A touch is followed by a click on whatever is under the finger by then, such as a card.
+    this.canvas.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
     this.canvas.addEventListener("contextmenu", (event) => {
       event.preventDefault();
       if (event.button === 2) this.#remove(this.itemAt(event.offsetX, event.offsetY));
@@ -78,6 +80,7 @@ export class Board extends Plane {
   }
 
   tap(x, y, event) {
+    this.canvas.focus({ preventScroll: true }); // which ends any typing, as the click would have
     const item = this.itemAt(x, y, slackOf(event));
     if (this.brush) item && this.editor.commit((drawing) => this.brush(drawing, item));
     else if (item || this.chosen) this.editor.choose(item, [x, y], event.pointerType !== "touch");

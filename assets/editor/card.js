@@ -1,4 +1,4 @@
-// The small form that opens beside a tapped node or edge.
+// The small form that opens beside a tapped node or edge or, if it has no room, below the drawing.
 
 import { button, el, field, select } from "../core/dom.js";
 import { erase } from "./board.js";
@@ -38,9 +38,13 @@ export class Card {
     element.replaceChildren(...(isNode ? this.#node(item.node) : this.#edge(item.edge)), remove);
     element.hidden = false;
     const { clientWidth, clientHeight } = element.parentElement;
-    const fits = x + GAP + element.offsetWidth < clientWidth;
-    element.style.left = `${Math.max(0, fits ? x + GAP : x - GAP - element.offsetWidth)}px`;
-    element.style.top = `${Math.max(0, Math.min(y - 20, clientHeight - element.offsetHeight))}px`;
+    const { offsetWidth: width, offsetHeight: height } = element;
+    // Never over what was tapped, where it would take the next tap.
+    const left = [x + GAP, x - GAP - width].find((at) => at >= 0 && at + width <= clientWidth);
+    const top = Math.max(0, Math.min(y - 20, clientHeight - height));
+    element.style.left = `${left ?? Math.max(0, (clientWidth - width) / 2)}px`;
+    element.style.top = `${left === undefined ? clientHeight + GAP / 2 : top}px`;
+    element.scrollIntoView({ block: "nearest" });
     if (typing) element.querySelector("input").select();
   }
 

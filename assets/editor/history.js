@@ -1,4 +1,4 @@
-// The drawing, with its past for Undo and its future for Redo.
+// The drawing and its line, with its past for Undo and its future for Redo.
 
 const MOST_STEPS = 200;
 
@@ -7,9 +7,9 @@ export class History {
   past = [];
   future = [];
 
-  push(drawing) {
+  push(step) {
     if (this.present) this.past = [...this.past, this.present].slice(-MOST_STEPS);
-    Object.assign(this, { present: drawing, future: [] });
+    Object.assign(this, { present: step, future: [] });
   }
 
   /** Both say whether there was a step to take. */

@@ -81,13 +81,16 @@ export class Palette {
   }
 
   #chip(tool, face) {
-    const onclick = () => {
+    // Leaving the name's field draws the chips anew, which between press and release loses a click.
+    const onmousedown = (event) => event.preventDefault();
+    const onclick = ({ currentTarget }) => {
+      currentTarget.focus();
       this.tool = tool;
       this.editor.choose(null);
       this.editor.preview(this.editor.drawing);
     };
-    const pressed = tool.id === this.tool.id;
-    return el("button.gv-button", { type: "button", "aria-pressed": pressed, onclick }, face);
+    const pressed = { "aria-pressed": tool.id === this.tool.id };
+    return el("button.gv-button", { type: "button", ...pressed, onmousedown, onclick }, face);
   }
 }
 

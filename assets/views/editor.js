@@ -7,6 +7,7 @@ import { Board } from "../editor/board.js";
 import { Card } from "../editor/card.js";
 import { blank, moveAll, Refusal, setDirected } from "../editor/edits.js";
 import { History } from "../editor/history.js";
+import { answered, lineOf } from "../editor/lines.js";
 import { Palette } from "../editor/palette.js";
 import { Sync } from "../editor/sync.js";
 import { Picker } from "../widgets/picker.js";
@@ -31,7 +32,7 @@ export default class EditorView {
       return [signal && `Signal: ${number(signal)}`];
     };
     this.card = new Card(this);
-    this.board.element.append(this.card.element);
+    const board = el("div.gv-board", this.board.element, this.card.element);
     this.palette = new Palette(this);
     this.undo = iconButton("Undo", UNDO_ICON, () => this.travel("undo"));
     this.redo = iconButton("Redo", REDO_ICON, () => this.travel("redo"));
@@ -56,7 +57,7 @@ export default class EditorView {
     ];
     const side = el("div.gv-fill", this.palette.element, el("p.gv-note", KEYS));
     root.append(
-      panel("Draw", controls, this.board.element, this.problem, this.hint),
+      panel("Draw", controls, board, this.problem, this.hint),
       panel("Brushes", this.features.element, side, this.summary),
     );
     const keys = (event) =>
@@ -69,7 +70,11 @@ export default class EditorView {
   }
 
   get drawing() {
-    return history.present;
+    return history.present?.drawing;
+  }
+
+  get line() {
+    return history.present?.line;
   }
 
   update(sheet) {
@@ -77,8 +82,9 @@ export default class EditorView {
     const kind = this.sync.receive(sheet);
     if (kind === "stale") return;
     this.summary.textContent = sheet.summary;
-    if (kind === "other") this.open(JSON.parse(sheet.drawing));
-    else if (sheet.tidied) {
+    if (kind === "other") this.open(JSON.parse(sheet.drawing), sheet.line);
+    else answered(sheet.line);
+    if (kind === "answer" && sheet.tidied) {
       this.commit((drawing) => moveAll(drawing, sheet.tidied));
       this.board.fit();
     }
@@ -86,24 +92,24 @@ export default class EditorView {
     this.report();
   }
 
-  open(drawing) {
-    const { leftover } = this;
-    this.leftover = null;
+  open(drawing, { key, version, name }) {
     this.choose(null);
-    if (JSON.stringify(drawing) !== JSON.stringify(this.drawing)) history.push(drawing);
+    const line = lineOf({ key, version, name });
+    if (JSON.stringify(drawing) !== JSON.stringify(this.drawing)) history.push({ drawing, line });
+    else history.present.line = line;
+    for (const edit of this.leftover.splice(0)) this.commit(() => edit.drawing, lineOf(edit.line));
     this.preview(this.drawing);
-    if (leftover) this.commit(() => leftover);
     this.board.fit();
   }
 
   startBlank() {
     this.choose(null);
-    this.commit(blank);
+    this.commit(blank, lineOf());
     this.board.fit();
   }
 
   /** Make `edit(drawing)` the drawing, unless it is refused. */
-  commit(edit) {
+  commit(edit, line = this.line) {
     this.problem.textContent = "";
     try {
       const drawing = edit(this.drawing);
@@ -114,7 +120,7 @@ export default class EditorView {
         }
       }
       if (drawing !== this.drawing) {
-        history.push(drawing);
+        history.push({ drawing, line });
         this.save();
       }
     } catch (error) {
@@ -155,7 +161,7 @@ export default class EditorView {
   }
 
   save(tidy = false) {
-    this.sync.save(this.drawing, tidy);
+    this.sync.save(this.drawing, tidy, this.line);
     this.report();
   }
 

@@ -18,8 +18,8 @@ class Offer(NamedTuple):
 
 def all_data(session: Session) -> Offer:
     titles = {name: dataset.title for name, dataset in datasets.DATASETS.items()}
-    if session.workspace.own is not None:
-        titles = {OWN: "My graph", **titles}
+    if kept := session.workspace.graphs.current:
+        titles = {OWN: kept.name, **titles}
     return Offer(titles, session.selection.data)
 
 
@@ -41,6 +41,22 @@ def choose_data(session: Session, name: str) -> None:
     session.selection.turn_to(name)
 
 
+def titles_to_pick(session: Session, offer: Offer) -> list[str]:
+    """All of the visitor's graphs, and then the data sets."""
+    own = [kept.name for kept in session.workspace.graphs.all()]
+    return own + [title for name, title in offer.titles.items() if name != OWN]
+
+
+def choose_titled(session: Session, title: str) -> None:
+    graphs = session.workspace.graphs
+    if kept := graphs.find(lambda kept: kept.name == title):
+        graphs.choose(kept)
+        choose_data(session, OWN)
+    for name, dataset in datasets.DATASETS.items():
+        if dataset.title == title:
+            choose_data(session, name)
+
+
 def task_named(session: Session, name: str, progress: Progress | None = None) -> Task:
     own = session.workspace.own
     return own if name == OWN and own else datasets.load(name, progress)
@@ -60,4 +76,6 @@ def read_offered(session: Session) -> None:
         if work.source is source:  # and not another tab's, by now
             work.loaded, work.refusal = loaded, refusal
             if loaded:
-                session.adopt(loaded.task)
+                name = source.filename or "Pasted text"
+                work.read_as = work.graphs.take_instead(work.read_as, loaded.task, name)
+                session.selection.turn_to(OWN)

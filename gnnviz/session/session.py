@@ -40,10 +40,10 @@ class Session:
     def workspace(self) -> Workspace:
         return self.visitors.workspace(self.visitor)
 
-    def adopt(self, task: Task, received: bool = False) -> None:
-        """Make it the visitor's own graph, and select it. One that was `received` in a link or a
-        run file replaces theirs without their having asked, so they can have that back."""
-        self.workspace.take(task, received)
+    def adopt(self, task: Task, received: bool = False, name: str = "") -> None:
+        """Add it to the visitor's graphs, and select it. With one that was `received` in a run
+        file, they are told where theirs has gone."""
+        self.workspace.graphs.take(task, name or "From a run file" * received, received)
         self.selection.turn_to(OWN)
 
     def read_address(self, page: str, given: dict[str, str]) -> None:
@@ -111,10 +111,13 @@ class Session:
         work = self.workspace
         if work.own and text in ("", linked.text_of(work.own)):
             return OWN
+        if known := work.graphs.find(lambda kept: linked.text_of(kept.task) == text):
+            work.graphs.choose(known, unasked=True)
+            return OWN
         if not text or text.startswith(linked.TOO_LARGE):
             raise GnnvizError(
                 "It names a graph that was drawn or loaded elsewhere, and a link holds none of "
                 f"over {linked.MOST_NODES} nodes. Ask for the run file, and open it with Share."
             )
-        work.take(linked.task_of(text), received=True)
+        work.graphs.take(linked.task_of(text), "From a link", unasked=True)
         return OWN

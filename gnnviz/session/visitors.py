@@ -30,7 +30,7 @@ class Visitors:
         with self._lock:
             if visitor not in self.workspaces:
                 first = self.first
-                own = Workspace(first.own, first.source, first.loaded, first.saved_run)
+                own = Workspace(first.source, first.loaded, first.saved_run)
                 self.workspaces[visitor] = own
             return self.workspaces[visitor]
 

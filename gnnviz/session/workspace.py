@@ -1,4 +1,4 @@
-"""A visitor's own graph and runs. They belong to the browser, and so outlive a reload."""
+"""A visitor's own graphs and runs. They belong to the browser, and so outlive a reload."""
 
 import time
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.lessons.answers import Answers
 from gnnviz.session.editor import Editor
+from gnnviz.session.graphs import Graphs, Kept
 from gnnviz.session.runs import Runs
 
 if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait for them
@@ -25,12 +26,11 @@ if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait f
 class Workspace:
     """All of a browser's tabs share it. Hold `lock` to change a field by what it holds."""
 
-    own: Task | None = None  # drawn or loaded
     source: Source | None = None  # the file last offered
     loaded: Imported | None = None  # what it gave
     saved_run: "SavedRun | bytes | None" = None  # a run file, until it is shown
     refusal: str = ""  # why the file could not be read
-    earlier: Task | None = None  # the own graph that a link or a run file replaced
+    read_as: Kept | None = None  # the graph that it became
     runs: Runs = field(default_factory=Runs)
     sweep: "Sweep | None" = None
     answers: Answers = field(default_factory=Answers)
@@ -39,22 +39,31 @@ class Workspace:
     focus: Focus | None = None
     sentence: "Sentence | None" = None
     search: "Search | None" = None
-    editor: Editor = field(default_factory=Editor)
     tabs: set[str] = field(default_factory=set)  # those that are open
     seen: float = field(default_factory=time.monotonic)
     lock: RLock = field(default_factory=RLock)
 
-    def take(self, task: Task, received: bool) -> None:
-        with self.lock:
-            self.earlier, self.own = self.own if received else None, task
+    def __post_init__(self) -> None:
+        runs = self.runs  # and not `self`, which would then wait for the collector to be freed
+        self.graphs = Graphs(lambda: [live.key[1] for live in runs.pinned()])
+        self.editor = Editor(self.graphs)
+        if self.source and self.loaded:
+            self.read_as = self.graphs.take(self.loaded.task, self.source.filename)
+
+    @property
+    def own(self) -> Task | None:
+        """The one of the visitor's graphs that was last chosen."""
+        return kept.task if (kept := self.graphs.current) else None
 
     def offer(self, source: Source) -> None:
         """A file that is yet to be read."""
         with self.lock:
+            if not self.source or source.data is not self.source.data:
+                self.read_as = None
             self.source, self.loaded, self.refusal = source, None, ""
 
     def free(self) -> None:
-        """Drop the runs and all that was worked out. The graph and the answers stay."""
+        """Drop the runs and all that was worked out. The graphs and the answers stay."""
         self.runs.discard()
         with self.lock:
             self.sweep = self.filtering = self.focus = self.sentence = None

@@ -21,7 +21,6 @@ def open_on(data: str, nodes: str | None, choices: Choices) -> None:
         first = VISITORS.first
         first.source = read_source(data, nodes, choices)
         first.loaded = first.source.load()
-        first.own = first.loaded.task
 
 
 def open_run(path: str) -> None:

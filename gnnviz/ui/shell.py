@@ -10,6 +10,7 @@ import streamlit as st
 
 from gnnviz.figures.page import styles
 from gnnviz.folders import ASSETS
+from gnnviz.session.data import choose_titled
 from gnnviz.ui import internals, state
 from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.jobs import IN_WORKER
@@ -64,12 +65,17 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
 
 def _offer_earlier_graph() -> None:
     session = state.current()
-    work = session.workspace
-    if work.earlier:
+    graphs = session.workspace.graphs
+    if earlier := graphs.displaced:
         with st.container(horizontal=True, vertical_alignment="center"):
-            say("The graph that you opened has taken the place of your own.", "notice")
-            st.button("Back to mine", on_click=session.adopt, args=[work.earlier])
-            st.button("Keep this one", on_click=setattr, args=[work, "earlier", None])
+            say(f"Your graph “{earlier.name}” is still in the list of data.", "notice")
+            st.button("Back to mine", on_click=choose_titled, args=[session, earlier.name])
+            st.button("Keep this one", on_click=setattr, args=[graphs, "displaced", None])
+    if graphs.dropped:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            names = ", ".join(f"“{name}”" for name in graphs.dropped)
+            say(f"Your list of graphs was full, so it no longer holds {names}.", "notice")
+            st.button("Close", on_click=setattr, args=[graphs, "dropped", []])
 
 
 def _warming_up() -> Future[None]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,11 @@ def board(page, server):
 
 def expect_kept(page, size):
     expect(page.get_by_text(f"{size} · kept")).to_be_visible()
+
+
+def expect_drawn(page, nodes):
+    count = "n => document.querySelector('[role=img]')?.plane?.scene?.count === n"
+    page.wait_for_function(count, arg=nodes)
 
 
 def drag(page, *points):
@@ -102,7 +108,10 @@ def test_names_weights_direction_and_signal_reach_the_server(page, board):
     tap(page, SPOTS[2:4].mean(axis=0))
     page.keyboard.type("2.5")
     button(page, "Reverse").click()
+    button(page, "Class 1").click()
+    page.get_by_label("Class name").fill("A name that moves the other brushes")
     button(page, "−0.5").click()
+    expect(button(page, "the other brushes")).to_be_visible()
     tap(page, SPOTS[4])
     tap(page, SPOTS[5], button="right")
     expect_kept(page, "5 nodes, 5 edges")
@@ -184,6 +193,57 @@ def test_a_generated_graph_is_edited_and_undo_brings_back_the_drawing(page, boar
         button(page, "Undo").click()
     expect_kept(page, "6 nodes, 7 edges")
     assert len(saved(page)["nodes"]) == 6
+    for title, count in (("Grid", 30), ("My graph", 6)):  # Undo wrote over neither
+        choose(page, "Data", title)
+        expect_drawn(page, count)
+
+
+def test_a_tab_that_missed_an_edit_says_so_and_both_versions_stay(page, board):
+    tap(page, SPOTS[0])
+    expect_kept(page, "1 node, 0 edges")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect_drawn(other, 1)
+    page.bring_to_front()
+    for spot in SPOTS[1:3]:
+        tap(page, spot)
+    expect_kept(page, "3 nodes, 0 edges")
+    other.bring_to_front()
+    tap(other, SPOTS[4])
+    expect(other.get_by_role("alert")).to_contain_text("“My graph” was changed in another tab")
+    for title, count in (("My graph", 3), ("My graph (2)", 2)):
+        choose(other, "Data", title)
+        expect_drawn(other, count)
+
+
+def test_on_a_phone_a_tap_anywhere_opens_a_card_that_hides_no_part_of_the_node(page, board):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.wait_for_function("c => c.plane.camera.width < 390", arg=board.element_handle())
+    session, card = page.context.new_cdp_session(page), page.locator(".gv-card")
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    page.evaluate("addEventListener('click', () => window.clicked = true, true)")
+
+    def touch(across, down):
+        box = board.bounding_box()
+        point = {"x": box["x"] + across, "y": box["y"] + down}
+        for kind, points in (("touchStart", [point]), ("touchEnd", [])):
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    board.scroll_into_view_if_needed()
+    width, height = board.evaluate("c => [c.clientWidth, c.clientHeight]")
+    spots = list(product((30, width / 2, width - 60), (30, height / 2, height - 30)))
+    for node, spot in enumerate(spots):
+        touch(*spot)
+        touch(*spot)
+        expect(card.get_by_label("Name")).to_have_value(str(node + 1))
+        (x, y), box = node_places(board)[node], card.bounding_box()
+        left, top, right, bottom = box["x"], box["y"], *np.add(*np.reshape([*box.values()], (2, 2)))
+        assert max(left - x, x - right, top - y, y - bottom) > 15
+        assert 0 <= left < right <= 390
+        assert 0 <= top < bottom <= 720
+        page.keyboard.press("Escape")
+    expect_drawn(page, len(spots))
+    assert not page.evaluate("window.clicked")  # on whatever had come under the finger
 
 
 def test_a_graph_too_large_to_edit_says_so(page, server):

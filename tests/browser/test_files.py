@@ -53,12 +53,17 @@ def scene(page, label="The graph"):
     return canvas(page, label).evaluate(read)
 
 
-def test_a_table_may_come_before_its_graph(page, server):
+def test_a_table_may_come_before_its_graph_and_is_not_joined_to_the_next(page, server):
     page.goto(f"{server}/graph?view=load")
     upload(page, 1, "people.csv", NODES.encode())
     expect(page.get_by_text("Now add the graph file")).to_be_visible()
     upload(page, 0, "calls.csv", EDGES.encode())
     expect(receipt(page)).to_contain_text("calls.csv with people.csv")
+    upload(page, 0, "pair.csv", b"from,to\nAnn,Bob\n")
+    expect(page.get_by_text("people.csv went with the last graph")).to_be_visible()
+    page.wait_for_function("() => document.querySelector('[role=img]')?.plane?.scene?.count === 2")
+    upload(page, 1, "people.csv", NODES.encode())
+    expect(receipt(page)).to_contain_text("pair.csv with people.csv")
 
 
 def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):

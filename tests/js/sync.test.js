@@ -32,7 +32,8 @@ function openEditor() {
   assert.equal(sync.receive(OPENED), "other");
 }
 
-const answer = ({ author, revision }) => sync.receive({ author, revision });
+const answer = ({ author, revision, line }) => sync.receive({ author, revision, line });
+const leftovers = () => Sync.leftover().map(({ drawing }) => drawing);
 const drawings = () => sent.map(({ drawing }) => drawing);
 
 /** Gives whether the click went through. */
@@ -62,7 +63,7 @@ describe("an edit", () => {
     assert.ok(sync.saved);
     sync.save("a", true);
     const { author: _, ...message } = sent[0];
-    assert.deepEqual(message, { revision: 1, drawing: "a", tidy: true, attempt: 1 });
+    assert.deepEqual(message, { revision: 1, drawing: "a", tidy: true, line: null, attempt: 1 });
     assert.ok(!sync.saved);
     assert.equal(answer(sent[0]), "answer");
     assert.ok(sync.saved);
@@ -100,6 +101,44 @@ describe("an edit", () => {
   });
 });
 
+describe("with two graphs", () => {
+  const [first, second] = [{ key: "first" }, { key: "second" }];
+
+  test("the last edit of each is sent", () => {
+    sync.save("a", false, first);
+    sync.save("b", false, first);
+    sync.save("c", false, second);
+    assert.deepEqual(leftovers(), ["b", "c"]);
+    assert.deepEqual(
+      [0, 1, 2].map((turn) => answer(sent[turn])),
+      ["stale", "stale", "answer"],
+    );
+    assert.deepEqual(drawings(), ["a", "b", "c"]);
+  });
+
+  test("the one that this tab edited earlier opens again", () => {
+    sync.save("a", false, first);
+    answer(sent[0]);
+    sync.save("b", false, second);
+    answer(sent[1]);
+    assert.deepEqual([answer(sent[0]), answer(sent[0])], ["other", "stale"]);
+  });
+});
+
+test("edits are saved where storage is forbidden, as in another site's frame", () => {
+  const storage = Object.getOwnPropertyDescriptor(globalThis, "sessionStorage");
+  const get = () => assert.fail("SecurityError");
+  Object.defineProperty(globalThis, "sessionStorage", { get, configurable: true });
+  try {
+    openEditor();
+    assert.deepEqual(leftovers(), []);
+    sync.save("a");
+    assert.equal(answer(sent[0]), "answer");
+  } finally {
+    Object.defineProperty(globalThis, "sessionStorage", storage);
+  }
+});
+
 describe("an answer", () => {
   test("is stale the second time", () => {
     sync.save("a");
@@ -123,7 +162,7 @@ describe("another author's sheet", () => {
     sync.save("a");
     assert.equal(sync.receive({ author: "another tab", revision: 1 }), "other");
     assert.ok(sync.saved);
-    assert.equal(Sync.leftover(), null);
+    assert.deepEqual(leftovers(), []);
     mock.timers.tick(10 * RETRY_MS);
     assert.deepEqual(drawings(), ["a"]);
   });
@@ -150,13 +189,13 @@ describe("after a reload", () => {
     sync.save({ nodes: [1] });
     sync.save({ nodes: [1, 2] });
     sync = new Sync(root, () => {});
-    assert.deepEqual(Sync.leftover(), { nodes: [1, 2] });
+    assert.deepEqual(leftovers(), [{ nodes: [1, 2] }]);
   });
 
   test("an answered drawing is not left over", () => {
     sync.save("a");
     answer(sent[0]);
-    assert.equal(Sync.leftover(), null);
+    assert.deepEqual(leftovers(), []);
   });
 
   test("the earlier page counts as another author", () => {

@@ -113,7 +113,7 @@ def test_a_run_that_is_stuck_in_a_slow_epoch_does_not_hold_up_a_small_one(monkey
 def test_a_closed_tab_stops_its_training_and_later_frees_its_memory():
     visitors, run = Visitors(), live(epochs=10_000)
     work = visitors.workspace("a")
-    work.own = work.runs.keep(run).run.task
+    work.graphs.take(work.runs.keep(run).run.task, "Mine")
     visitors.arrive("a", "tab")
     run.play()
     now, gone = time.monotonic(), weakref.ref(run.run)

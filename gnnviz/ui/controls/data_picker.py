@@ -7,7 +7,7 @@ import streamlit as st
 from gnnviz import datasets
 from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of
-from gnnviz.session.data import Offer, all_data, choose_data, task_named
+from gnnviz.session.data import Offer, all_data, choose_titled, task_named, titles_to_pick
 from gnnviz.ui import state
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import say
@@ -16,12 +16,13 @@ from gnnviz.ui.widgets import choice
 
 def data_picker(offer: Offer | None = None) -> None:
     session = state.current()
-    titles, name, _ = offer or all_data(session)
+    offer = offer or all_data(session)
+    title = offer.titles[offer.shown]
     if session.selection.hides("data"):
-        st.markdown(f"**{titles[name]}**", width="content")
+        st.container(key="data-name", width="content").text(title)
         return
-    shown = {"format_func": titles.__getitem__, "label_visibility": "collapsed", "width": 165}
-    choice("Data", titles, name, partial(choose_data, session), **shown)
+    titles, chosen = titles_to_pick(session, offer), partial(choose_titled, session)
+    choice("Data", titles, title, chosen, label_visibility="collapsed", width=165)
 
 
 def chosen_task(name: str | None = None) -> Task:

@@ -9,15 +9,19 @@ from gnnviz.datasets.drawing import why_too_large
 from gnnviz.datasets.task import Task
 from gnnviz.figures.payload import Payload
 from gnnviz.link import OWN
+from gnnviz.session.data import all_data
 from gnnviz.ui import canvas, state
 from gnnviz.ui.messages import say
 
+_OPENED = "editor-opened"
+
 
 def editor(task: Task) -> None:
-    """Show this task for editing. Each edit makes the drawing the visitor's own graph."""
+    """Show this task for editing. An edit of a data set adds it to the visitor's graphs."""
     session = state.current()
     work = session.workspace
-    shown = work.editor.open(task)
+    shown = work.editor.open(task, afresh=_OPENED not in st.session_state)
+    st.session_state[_OPENED] = True
     if shown is None:
         say(f"{why_too_large(task)} Choose a smaller one, or draw your own.", "notice")
         st.button("New blank graph", type="primary", on_click=work.editor.start_blank, args=[task])
@@ -26,12 +30,15 @@ def editor(task: Task) -> None:
     def received(message: Any) -> None:
         # An interrupted rerun may have adopted a later task than the one drawn here.
         own = work.own if session.selection.data == OWN else None
-        if drawn := work.editor.receive(message, own or task):
+        if drawn := work.editor.receive(message, own if own and own.level == "node" else task):
             session.adopt(drawn)
 
     # Before the browser hears that an edit is saved, a reload must already lead to it.
     state.write_link()
+    title = all_data(session).titles[session.selection.data]
+    name = "" if shown.empty else title if work.graphs.holding(task) else f"{title}, edited"
     data = {
+        "line": {**shown.line._asdict(), "name": name},
         "drawing": shown.drawing,
         "author": shown.author,
         "revision": shown.number,

@@ -61,6 +61,6 @@ def _make(kind: type[Generator]) -> None:
     _used().update({_key(kind, name): value for name, value in values.items()})
     seed = values.pop("seed")
     try:
-        state.current().adopt(kind(**values).generate(seed))
+        state.current().adopt(kind(**values).generate(seed), name=kind.title)
     except GnnvizError as error:
         st.session_state[_PROBLEM] = str(error)

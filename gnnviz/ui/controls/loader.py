@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -20,6 +21,8 @@ _FORMATS = (
     "For a collection, a zip in the TU format, or of graph files with a table of their labels. "
     "A run file opens with its run."
 )
+# Keys of st.session_state. A node table goes with one graph, and is cleared by the next.
+_JOINED, _CLEARED, _LEFT_OUT = "table-joined", "tables-cleared", "table-left-out"
 
 
 def read_what_was_offered() -> None:
@@ -28,14 +31,17 @@ def read_what_was_offered() -> None:
     if work.source and not work.loaded and not work.refusal:
         with st.spinner("Reading the file…"):
             read_offered(state.current())
+    table = _table()
+    if table and work.source and work.loaded and work.source.nodes == table.getvalue():
+        st.session_state[_JOINED] = table.file_id
 
 
 def inputs() -> None:
     file_input("Graph file", "graph-file", _file_changed, help=_FORMATS)
     file_input(
         "Node table (optional)",
-        "node-file",
-        lambda _: _table_changed(),
+        _table_key(),
+        partial(_table_changed, _table_key()),
         help="A row for each node: its id, then classes, features or positions. "
         "With a zip, a row for each graph.",
     )
@@ -50,7 +56,7 @@ def receipt() -> None:
     if work.source is None:
         st.subheader("Receipt", anchor=False)
         st.caption("What was read, and everything that was assumed or repaired, will show here.")
-        if st.session_state.get("node-file"):
+        if _table():
             say("The node table is here. Now add the graph file that holds its edges.", "notice")
         return
     files = filter(None, [work.source.filename or "Pasted text", work.source.nodes_filename])
@@ -62,6 +68,14 @@ def receipt() -> None:
         else:
             say(work.loaded.receipt.headline, "notice")
             st.text("\n".join(f"• {note}" for note in work.loaded.receipt.notes))
+    if table := st.session_state.get(_LEFT_OUT):
+        say(f"{table} went with the last graph. If it is for this one too, add it again.", "notice")
+    if work.read_as and work.read_as.edited:
+        say(
+            f"You have edited this graph. A change below reads the file again as a new graph, and "
+            f"your edits stay in the list of data, as “{work.read_as.name}”.",
+            "notice",
+        )
     _choices(work.source.choices, work.loaded)
 
 
@@ -147,14 +161,35 @@ def _file_changed(file: Any) -> None:
         if parcel.is_parcel(file.getvalue()):
             state.current().workspace.saved_run = file.getvalue()
         else:
-            state.current().workspace.offer(_with_table(Source(file.getvalue(), file.name)))
+            _offer_new(Source(file.getvalue(), file.name))
 
 
 def _text_submitted() -> None:
-    state.current().workspace.offer(_with_table(Source(st.session_state["pasted"].encode())))
+    _offer_new(Source(st.session_state["pasted"].encode()))
 
 
-def _table_changed() -> None:
+def _offer_new(source: Source) -> None:
+    """Ids that match by chance would join the last graph's table to this one."""
+    memory, table = st.session_state, _table()
+    memory[_LEFT_OUT] = ""
+    if table and table.file_id == memory.get(_JOINED):
+        memory[_CLEARED], memory[_LEFT_OUT] = memory.get(_CLEARED, 0) + 1, table.name
+    state.current().workspace.offer(_with_table(source))
+
+
+def _table_key() -> str:
+    """Only a new key empties an uploader."""
+    return f"node-file-{st.session_state.get(_CLEARED, 0)}"
+
+
+def _table() -> Any:
+    return st.session_state.get(_table_key())
+
+
+def _table_changed(key: str, _: Any) -> None:
+    if key != _table_key():  # the uploader that was just cleared
+        return
+    st.session_state[_LEFT_OUT] = ""
     if source := state.current().workspace.source:
         choices = replace(source.choices, label=None, features=None, regression=None)
         state.current().workspace.offer(
@@ -163,5 +198,5 @@ def _table_changed() -> None:
 
 
 def _with_table(source: Source) -> Source:
-    table = st.session_state.get("node-file")
+    table = _table()
     return replace(source, nodes=table.getvalue(), nodes_filename=table.name) if table else source

@@ -1,4 +1,4 @@
-"""Download the graph."""
+"""Name the graph, or download it."""
 
 from functools import partial
 
@@ -7,6 +7,9 @@ import streamlit as st
 from gnnviz.datasets.files.exported import export
 from gnnviz.datasets.task import Task
 from gnnviz.figures.graph_page import graph_page
+from gnnviz.session.graphs import LONGEST_NAME
+from gnnviz.ui import state
+from gnnviz.ui.widgets import bound
 
 _KINDS = {
     "graphml": "GraphML",
@@ -21,6 +24,7 @@ def save_menu(task: Task) -> None:
     if task.vocabulary:  # for which a graph file has no place
         return
     with st.popover("Save", icon=":material/download:"), st.container(width=260, gap="xsmall"):
+        _name_field(task)
         for kind, title in _KINDS.items():
             content = partial(_content, task, kind)
             st.download_button(title, content, f"graph.{kind}", on_click="ignore", width="stretch")
@@ -28,6 +32,13 @@ def save_menu(task: Task) -> None:
             "The first three load back whole. The web page works offline. "
             "For a PNG, press :material/download: on the picture's panel."
         )
+
+
+def _name_field(task: Task) -> None:
+    graphs = state.current().workspace.graphs
+    if kept := graphs.holding(task):
+        field = bound(f"graph-name-{kept.key}", kept.name, partial(graphs.rename, kept))
+        st.text_input("Name in the list of data", kept.name, LONGEST_NAME, **field)
 
 
 def _content(task: Task, kind: str) -> bytes:
