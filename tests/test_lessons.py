@@ -69,6 +69,26 @@ def test_a_lessons_figures_are_those_that_the_pictures_draw():
     assert measures.reached == (result.show("influence", node="17").data["Prediction"] > 0).sum()
 
 
+def test_measures_are_of_the_links_epoch_and_graph():
+    link = {"data": "karate", "model": "gcn", "epochs": "5"}
+    history = gnnviz.train("karate", "gcn", epochs=5).history
+    assert Measures(link | {"epoch": "1"}).test == history[1]["test"]
+    assert Measures(link | {"pause": "2"}).train == history[2]["train"]
+    link = {"data": "toy-sentiment", "model": "bag-of-words", "epochs": "0", "subset": "6"}
+    logits = gnnviz.train("toy-sentiment", "bag-of-words", epochs=0, subset=6).logits()
+    chances = torch.tensor(logits[3]).softmax(dim=0).tolist()
+    assert Measures(link | {"item": "4"}).chances == pytest.approx(chances, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("moment", "change", "epoch"),
+    [("epoch=7", "node=1", "7"), ("epoch=7", "seed=1", ""), ("epoch=7&pause=7", "seed=1", "7")],
+)
+def test_another_run_has_its_own_kept_epoch(tmp_path, monkeypatch, moment, change, epoch):
+    text = EXAMPLE.replace("epochs=50", moment).replace("model.layers=3", change)
+    assert own(tmp_path, monkeypatch, text)[0]["my-depth"].steps[0].after.get("epoch") == epoch
+
+
 def test_the_manual_lists_every_measure():
     assert [
         m for m in vars(Measures) if m[0] != "_" and not re.search(rf"`{m}[`\[.]", MANUAL)

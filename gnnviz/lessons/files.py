@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
 from gnnviz.lessons.steps import Lesson, Place, Step
-from gnnviz.link import OWN, slug
+from gnnviz.link import OWN, Link, slug
 from gnnviz.params import choose, quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
@@ -116,6 +116,8 @@ def _place(link: str, base: Place) -> Place:
     query = dict(base.query)
     if given.get("model", query.get("model")) != query.get("model"):
         query = {key: value for key, value in query.items() if not key.startswith("model.")}
+    if "pause" not in query and ((changes := Link.of(given)).settings or changes.data):
+        query.pop("epoch", None)  # an address names the epoch that was kept, of another run
     query |= ({"data": OWN} if given.get("graph") else {}) | given
     if "data" not in query:
         raise GnnvizError("The link needs data=, as in /train?data=karate&model=gcn.")

@@ -1,6 +1,7 @@
 """What a lesson can ask about a link. Each comes from the analysis that its page draws."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -25,6 +26,7 @@ from gnnviz.figures.signals import Filtering
 from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
 from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.params import Value
 from gnnviz.spectral import smoothing
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
@@ -75,15 +77,15 @@ class Measures:
     def size_unnormalised(self) -> list[float]:
         return self._repeated(smoothing.FIRST_ORDER_RULE).lengths
 
-    # Of the trained network, at the epoch that is kept.
+    # Of the trained network, at the link's epoch or else the one that is kept.
 
     @property
     def train(self) -> dict[str, float]:
-        return self._run.summary()["train"]
+        return self._run.history[self._network.epoch]["train"]
 
     @property
     def test(self) -> dict[str, float]:
-        return self._run.summary()["test"]
+        return self._run.history[self._network.epoch]["test"]
 
     @property
     def parameters(self) -> int:
@@ -162,8 +164,14 @@ class Measures:
         return found.accuracy if found else None
 
     def _focus(self, task: Task) -> Focus:
-        name, focus = self._option("node"), Focus.on(task)
+        name, focus = self._option("node"), Focus.on(task, self._item(task))
         return focus.named(name) if name else focus
+
+    def _item(self, task: Task) -> int:
+        if task.level != "graph":
+            return 0
+        items = replace(link.PARAMS["item"], high=task.graph.graph_count)
+        return int(items.parse("item", self._option("item"))) - 1
 
     def _repeated(self, rule: smoothing.Rule) -> signals.Smoothing:
         return signals.repeated(self._filtering.domain, rule, self._filtering.signal, _STEPS)
@@ -184,11 +192,13 @@ class Measures:
         )
         if problems := given.problems + problems:
             raise GnnvizError(problems[0])
-        return _trained(experiment, task)
+        return _trained(experiment, task, given.options.get("pause"))
 
     @cached_property
     def _network(self) -> Network:
-        return Network.at(self._run, self._run.best_epoch)
+        run = self._run
+        usual = run.best_epoch if run.ending else run.epoch
+        return Network.at(run, int(self._link.options.get("epoch", usual)))
 
     @property
     def _recurrent(self) -> Network:
@@ -212,7 +222,9 @@ def _task(data: str, graph: str) -> Task:
 
 
 @lru_cache(maxsize=4)
-def _trained(experiment: Experiment, task: Task) -> Run:
+def _trained(experiment: Experiment, task: Task, pause: Value | None) -> Run:
     run = Run(experiment, task)
-    run.finish()
+    while not run.ending and run.epoch != pause:
+        run.step()
+    run.raise_failure()
     return run

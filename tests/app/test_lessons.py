@@ -117,10 +117,11 @@ def test_a_step_is_checked_on_the_lecturers_graph(visit, write):
 
     async def steps(visitor):
         write(
-            step(f"/inspect?epochs=0&node=a&graph={star}"),
+            step(f"/inspect?epochs=2&epoch=1&node=a&graph={star}"),
             step("/inspect?data=mine&epochs=0&node=b"),
         )
         await visitor.open("lessons", "lesson=own")
+        assert visitor.link["epoch"] == "1"
         for degree in (7, 1):
             await answer(visitor, "try", "check")
             assert f"degree {degree}." in await said(visitor, "It has")

@@ -45,6 +45,7 @@ def go_to(lesson: Lesson, number: int, tried: bool = False, hidden: str | None =
     query["hide"] = ",".join(filter(None, (place.get("hide"), hidden)))
     if session.selection.option("text") == "large":
         query["text"] = "large"
+    session.selection.enter(place.page)  # first, or the new page would drop the link's epoch
     session.follow(query)
     st.switch_page(f"pages/{place.page.replace('-', '_')}.py")
 
