@@ -78,6 +78,8 @@ def test_a_prediction_is_final_once_the_result_is_seen(visit, by_hand):
         other.cookie = visitor.cookie
         async with other:
             await other.open("lessons", "lesson=messages")
+            await other.settle()  # so that it goes on offering the choices
+            assert not question(other).disabled
             if by_hand:
                 await visitor.open("inspect", urlencode(visitor.link | {"view": "influence"}))
             else:
