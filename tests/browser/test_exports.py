@@ -72,13 +72,13 @@ def shift_drag_around_the_left(page, plane):
 
 
 def test_the_saved_page_is_the_view_that_was_saved(page, server, tmp_path):
+    page.emulate_media(reduced_motion="reduce")  # so that no point glides from under the lasso
     page.goto(f"{server}/embeddings?data=karate&model=gcn&epochs=3&method=pca&view=layers")
     wait_until_trained(page)
     expect(page.get_by_role("slider", name="Frame")).to_have_attribute("max", "2")
     page.get_by_role("slider", name="Frame").fill("1")
     picker(page, "Colour by").select_option("Mistake")
     plane = canvas(page, "The embedding")
-    page.wait_for_timeout(700)  # the points glide to their places
     within = shift_drag_around_the_left(page, plane)
     assert plane.evaluate("c => [...c.plane.scene.selection ?? []]") == within
     canvas(page, "The graph").press("+")
