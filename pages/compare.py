@@ -67,7 +67,7 @@ def side_by_side_tabs() -> None:
         pins = pins_shown(session, page.live, chosen_task, jobs.IN_WORKER)
         compared = compared_with(session, pins, page.live, jobs.IN_WORKER)
         pin_notices(pins)
-    titles, runs = names(compared), session.workspace.runs
+    titles, runs = names(session, compared), session.workspace.runs
     with beside:
         if tab.name == "embeddings":
             layer_picker(page.live)

@@ -126,6 +126,9 @@ def test_the_manual_lists_every_measure():
 def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old, new, words):
     found, (fault,) = own(tmp_path, monkeypatch, EXAMPLE.replace(old, new))
     assert words in fault
+    # Only a file that cannot be read is left out.
+    unreadable = new in ("qestion =", "/inspekt", "", "[step]", "summary = ")
+    assert (found.pop("my-depth", None) is None) == unreadable == ("left out" in fault)
     assert found == LESSONS
     with pytest.raises(SystemExit, match="My Depth"):
         main(["--lessons", str(tmp_path)])

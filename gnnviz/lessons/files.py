@@ -25,7 +25,7 @@ _KINDS: dict[type, str] = {str: "a text in quotes", dict: "a table", list: "a li
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
-    """By name, and what is wrong with the files that were left out. An edit shows at once."""
+    """By name, and what is wrong with the files. An edit shows at once."""
     found, faults = {}, []
     for folder in filter(None, (str(_BUILT_IN), os.environ.get(VARIABLE))):
         for name, file in _named(Path(folder)):
@@ -35,6 +35,7 @@ def lessons() -> tuple[dict[str, Lesson], list[str]]:
                 read = str(error)
             if isinstance(read, Lesson):
                 found[name] = read
+                faults += [f"The lesson {quoted(file.name)} has a fault. {f}" for f in read.faults]
             else:
                 faults.append(f"The lesson {quoted(file.name)} was left out. {read}")
     return found, faults
@@ -73,13 +74,18 @@ def _read(name: str, file: Path) -> Lesson:
     except UnicodeDecodeError:
         raise GnnvizError("It is not in UTF-8. Save it again with that encoding.") from None
     table = _checked(table, {"title": str, "summary": str, "step": list})
-    steps = []
-    for number, step in enumerate(table["step"], 1):
+    steps, faults = [], []
+    for number, given in enumerate(table["step"], 1):
         try:
-            steps.append(_step(step) if file.parent == _BUILT_IN else _proofread(_step(step)))
+            step = _step(given)
         except GnnvizError as error:
             raise GnnvizError(f"Step {number}: {error}") from None
-    return Lesson(name, table["title"], table["summary"], tuple(steps))
+        try:
+            steps.append(step if file.parent == _BUILT_IN else _proofread(step))
+        except GnnvizError as error:  # the other steps still work
+            steps.append(step)
+            faults.append(f"Step {number}: {error}")
+    return Lesson(name, table["title"], table["summary"], tuple(steps), tuple(faults))
 
 
 def _proofread(step: Step) -> Step:

@@ -59,6 +59,7 @@ class Lesson:
     title: str
     summary: str
     steps: tuple[Step, ...]
+    faults: tuple[str, ...] = ()  # of steps that open, but cannot be checked
 
 
 def _same(one: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gnnviz import datasets, link, models
+from gnnviz import link, models
 from gnnviz.analysis.runner import IN_PLACE, Runner
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
@@ -10,6 +10,7 @@ from gnnviz.figures.compare import setting_title
 from gnnviz.link import MOMENT, OWN, parsed
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.session import experiments
+from gnnviz.session.data import title_of
 from gnnviz.session.live import LiveRun
 from gnnviz.session.runs import MOST_PINS
 from gnnviz.session.session import Session
@@ -93,7 +94,7 @@ def rivals(live: LiveRun) -> list[str]:
     return [spec.name for spec in alike if spec.baseline != own.baseline]
 
 
-def names(compared: list[LiveRun]) -> list[str]:
+def names(session: Session, compared: list[LiveRun]) -> list[str]:
     """The model, and whatever else tells a run from the others."""
     chosen = [live.run.experiment for live in compared]
     tasks = list(dict.fromkeys(live.key[1] for live in compared))
@@ -102,10 +103,7 @@ def names(compared: list[LiveRun]) -> list[str]:
         twins = [other.settings() for other in chosen if other.model.name == own.model.name]
         words = [own.model.title]
         if len(tasks) > 1:
-            dataset = datasets.DATASETS.get(own.data)
-            words[0] += (
-                f" on {dataset.title if dataset else f'graph {tasks.index(live.key[1]) + 1}'}"
-            )
+            words[0] += f" on {title_of(session, own.data, live.key[1])}"
         words += [
             f"{setting_title(key)} {value}"
             for key, value in own.settings().items()

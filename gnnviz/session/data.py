@@ -37,10 +37,6 @@ def tree_data(session: Session) -> Offer:
     return Offer(titles, shown if shown in titles else spare, why)
 
 
-def choose_data(session: Session, name: str) -> None:
-    session.selection.turn_to(name)
-
-
 def titles_to_pick(session: Session, offer: Offer) -> list[str]:
     """All of the visitor's graphs, and then the data sets."""
     own = [kept.name for kept in session.workspace.graphs.all()]
@@ -51,10 +47,17 @@ def choose_titled(session: Session, title: str) -> None:
     graphs = session.workspace.graphs
     if kept := graphs.find(lambda kept: kept.name == title):
         graphs.choose(kept)
-        choose_data(session, OWN)
+        session.selection.turn_to(OWN)
     for name, dataset in datasets.DATASETS.items():
         if dataset.title == title:
-            choose_data(session, name)
+            session.selection.turn_to(name)
+
+
+def title_of(session: Session, name: str, task: Task) -> str:
+    if name in datasets.DATASETS:
+        return datasets.DATASETS[name].title
+    kept = session.workspace.graphs.holding(task)
+    return kept.name if kept else "an earlier graph"
 
 
 def task_named(session: Session, name: str, progress: Progress | None = None) -> Task:

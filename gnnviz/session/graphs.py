@@ -65,7 +65,9 @@ class Graphs:
         def same(kept: Kept) -> bool:
             alike = kept.name.startswith(_tidy(name)) and not kept.edited
             alike = alike and kept.task.graph.fingerprint == task.graph.fingerprint
-            return alike and stored.digest(kept.task) == stored.digest(task)
+            return (
+                alike and len({stored.digest(t, with_columns=True) for t in (kept.task, task)}) == 1
+            )
 
         with self._lock:
             # A run file's run belongs to that very task, so its twin will not do.

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gnnviz import link
-from gnnviz.datasets import DATASETS
 from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
@@ -14,6 +13,7 @@ from gnnviz.link import OWN
 from gnnviz.serving.limits import limits
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
+from gnnviz.session.data import title_of
 from gnnviz.session.session import Session
 from gnnviz.sweeps.plan import SEEDS, Row, Trial, plan, run_trial
 from gnnviz.training.experiment import Experiment
@@ -79,7 +79,7 @@ def start(session: Session, design: Design, task: Task) -> None:
     session.selection.forget("sweep")
 
 
-def _subject(session: Session, design: Design) -> str:
+def _subject(session: Session, design: Design, task: Task) -> str:
     """The data, the seeds, and every setting that is not the default."""
     data, words = design.experiments[0].data, []
     for own in design.experiments:
@@ -90,7 +90,7 @@ def _subject(session: Session, design: Design) -> str:
             if value != defaults[key] and key not in ("seed", design.setting)
         ]
         words.append(f"{own.model.title} with {', '.join(changed) or 'default settings'}")
-    title = DATASETS[data].title if data in DATASETS else "your own graph"
+    title = title_of(session, data, task)
     first = design.experiments[0].seed
     seeds = f"Seeds {first} to {first + design.seeds - 1}" if design.seeds > 1 else f"Seed {first}"
     return f"On {title}: {'; '.join(words)}. {seeds}."
@@ -105,7 +105,7 @@ class Sweep:
                 f"{limits().sweep_runs}. Use fewer values or seeds, or gnnviz sweep."
             )
         self.trials, self.task, self.digest = trials, task, stored.digest(task)
-        self.design, self.subject, self.stopped = design, _subject(session, design), False
+        self.design, self.subject, self.stopped = design, _subject(session, design, task), False
         self._jobs: dict[Trial, Job[Row]] = {}
         self._rows: dict[Trial, Row] = {}
 

@@ -59,7 +59,7 @@ def packed(run: Run) -> bytes:
 
 def opened(data: bytes) -> SavedRun:
     if not data:
-        raise GnnvizError("The run file is empty. Save it again, or get a fresh copy of it.")
+        raise GnnvizError("The run file is empty, so it is damaged. Get a fresh copy of it.")
     if not is_parcel(data) and b"gnnviz.json" not in data[-4096:]:
         raise GnnvizError("This is not a run file. Save one with Share, or gnnviz train --save.")
     with unpacked(data, _NOUN) as parcel:

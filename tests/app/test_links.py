@@ -109,6 +109,21 @@ def test_a_sweep_which_names_its_own_data(sent):
     assert (view["values"], view["status"]) == (["1", "3"], "2 of 2 runs")
 
 
+def test_the_spectrum_and_the_overlay_that_were_chosen(sent):
+    async def spectrum(visitor):
+        await visitor.open("spectral", "data=karate&view=frequencies")
+        await visitor.pick("selectbox", "Laplacian", string_value="Combinatorial Laplacian")
+        await visitor.pick("selectbox", "Show", string_value="Rebuild a signal")
+
+    async def overlay(visitor):
+        await visitor.open("spectral", f"{QUICK}&model=gcn")
+        await visitor.pick("multiselect", "overlay", string_array_value={"data": ["ChebNet"]})
+
+    link = sent(spectrum)[1]
+    assert (link["laplacian"], link["show"]) == ("combinatorial", "rebuilt")
+    assert "model:chebnet" in sent(overlay)[1]["overlay"]
+
+
 def test_the_address_names_what_stands_in_and_the_choice_stays(visit):
     async def steps(visitor):
         await visitor.open("trees", "epochs=0")

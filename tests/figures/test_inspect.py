@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 import torch
 
+import gnnviz
 from gnnviz import datasets
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.what_if import what_if
+from gnnviz.convergence.solver import Status
+from gnnviz.datasets.edits import Edits
 from gnnviz.datasets.task import Split, Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.inspect import BY_TAB
@@ -66,6 +69,17 @@ def test_an_edit_moves_only_what_the_model_can_see():
     assert studied("gcn", task)[-1]["counts"]["moved"] == 0
     after = studied("gcn", task, {"edges": [], "features": [[16, 0, 5]]})[-1]
     assert after["counts"]["moved"] == 6  # node 17, its two neighbours and their three
+
+
+@pytest.mark.parametrize(("tolerance", "words"), [(0.1, "has not settled"), (1e-4, "settles")])
+def test_a_loose_tolerance_is_not_called_settling(tolerance, words):
+    task, mu = datasets.load("karate"), 1.1 if tolerance == 0.1 else 0.5
+    own = {"state": 1, "mu": mu, "tolerance": tolerance}
+    result = gnnviz.train("karate", "gnn-linear", params=own, epochs=60)
+    found = what_if(result._network(60), Edits())
+    note = before_and_after(found, Focus.on(task)).values["plots"][0]["note"]
+    assert found.after.encoding.solution.status is Status.CONVERGED
+    assert note.startswith(f"It {words}")
 
 
 def test_removing_the_chosen_edge_leaves_nothing_to_compare():

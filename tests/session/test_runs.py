@@ -39,7 +39,7 @@ def test_a_pinned_run_stays_beside_another_with_its_settings(session, by):
     now = begun(session, epochs=5)
     assert (pinned.run.epoch, now.run.epoch) == (5, 0 if by == "reset" else 2)
     assert session.workspace.runs.pinned() == [pinned]
-    assert comparison.names([pinned, now]) == ["GCN, run 1", "GCN, run 2"]
+    assert comparison.names(session, [pinned, now]) == ["GCN, run 1", "GCN, run 2"]
 
 
 @pytest.mark.parametrize(

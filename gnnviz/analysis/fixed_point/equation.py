@@ -12,9 +12,10 @@ from gnnviz.analysis.network import Network
 from gnnviz.convergence import arnoldi
 from gnnviz.convergence.adjoint import solve_adjoint
 from gnnviz.convergence.bounds import norm_1
-from gnnviz.convergence.outcome import Sequel, sequel
+from gnnviz.convergence.outcome import Outcome, Sequel, sequel
 from gnnviz.convergence.solver import Solution
 from gnnviz.models.parts.recurrent import FixedPointModel
+from gnnviz.training.threads import one_thread
 
 EIGENVALUES = 12
 
@@ -35,6 +36,11 @@ class Equation:
     def sequel(self) -> Sequel:
         proven = self.transition.linear and self.norm < 1
         return sequel(self.transition.step, self.forward.value, self.solver.damping, proven)
+
+    @property
+    @one_thread()
+    def outcome(self) -> Outcome:
+        return self.sequel.outcome(self.forward)
 
     @property
     def fixed_point(self) -> np.ndarray | None:

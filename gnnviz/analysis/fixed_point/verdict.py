@@ -44,7 +44,7 @@ class NetworkReport(Report):
 
 def judged(network: Network) -> NetworkReport:
     equation = Equation(network)
-    outcome, damping = equation.sequel.outcome(equation.forward), equation.solver.damping
+    outcome, damping = equation.outcome, equation.solver.damping
     edges = equation.model.wires(network.graph).edges
     found = diagnose(
         lambda x: damping * x + (1 - damping) * equation.transition.step(x),
