@@ -27,8 +27,10 @@ class Source:
     nodes_filename: str = ""
     choices: Choices = AUTOMATIC
 
-    def load(self) -> Imported:
-        return import_file(self.data, self.filename, self.nodes, self.nodes_filename, self.choices)
+    def load(self, as_given: bool = False) -> Imported:
+        return import_file(
+            self.data, self.filename, self.nodes, self.nodes_filename, self.choices, as_given
+        )
 
 
 def task_of(
@@ -36,18 +38,24 @@ def task_of(
     nodes: FilePath | None = None,
     choices: Choices = AUTOMATIC,
     progress: Progress | None = None,
+    *,
+    as_given: bool = False,
 ) -> tuple[str, Task, tuple[str, ...]]:
-    """A label, the task, and notes on what was assumed: from a name, a path or a graph object."""
+    """A label, the task, and notes on what was assumed: from a name, a path or a graph object.
+
+    `as_given` makes up no classes and no split, and leaves out targets that it cannot use.
+    """
     if name := data_set_named(data, with_file_options=nodes is not None or choices != AUTOMATIC):
         licence = datasets.DATASETS[name].licence
         return name, datasets.load(name, progress), (licence,) * bool(licence)
     if isinstance(data, str | PathLike):
         # Never a data set's name, whose presets would then apply to the file.
-        label, imported = str(Path(data).absolute()), read_source(data, nodes, choices).load()
+        label = str(Path(data).absolute())
+        imported = read_source(data, nodes, choices).load(as_given)
     elif nodes is not None:
         raise GnnvizError("A node table goes with a file. Put its columns on the graph's nodes.")
     else:
-        label, imported = type(data).__name__, import_object(data, choices)
+        label, imported = type(data).__name__, import_object(data, choices, as_given)
     return label, imported.task, imported.receipt.notes
 
 

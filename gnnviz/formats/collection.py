@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import archive, limits, reading, tu
-from gnnviz.formats.document import Choices, Document, listed
+from gnnviz.formats.document import Choices, Document, forgiven, items, listed
 from gnnviz.formats.tables import graphtable
 from gnnviz.formats.tables.grid import Grid
 from gnnviz.formats.union import union
@@ -18,8 +18,10 @@ _MOST_TABLES_TRIED = 20
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
-def read(data: bytes, table: bytes | None, table_name: str, choices: Choices) -> Document:
-    """`table` holds the graphs' labels, if the zip does not."""
+def read(
+    data: bytes, table: bytes | None, table_name: str, choices: Choices, as_given: bool = False
+) -> Document:
+    """`table` holds the graphs' labels, if the zip does not. `as_given` can do without any."""
     files, notes = archive.files(data), list[str]()
     parts = {path: match for path in files if (match := tu.PART.fullmatch(path))}
     if any(match[2].lower() != "a" for match in parts.values()):
@@ -33,20 +35,22 @@ def read(data: bytes, table: bytes | None, table_name: str, choices: Choices) ->
             "This zip is neither an xlsx workbook nor a collection of several graphs. "
             "Unpack it, and load one file."
         )
+    grid = None
     if table is None:
-        table_name, grid = _find_table(files, paths)
-        paths.remove(table_name)
+        with forgiven(as_given, "the targets", notes):
+            table_name, grid = _find_table(files, paths)
+            paths.remove(table_name)
     else:
         with reading.about(table_name):
             grid = _grid(table)
     with reading.about(table_name):
-        labels = graphtable.join(paths, grid)
+        labels = items("graph", paths, {}) if grid is None else graphtable.join(paths, grid)
     graphs, nodes, edges = [], 0, 0
     for path in paths:
         graphs.append(reading.read(files[path], path, choices=choices))
         limits.check("nodes", nodes := nodes + len(graphs[-1].ids))
         limits.check("edges", edges := edges + len(graphs[-1].sources))
-    notes.append(f"The graphs' labels come from {quoted(table_name)}.")
+    notes += [f"The graphs' labels come from {quoted(table_name)}."] * (grid is not None)
     notes += [f"Not read: {listed(prose)}."] * bool(prose)
     return union(graphs, labels, notes)
 

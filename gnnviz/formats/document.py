@@ -1,10 +1,11 @@
 """A graph file's content, whatever its format, and what a user may say about reading it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class Choices:
 AUTOMATIC = Choices()
 
 
+class Mask(NamedTuple):
+    part: int  # 0, 1 or 2 for training, validation or test
+    marks: np.ndarray  # [items, folds]
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """Nodes and edges as the file lists them: nothing is merged, and no column has a role yet."""
@@ -62,6 +68,8 @@ class Document:
     graph_of: np.ndarray | None = None  # [nodes], in a collection
     graphs: "Document | None" = None  # a collection's names and columns, as `items`
     item: str = "node"  # what the ids stand for, for messages
+    roles: Choices = AUTOMATIC  # label, regression and features, where a convention fixes them
+    masks: Mapping[str, Mask] = field(default_factory=dict)  # a split that is in no column
 
 
 def items(noun: str, ids: list[str], columns: dict[str, Column], **more: Any) -> Document:
@@ -99,6 +107,17 @@ def listed(values: Sequence[object], most: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def forgiven(lenient: bool, what: str, notes: list[str]) -> Iterator[None]:
+    """If `lenient`, a refusal of `what` becomes a note, and the load goes on without it."""
+    try:
+        yield
+    except GnnvizError as error:
+        if not lenient:
+            raise
+        notes.append(f"Left out {what}. {error}")
 
 
 def broken(line: int | None, cause: str) -> GnnvizError:

@@ -11,6 +11,8 @@ LIMITS = {
     "files": 50_000,
     "levels of nesting": 64,
 }
+MOST_FOLDS = 100
+MOST_EDGE_LABELS = 100  # numbers for each edge
 
 
 def check(what: str, count: int, line: int | None = None) -> None:

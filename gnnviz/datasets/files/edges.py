@@ -6,6 +6,7 @@ from gnnviz.datasets.files.features import edge_labels
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import NONE, Choices, Document
 from gnnviz.formats.document import broken, counted, find_column, listed, named
+from gnnviz.formats.mirror import is_mirrored
 from gnnviz.formats.saved import EDGE_SPLIT
 from gnnviz.formats.tables.headings import WEIGHTS
 from gnnviz.formats.values import NotANumber, is_number, numbers, text
@@ -42,9 +43,11 @@ def build(
         )
         pairs = np.concatenate([pairs, pairs[back, ::-1]])
         rows = np.concatenate([rows, rows[back]])
-    elif not (directed or loops.all() or as_saved) and _mirrored(pairs, weights, count):
+    elif not (directed or loops.all() or as_saved) and is_mirrored(pairs, count, weights):
         if not any("symmetric" in note for note in notes):
             notes.append("Every edge is listed both ways, and counts once.")
+        if labels is not None and not is_mirrored(pairs, count, labels):
+            notes.append("Edge labels differ by direction. To keep both, read it as directed.")
         once = pairs[:, 0] <= pairs[:, 1]
         pairs, rows = pairs[once], rows[once]
     if document.directed is None and choices.directed is None:
@@ -102,15 +105,3 @@ def _weights(document: Document, name: str, notes: list[str]) -> np.ndarray:
             f"the first from {edge(int(negative.argmax()))}."
         )
     return np.where(missing, 1.0, weights)
-
-
-def _mirrored(pairs: np.ndarray, weights: np.ndarray | None, count: int) -> bool:
-    """Whether each edge is also listed backwards, with the same weight."""
-    if (pairs[:, 0] < pairs[:, 1]).sum() != (pairs[:, 0] > pairs[:, 1]).sum():
-        return False
-    values = np.ones(len(pairs)) if weights is None else weights
-    keys = [pairs @ (count, 1), pairs @ (1, count)]
-    there, back = (np.lexsort((values, key)) for key in keys)
-    return np.array_equal(keys[0][there], keys[1][back]) and np.allclose(
-        values[there], values[back], 1e-9, 0
-    )

@@ -39,6 +39,7 @@ def build(
     taken: set[str | None],
     saved: Description | None,
     notes: list[str],
+    as_given: bool = False,
 ) -> tuple[Matrix | None, tuple[str, ...]]:
     """The features, if any, and the columns that gave them. `taken` ones have another role."""
     columns, chosen = document.node_columns, choices.features is not None
@@ -78,8 +79,12 @@ def build(
     notes += [remark.format(listed(remarks[k])) for k, remark in _REMARKS.items() if remarks[k]]
     if not blocks:
         return None, ()
+    features = _joined(blocks)
+    doubles = as_given and document.roles.features and features.dtype == np.float64
     with np.errstate(over="ignore"):
-        features = _joined(blocks).astype(saved.feature_type if saved else np.float32)
+        features = features.astype(
+            saved.feature_type if saved else float if doubles else np.float32
+        )
     if not np.isfinite(features.data if sparse.issparse(features) else features).all():
         raise GnnvizError("Some features are too large to compute with. Scale them down.")
     return features, tuple(remarks["used"])
@@ -99,10 +104,10 @@ def edge_labels(
         block = vectors(columns[name])
         if block is None:
             block = _encode(columns[name], name, document.decimal_comma, True, notes)[0]
-        if block is None or block.shape[1] > _MOST_CATEGORIES:
+        if block is None or block.shape[1] > limits.MOST_EDGE_LABELS:
             raise GnnvizError(
-                f"{quoted(name)} would give more than {_MOST_CATEGORIES} numbers for each edge. "
-                "Choose a column with fewer different values."
+                f"{quoted(name)} would give more than {limits.MOST_EDGE_LABELS} numbers for each "
+                "edge. Choose a column with fewer different values."
             )
         limits.check("values", block.shape[0] * block.shape[1])
         blocks.append(_filled(sparse.csr_array(block).toarray())[0])

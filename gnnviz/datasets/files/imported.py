@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+import numpy as np
+
 from gnnviz.datasets.columns import CLASS, NAME, WEIGHT
 from gnnviz.datasets.features import FALLBACKS, are_communities, fallback_features
 from gnnviz.datasets.files import (
@@ -13,12 +15,13 @@ from gnnviz.datasets.files import (
     items,
     kept,
     labels,
+    splits,
     stored,
 )
-from gnnviz.datasets.task import Level, Task, bands, folds
+from gnnviz.datasets.task import UNLABELLED, Level, Task, bands
 from gnnviz.errors import GnnvizError, about
 from gnnviz.formats import NONE, Choices, Document, Receipt, archive, collection, parcel, read
-from gnnviz.formats.document import AUTOMATIC, find_column, listed, named
+from gnnviz.formats.document import AUTOMATIC, find_column, forgiven, listed, named
 from gnnviz.formats.objects import from_object
 from gnnviz.formats.saved import EDGE_CLASS, Description
 from gnnviz.graphs.graph import Graph
@@ -39,19 +42,21 @@ def import_file(
     nodes: bytes | None = None,
     nodes_filename: str = "",
     choices: Choices = AUTOMATIC,
+    as_given: bool = False,
 ) -> Imported:
     """A graph file's bytes, and perhaps a node table's. Raises GnnvizError for a broken one."""
     if parcel.is_parcel(data):
         return _from_run_file(data, nodes is not None or choices != AUTOMATIC)
     if archive.is_collection(data):
         with about(filename):
-            return _import(collection.read(data, nodes, nodes_filename, choices), choices)
-    return _import(read(data, filename, nodes, nodes_filename, choices), choices)
+            document = collection.read(data, nodes, nodes_filename, choices, as_given)
+            return _import(document, choices, as_given)
+    return _import(read(data, filename, nodes, nodes_filename, choices), choices, as_given)
 
 
-def import_object(obj: Any, choices: Choices = AUTOMATIC) -> Imported:
-    """A networkx graph, a SciPy sparse matrix or a PyTorch Geometric Data. It is not altered."""
-    return _import(from_object(obj), choices)
+def import_object(obj: Any, choices: Choices = AUTOMATIC, as_given: bool = False) -> Imported:
+    """A networkx graph, a SciPy sparse matrix or PyTorch Geometric's data. It is not altered."""
+    return _import(from_object(obj, choices, as_given), choices, as_given)
 
 
 def _from_run_file(data: bytes, with_choices: bool) -> Imported:
@@ -78,7 +83,8 @@ def _from_run_file(data: bytes, with_choices: bool) -> Imported:
     return Imported(task, receipt)
 
 
-def _import(document: Document, choices: Choices) -> Imported:
+def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
+    choices = _with_roles(choices, document.roles)
     if choices.seed < 0:
         raise GnnvizError("The seed of the split is negative. Give a whole number from 0 up.")
     fallback = choices.fallback and choose("kind of features", choices.fallback, FALLBACKS)
@@ -98,25 +104,35 @@ def _import(document: Document, choices: Choices) -> Imported:
     choices = replace(choices, edge_class=_edge_class(document, choices, saved))
     graph, weight, edge_labels = edges.build(document, choices, notes)
 
-    table, label = _table_and_label(document, graph, choices, saved, notes)
-    values = labels.values_to_predict(table, label, choices, saved, notes)
-    if values is None:
-        targets, class_names = labels.classes(table, graph, label, saved, notes)
-    else:
-        targets, class_names = bands(values)
+    table, label = _table_and_label(document, graph, choices, saved, notes, as_given)
+    values, targets, class_names = None, np.full(len(table.ids), UNLABELLED), tuple[str, ...]()
+    with forgiven(as_given, "the targets", notes):
+        if label or not as_given:
+            values = labels.values_to_predict(table, label, choices, saved, notes)
+            targets, class_names = (
+                labels.classes(table, graph, label, saved, notes)
+                if values is None
+                else bands(values)
+            )
     detected = None
     if saved and label and not choices.label and are_communities(graph, targets, class_names):
-        notes[notes.index(f"Classes come from {quoted(label)}.")] = labels.NOT_GIVEN
+        said = notes.index(f"Classes come from {quoted(label)}.")
+        notes[said : said + 1] = [] if as_given else [labels.NOT_GIVEN]
         detected, label = label, NONE  # version 1 wrote them as classes
-    split, split_columns = labels.split(table, targets, choices.seed, saved, notes)
-    split, *other_splits = [split] if split else folds(targets, choices.seed)
+        if as_given:
+            targets, class_names = np.full_like(targets, UNLABELLED), ()
+    (split, *other_splits), split_columns = splits.build(
+        table, targets, choices.seed, saved, notes, as_given
+    )
 
     # From here on, only a class of the nodes themselves keeps a column from other uses.
     of_nodes = label if table is document else None
     names, name_column = appearance.names(document, of_nodes, saved, notes)
     signal, signal_column = appearance.signal(document, notes)
     taken = {name_column, signal_column, detected, *split_columns * (table is document)}
-    matrix, used = features.build(document, choices, of_nodes, targets, taken, saved, notes)
+    matrix, used = features.build(
+        document, choices, of_nodes, targets, taken, saved, notes, as_given
+    )
     if matrix is None:
         one_hot = graph.node_count <= _MOST_ONE_HOT
         usual = "degree" if document.graphs else "one-hot" if one_hot else "structural"
@@ -175,6 +191,15 @@ def _import(document: Document, choices: Choices) -> Imported:
     return Imported(task, receipt)
 
 
+def _with_roles(choices: Choices, roles: Choices) -> Choices:
+    return replace(
+        choices,
+        label=choices.label if roles.label is None else roles.label,
+        regression=choices.regression if roles.regression is None else roles.regression,
+        features=roles.features if choices.features is None else choices.features,
+    )
+
+
 def _edge_class(document: Document, choices: Choices, saved: Description | None) -> str:
     wanted = choices.edge_class
     if wanted is None and saved and saved.level == "edge" and choices.label is None:
@@ -187,7 +212,12 @@ def _edge_class(document: Document, choices: Choices, saved: Description | None)
 
 
 def _table_and_label(
-    document: Document, graph: Graph, choices: Choices, saved: Description | None, notes: list[str]
+    document: Document,
+    graph: Graph,
+    choices: Choices,
+    saved: Description | None,
+    notes: list[str],
+    as_given: bool,
 ) -> tuple[Document, str | None]:
     """What is to be predicted, as a table, and the column of it that holds the answers."""
     if choices.edge_class:
@@ -206,4 +236,8 @@ def _table_and_label(
     ):
         return table, chosen[0]
     offer = f"Choose one of {listed(rest)} as the class." if rest else "Add a label for each graph."
-    raise GnnvizError(f"It is not clear what to predict for each graph. {offer}")
+    unclear = f"It is not clear what to predict for each graph. {offer}"
+    if not as_given:
+        raise GnnvizError(unclear)
+    notes += [f"Left out the targets. {unclear}"] * bool(rest)
+    return table, None

@@ -1,4 +1,4 @@
-"""A document's classes and split."""
+"""A document's classes, or its numbers to predict."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gnnviz.datasets.features import communities
-from gnnviz.datasets.task import UNLABELLED, Split, stratified_split
+from gnnviz.datasets.task import UNLABELLED
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import NONE, Choices, Document
 from gnnviz.formats.document import Column, counted, find_column, listed, named, plain
@@ -45,8 +45,8 @@ NOT_GIVEN = (
 )
 
 _SAVED = ("class", "edgeclass")
-_PARTS = dict.fromkeys(("train", "training"), 0) | dict.fromkeys(("test", "testing"), 2)
-_PARTS |= dict.fromkeys(("validation", "val", "valid", "validate", "dev"), 1)
+PARTS = dict.fromkeys(("train", "training"), 0) | dict.fromkeys(("test", "testing"), 2)
+PARTS |= dict.fromkeys(("validation", "val", "valid", "validate", "dev"), 1)
 
 
 def repeats(cells: Sequence[str]) -> bool:
@@ -82,7 +82,7 @@ def class_column(document: Document, choices: Choices, saved: Description | None
             continue
         cells = cells_of(column)
         kinds = set(cells) - {""}
-        if not 2 <= len(kinds) <= MOST_CLASSES or _is_split(kinds) or key == "shape":
+        if not 2 <= len(kinds) <= MOST_CLASSES or is_split(kinds) or key == "shape":
             continue
         counts = all(kind.lstrip("-").isdecimal() and len(kind) < 10 for kind in kinds)
         if all(map(is_number, kinds)) and not counts and key not in CLASS_NAMES:
@@ -168,70 +168,6 @@ def classes(
     return targets, tuple(known.get(kind, kind) for kind in kinds)
 
 
-def split(
-    document: Document, targets: np.ndarray, seed: int, saved: Description | None, notes: list[str]
-) -> tuple[Split | None, list[str]]:
-    """The split, or None for a collection that states none, and the columns that speak of one."""
-    part, used = _stated_parts(document, notes)
-    labelled = targets != UNLABELLED
-    if (saved and document.item != "graph") or (labelled & (part == 0)).any():
-        if used:
-            notes.append(f"The split comes from {listed(used)}.")
-        if dropped := int((~labelled & (part >= 0)).sum()):
-            notes.append(
-                f"Left {counted(dropped, document.item)} without a class out of the split."
-            )
-        if not saved and (left := int((labelled & (part < 0)).sum())):
-            notes.append(f"The split leaves out {counted(left, document.item)} with a class.")
-        # A saved graph without classes has an empty split, until communities are asked for.
-        if not saved or (part >= 0).any() or saved.classes or not labelled.any():
-            return Split(*(np.flatnonzero(labelled & (part == p)) for p in range(3))), used
-    if used:
-        notes.append(
-            f"Ignored {listed(used)}, which marks no {document.item} with a class for training."
-        )
-    if document.item == "graph":
-        notes.append(f"The graphs were dealt into folds for cross-validation, with seed {seed}.")
-        return None, used
-    notes.append(
-        f"Each class was split 60:20:20 into training, validation and test, with seed {seed}."
-    )
-    if single := int((np.bincount(targets[labelled]) == 1).sum()):
-        notes.append(
-            f"Classes of one {document.item}, here {single:,}, are only in the training set."
-        )
-    return stratified_split(targets, 0.6, 0.2, seed), used
-
-
-def _is_split(kinds: set[str]) -> bool:
+def is_split(kinds: set[str]) -> bool:
     words = {kind.lower() for kind in kinds} - {"", "none", "unlabelled", "unlabeled"}
-    return bool(words) and words <= _PARTS.keys()
-
-
-def _stated_parts(document: Document, notes: list[str]) -> tuple[np.ndarray, list[str]]:
-    columns = document.node_columns
-    part = np.full(len(document.ids), -1)
-    for name in named(
-        columns, ("split", "edgesplit", "set", "subset", "partition", "mask", "role", "fold")
-    ):
-        cells = [] if is_block(columns[name]) else cells_of(columns[name])
-        kinds = set(cells) - {""}
-        if kinds and (plain(name) == "split" or _is_split(kinds)):
-            if odd := sorted(kind for kind in kinds if kind.lower() not in _PARTS):
-                notes.append(f"Not train, validation or test, in {quoted(name)}: {listed(odd)}.")
-            return np.array([_PARTS.get(cell.lower(), -1) for cell in cells]), [name]
-    used = []
-    for name, column in columns.items():
-        place = _PARTS.get(plain(name).removeprefix("is").removesuffix("mask"))
-        if place is None:
-            continue
-        try:
-            marks = np.nan_to_num(numbers(column))
-        except NotANumber:
-            continue
-        if np.isin(marks, (0, 1)).all():
-            if (part[marks == 1] >= 0).any():
-                notes.append("Nodes that two masks mark belong to the earlier part of the split.")
-            part[(marks == 1) & ((part < 0) | (part > place))] = place
-            used.append(name)
-    return part, used
+    return bool(words) and words <= PARTS.keys()

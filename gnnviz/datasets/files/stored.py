@@ -14,7 +14,6 @@ from gnnviz.formats.parcel import Parcel
 from gnnviz.graphs.graph import Graph, Matrix
 
 _PARTS = ("train", "validation", "test")
-_MOST_FOLDS = 100
 
 
 def digest(task: Task, with_columns: bool = False) -> str:
@@ -70,7 +69,7 @@ def restore(parcel: Parcel, nested: bool = False) -> Task:
     targets = parcel.indices("targets", len(classes), items, low=UNLABELLED)
     values = parcel.floats("values", items, gaps=True) if "values" in parcel else None
     known = (targets != UNLABELLED) & (values is None or np.isfinite(values))
-    parcel.require(1 <= (folds := parcel.get("folds", int)) <= _MOST_FOLDS, "folds")
+    parcel.require(1 <= (folds := parcel.get("folds", int)) <= limits.MOST_FOLDS, "folds")
     split, *others = (_split(parcel.part(f"fold {fold + 1}"), known) for fold in range(folds))
 
     words, kinds, parses = map(parcel.texts, ("vocabulary", "edge_kinds", "parses"))
