@@ -3,9 +3,10 @@
 import { el } from "../core/dom.js";
 import { number } from "../core/format.js";
 
-const SIGNS = { sum: "+", max: "max", sequence: "then", apart: "" };
+const SIGNS = { sum: "+", max: "max", min: "min", sequence: "then", apart: "" };
 
-export function stepTable({ equation, channels, width, combine, receives, rows, result }, plane) {
+export function stepTable(step, plane) {
+  const { equation, note, channels, width, combine, receives, rows, result } = step;
   const sizes = [combine === "apart" ? [] : result, ...rows.map((row) => row.values)].flatMap(
     (values) => [...values],
   );
@@ -28,9 +29,16 @@ export function stepTable({ equation, channels, width, combine, receives, rows, 
   );
   const silent = receives && !rows.some((row) => row.node !== undefined);
   const shown = channels.length < width ? `${channels.length} of ${width} entries` : "";
+  const caption = el(
+    "caption",
+    equation,
+    silent && el("span.gv-note", " Nothing arrives at this node."),
+    note && el("p.gv-note", { style: { fontWeight: 400 } }, note),
+  );
+  if (!width) return el("table.gv-step", caption);
   return el(
     "table.gv-step",
-    el("caption", equation, silent && el("span.gv-note", " Nothing arrives at this node.")),
+    caption,
     el("thead", el("tr", el("th", { colspan: 2 }, shown), heads)),
     el("tbody", terms),
     combine !== "apart" &&

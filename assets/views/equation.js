@@ -15,10 +15,10 @@ export default class EquationView {
     this.player = new Player("Layer", (position) => this.draw(Math.round(position)), pace);
     this.layer = new Picker("Layer", (index) => this.player.seek(index));
     this.tables = el("div.gv-fill");
-    const note = "Orange dots are messages: the larger, the longer the vector.";
+    this.note = el("p.gv-note", "Orange dots are messages: the larger, the longer the vector.");
     root.append(
       this.plane.panel([], this.player.element),
-      panel("Its equation", this.layer.element, this.tables, el("p.gv-note", note)),
+      panel("Its equation", this.layer.element, this.tables, this.note),
     );
   }
 
@@ -41,6 +41,7 @@ export default class EquationView {
     this.plane.colouring.offer([layer.field]);
     this.plane.colouring.paint();
     this.particles.show(layer.messages);
+    this.note.hidden = !layer.steps.some((step) => step.receives);
     this.tables.replaceChildren(...layer.steps.map((step) => stepTable(step, this.plane)));
     this.plane.highlightIn(this.tables);
   }

@@ -11,6 +11,7 @@ from gnnviz.training.threads import one_thread
 
 MOST_CHANNELS = 7
 MOST_TERMS = 10
+_TOTALS: dict[str, np.ufunc] = {"sum": np.add, "max": np.maximum, "min": np.minimum}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Table:
     receives: bool  # whether other nodes can add to it
     rows: list[Term]
     result: np.ndarray  # [channels]
+    note: str = ""
 
 
 @one_thread()
@@ -39,25 +41,23 @@ def tables(network: Network, layer: str, node: int) -> list[Table]:
     """Steps of one width show the same channels: those that are largest in the last of them."""
     steps = network.workings[layer]
     results = [step.value[node].numpy() for step in steps]
-    shown = {
-        len(result): np.sort(np.argsort(-np.abs(result), kind="stable")[:MOST_CHANNELS])
-        for result in results
-    }
+    shown = {len(result): _largest(result) for result in results}
     found = []
     for step, result in zip(steps, results, strict=True):
         rows = [
             Term(label, (term[node] if term.dim() > 1 else term).numpy())
             for label, term in step.own.items()
         ]
-        if step.arriving:
-            rows += _received(network, step.arriving(node), step.combine)
         channels, receives = shown[len(result)], step.arriving is not None
+        if step.arriving:
+            terms = step.arriving(node)
+            rows += _received(network, terms, step.combine)
+            if terms.vectors.shape[1] != len(result):  # listed apart, with no result beneath
+                channels = _largest(np.abs(products(terms)).sum(axis=0))
+                result = np.full(terms.vectors.shape[1], np.nan)
         rows = [replace(row, values=row.values[channels]) for row in rows]
-        found.append(
-            Table(
-                step.equation, channels, len(result), step.combine, receives, rows, result[channels]
-            )
-        )
+        heading = step.equation, channels, len(result), step.combine, receives
+        found.append(Table(*heading, rows, result[channels], step.note))
     return found
 
 
@@ -65,8 +65,10 @@ def tables(network: Network, layer: str, node: int) -> list[Table]:
 def message_sizes(network: Network, layer: str, receiver: int) -> np.ndarray:
     """[nodes]: the length of all that each node sends to this one."""
     sizes = np.zeros(network.graph.node_count)
-    for step in network.workings[layer]:
-        if step.arriving and step.combine != "apart":
+    steps = [step for step in network.workings[layer] if step.arriving]
+    # Beside a sum, what is listed apart are gates. By itself, it is the messages.
+    for step in [step for step in steps if step.combine != "apart"] or steps:
+        if step.arriving:
             terms = step.arriving(receiver)
             np.add.at(sizes, terms.senders, lengths(products(terms)))
     return sizes
@@ -83,11 +85,15 @@ def products(terms: Terms) -> np.ndarray:
     return vectors if terms.factors is None else terms.factors.numpy()[:, None] * vectors
 
 
+def _largest(values: np.ndarray) -> np.ndarray:
+    return np.sort(np.argsort(-np.abs(values), kind="stable")[:MOST_CHANNELS])
+
+
 def _received(network: Network, terms: Terms, combine: str) -> list[Term]:
     """The largest terms, and the others as one. A sequence keeps its order."""
     amounts = products(terms)
     order = np.arange(len(amounts))
-    if combine in ("sum", "max"):
+    if combine in _TOTALS:
         order = np.argsort(-np.linalg.norm(amounts, axis=1), kind="stable")
     listed, rest = np.split(order, [MOST_TERMS + (len(order) == MOST_TERMS + 1)])
     rows = [
@@ -100,8 +106,7 @@ def _received(network: Network, terms: Terms, combine: str) -> list[Term]:
         for term in listed
     ]
     if len(rest):
-        values = amounts[rest].sum(axis=0) if combine == "sum" else amounts[rest].max(axis=0)
-        if combine in ("sequence", "apart"):
-            values = np.full_like(values, np.nan)
+        total = _TOTALS.get(combine)
+        values = total.reduce(amounts[rest]) if total else np.full_like(amounts[0], np.nan)
         rows.append(Term(f"{len(rest):,} more", values))
     return rows

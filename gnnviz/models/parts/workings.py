@@ -19,17 +19,19 @@ class Terms(NamedTuple):
 
 
 Arriving = Callable[[int], Terms]
+Combine = Literal["sum", "max", "min", "sequence", "apart"]
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """With terms, `value` is their sum or maximum. It is never computed from them."""
+    """With terms, `value` is their sum or extreme. It is never computed from them."""
 
     equation: str  # plain text
     value: Tensor  # [nodes, width]
     arriving: Arriving | None = None
     own: Mapping[str, Tensor] = field(default_factory=dict)  # terms [nodes, width] or [width]
-    combine: Literal["sum", "max", "sequence", "apart"] = "sum"  # "apart" only lists them
+    combine: Combine = "sum"  # "apart" only lists them, so they may be of another width
+    note: str = ""  # what the symbols mean, or why there are no terms
 
 
 # Each layer's steps, under the name that its activations have in the `Encoding`.
