@@ -1,6 +1,7 @@
 """Graphs in memory: networkx, SciPy and PyTorch Geometric, told by what they offer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,9 @@ def from_object(source: Any, choices: Choices = AUTOMATIC, as_given: bool = Fals
         )
     if not document.ids:
         raise GnnvizError("The graph has no nodes. Add some.")
-    return with_positions(document)
+    placed = with_positions(document)
+    # A collection's graphs are each laid out anew, so their positions get no note.
+    return replace(placed, notes=document.notes) if document.graphs else placed
 
 
 def _from_scipy(matrix: Any) -> Document:

@@ -19,7 +19,7 @@ import gnnviz
 from gnnviz.datasets.sources import task_of
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Choices
-from tests.formats.loading import dense
+from tests.formats.loading import dense, load, notes
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse", "ignore:Unable to accurately")
 
@@ -171,6 +171,11 @@ def test_test_nodes_are_never_trained_on():
     assert parts(read(ring(y=[0, 1] * 3, test_idx=[0, 3]))) == [[1, 2, 4, 5], [], [0, 3]]
 
 
+def test_empty_masks_mark_nothing():
+    data = ring(y=[0, 1] * 3, train_idx=[0], val_mask=torch.zeros(6, 0).bool(), test_idx=[])
+    assert parts(read(data)) == [[0], [], []]
+
+
 def test_mask_columns_are_folds(tmp_path):
     torch.manual_seed(0)
     data = T.RandomNodeSplit(num_splits=10, num_val=4, num_test=0)(ring(20, y=[0, 1] * 10))
@@ -228,6 +233,12 @@ def test_edge_attributes_that_differ_by_direction(transform):
     graph = read(transform(data)).graph
     assert len(graph.senders) == 12
     assert (graph.edge_features == np.column_stack([graph.senders, graph.receivers]) + 1).all()
+
+
+def test_a_file_says_if_it_drops_a_direction_of_edge_labels():
+    for back, said in ((1, False), (2, True)):
+        imported = load(f"source,target,edge_attr\na,b,1\nb,a,{back}\n", weight="")
+        assert ("differ by direction" in notes(imported)) == said
 
 
 def test_random_multigraphs_keep_their_weights():
@@ -290,9 +301,9 @@ def test_refusals(data, words, as_given):
 def test_unusable_targets_are_refused_or_left_out(data, words, level):
     with pytest.raises(GnnvizError, match=words):
         gnnviz.train(data, "gcn")
-    _, task, notes = task_of(data, as_given=True)
+    _, task, said = task_of(data, as_given=True)
     assert (task.level, set(named(task)), parts(task)) == (level, {None}, [[], [], []])
-    assert words in " ".join(notes)
+    assert words in " ".join(said)
     assert task.graph.feature_count == 3
 
 

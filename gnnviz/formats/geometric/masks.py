@@ -45,7 +45,7 @@ def find(graphs: Sequence[Arrays], item: str, notes: list[str]) -> dict[str, Mas
 
 def given(graph: Arrays, name: str) -> np.ndarray:
     values = graph.get(name)
-    return np.zeros(0, int) if values is None else np.atleast_1d(values)
+    return np.zeros(0, int) if values is None or not values.size else np.atleast_1d(values)
 
 
 def within(indices: np.ndarray, count: int, name: str) -> np.ndarray:
