@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gnnviz.analysis.fixed_point.equation import Equation
+from gnnviz.analysis.fixed_point.equation import settles
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.what_if import WhatIf, readings
-from gnnviz.convergence.outcome import Outcome
 from gnnviz.datasets.edits import has_edge
 from gnnviz.figures import fields
 from gnnviz.figures.focus import Focus
@@ -107,7 +106,7 @@ def _states(before: Network, after: Network, was: int, node: int | None) -> Plot
     if old is None or new is None or node is None:
         return None
     states = [next(iter(s.encoding.hidden.values())).numpy() for s in (before, after)]
-    settled = "settles" if Equation(after).outcome is Outcome.SETTLED else "has not settled"
+    settled = "settles" if settles(after) else "has not settled"
     note = f"It {settled} after {len(new.residuals)} iterations; before, {len(old.residuals)}."
     series = _beside(states[0][was], states[1][node], kind="disc")
     return Plot("This node's fixed point", note, series, "Entry", "State")

@@ -60,9 +60,18 @@ def test_an_inserted_step_is_unanswered_and_a_failing_check_leaves_a_way_on(visi
         await visitor.press("next")
         await said(visitor, "As you predicted")
 
-        write(step(condition="after.reachd > 1"))
+        write(step(condition="after.reachd > 1"), step())
+        await visitor.open("lessons")
+        await said(visitor, "has a fault. Step 1: In 'after.reachd > 1': Unknown measure 'reachd'")
+        await visitor.open("lessons", "lesson=own")
+        await answer(visitor, "check")
+        await said(visitor, "'after.reachd > 1' failed")
+        await visitor.press("next")
+        await said(visitor, "As you predicted")
+
+        write(step().replace("question", "qestion"))
         await visitor.open("train", f"lesson=own&hide={visitor.link['hide']}")
-        await said(visitor, "Unknown measure 'reachd'")
+        await said(visitor, "Unknown key 'qestion'")
         assert "hide" not in visitor.link
 
     visit(steps)

@@ -128,9 +128,9 @@ def test_step_settings_reset_and_reload(page, server):
     page.goto(f"{server}/train?data=karate&model=mlp")
     for epoch in (1, 2):
         button(page, "Step").click()
-        expect(page.get_by_text(f"Paused: epoch {epoch} of {epoch}")).to_be_visible()
+        expect(page.get_by_text(f"Paused: epoch {epoch} of 200")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("Paused: epoch 2 of 2")).to_be_visible()
+    expect(page.get_by_text("Paused: epoch 2 of 200")).to_be_visible()
     button(page, "Reset").click()
     expect(page.get_by_text("Untrained")).to_be_visible()
     page.get_by_role("button", name="Settings").click()

@@ -38,7 +38,6 @@ class Equation:
         return sequel(self.transition.step, self.forward.value, self.solver.damping, proven)
 
     @property
-    @one_thread()
     def outcome(self) -> Outcome:
         return self.sequel.outcome(self.forward)
 
@@ -95,3 +94,8 @@ class Equation:
         size = self.jacobian.shape[0]
         step = damping * sparse.eye_array(size) + (1 - damping) * self.jacobian
         return arnoldi.leading_eigenvalues(step.dot, size, EIGENVALUES)
+
+
+@one_thread()
+def settles(network: Network) -> bool:
+    return Equation(network).outcome is Outcome.SETTLED
