@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from gnnviz.figures import training
+from gnnviz.figures import training, watched
 from gnnviz.figures.tabs import TABS
 from gnnviz.session import focus
+from gnnviz.training.logged import LoggedRun
 from gnnviz.ui import canvas, state
 from gnnviz.ui.explanation import row, tabs
 from gnnviz.ui.messages import say
@@ -12,7 +13,8 @@ from gnnviz.ui.run_page import open_run_page
 
 session, page = state.current(), open_run_page(start=False)
 live, task = page.live, page.task
-applies = {"mistakes": task.level == "graph", "cross-validate": live.key[1].fold_count > 1}
+folded = live.key[1].fold_count > 1 and not isinstance(live.run, LoggedRun)
+applies = {"mistakes": task.level == "graph", "cross-validate": folded}
 with (explanation := row("explanation")):
     tab = tabs([tab for name, tab in TABS["train"].items() if applies.get(name, True)])
 
@@ -37,6 +39,10 @@ elif tab.name == "cross-validate":
         with page.notices:
             say(validation.run.failure)
     page.follow(lambda: canvas.show(training.folds(validation.run)), 0.5, [validation])
+elif isinstance(live.run, LoggedRun) and page.experiment.model.watched:
+    run = live.run
+    page.explain(watched.TAB, within=explanation)
+    page.follow(lambda: canvas.show(watched.progress(run, live.network())))
 else:
     page.explain(tab, f":gray[{page.experiment.model.paper}.]", explanation)
     page.follow(lambda: canvas.show(training.progress(live.run, live.network())))

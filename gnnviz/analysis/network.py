@@ -16,7 +16,7 @@ from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model
 from gnnviz.models.parts.workings import Step, Workings
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
-from gnnviz.training.snapshots import Weights
+from gnnviz.training.snapshots import Recorded, Weights
 from gnnviz.training.threads import one_thread
 
 GRAPH_VECTOR = "Graph vector"
@@ -42,7 +42,9 @@ class Network:
     def at(cls, run: Run, epoch: int) -> "Network":
         """At the nearest epoch that has a snapshot."""
         epoch, weights = run.snapshots.nearest(epoch)
-        network = cls(run.setup, weights, epoch)
+        network = (RecordedNetwork if isinstance(weights, Recorded) else cls)(
+            run.setup, weights, epoch
+        )
         if (known := run.outputs.get(epoch)) is not None:
             network.outputs = known
         return network
@@ -60,7 +62,7 @@ class Network:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, or a worker's, starts without all that was worked out."""
-        return Network, (self.setup, self.weights, self.epoch, self.task, self.dtype)
+        return type(self), (self.setup, self.weights, self.epoch, self.task, self.dtype)
 
     @cached_property
     @one_thread()
@@ -162,6 +164,23 @@ class Network:
         named |= {name: setup.of_items(h, graph) for name, h in encoding.hidden.items()}
         named[OUTPUT_LAYER] = setup.outputs(encoding, graph)
         return {name: rows.numpy() for name, rows in named.items()}
+
+
+class RecordedNetwork(Network):
+    """From a file that holds no model. Whatever asks for that is told so."""
+
+    weights: Recorded
+
+    @cached_property
+    def layers(self) -> dict[str, np.ndarray]:
+        return self.weights.layers
+
+    def layers_of(self, items: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: rows[items] for name, rows in self.layers.items()}
+
+    @cached_property
+    def outputs(self) -> Tensor:
+        return torch.tensor(self.layers[OUTPUT_LAYER][-len(self.task.targets) :])
 
 
 def in_order(layers: dict[str, np.ndarray]) -> list[str]:

@@ -12,6 +12,7 @@ from gnnviz.graphs.spectrum import Spectrum, spectrum
 from gnnviz.models.parts.filters import SpectralSpec
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
+from gnnviz.training.threads import one_thread
 
 _ROUNDING = 1e-6
 
@@ -63,6 +64,7 @@ def readings(network: Network) -> np.ndarray:
     return network.probabilities if shares else network.outputs.numpy()
 
 
+@one_thread()
 def _why_edges_stay(network: Network) -> str:
     spec, task = network.spec, network.task
     if isinstance(spec, TreeSpec) or task.vocabulary:
@@ -73,4 +75,4 @@ def _why_edges_stay(network: Network) -> str:
             f"The weights of {spec.title} belong to this graph's {spec.bound_to}, which an edge "
             "would change. Only features can be edited."
         )
-    return ""
+    return network.model.why_edges_stay(network.graph)

@@ -35,7 +35,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from gnnviz.training import run_file
+    from gnnviz.analysis import recording
 
     if options.cross_validate and (options.save or options.resume):
         raise GnnvizError("A run file holds one fold. Leave out --cross-validate, and use --fold.")
@@ -51,7 +51,7 @@ def run(options: Namespace) -> None:
                 if options.cross_validate:
                     fold = training.current.experiment.training.fold
                     bars.update(bar, description=f"Fold {fold}")
-        moved = _save(Path(options.save), run_file.packed(training)) if options.save else ""
+        moved = _save(Path(options.save), recording.packed(training)) if options.save else ""
         if training.failure:
             raise GnnvizError(f"{training.failure} {moved}".strip())
     if not training.ending:

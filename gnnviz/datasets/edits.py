@@ -63,7 +63,7 @@ def _toggled(graph: Graph, pairs: tuple[Pair, ...]) -> Graph:
         positions=graph.positions,
         edge_features=labels,
     )
-    return replace(rewired, graph_of=graph.graph_of)
+    return replace(rewired, graph_of=graph.graph_of, origins=graph.origins)
 
 
 def _with_features(graph: Graph, values: Mapping[Pair, float]) -> Graph:

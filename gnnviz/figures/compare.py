@@ -8,6 +8,7 @@ import numpy as np
 from gnnviz.analysis import predictions
 from gnnviz.analysis.network import Network
 from gnnviz.datasets.task import UNLABELLED, Task
+from gnnviz.errors import GnnvizError
 from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import truth
@@ -91,9 +92,14 @@ def setting_title(key: str) -> str:
 
 def _curves(run: Run, epoch: int) -> dict[str, Any]:
     history = run.history[:]
-    epochs, score = charted_epochs(len(history)), main_score(history[0]["train"])
+    # A watched run has scores at only some epochs.
+    scored = np.flatnonzero(["train" in row for row in history])
+    if not len(scored):
+        raise GnnvizError(f"{run.experiment.model.title} has no scores to compare.")
+    epochs, first = scored[charted_epochs(len(scored))], history[scored[0]]
+    score = main_score(first["train"])
     # As on the Train page, the test curve shows only when there is no other.
-    watched = next(part for part in ("validation", "test", "train") if part in history[0])
+    watched = next(part for part in ("validation", "test", "train") if part in first)
     return {
         "epochs": epochs,
         "score": score,
@@ -102,7 +108,7 @@ def _curves(run: Run, epoch: int) -> dict[str, Any]:
             p: np.array([history[e][p]["loss"] for e in epochs]) for p in ("train", watched)
         },
         "scores": np.array([history[e][watched][score] for e in epochs]),
-        "shown": {part: scores[score] for part, scores in history[min(epoch, epochs[-1])].items()},
+        "shown": {part: scores[score] for part, scores in run.scores(epoch).items()},
         "epoch": epoch,
         "trained": run.epoch,
         "seconds": run.train_seconds,

@@ -215,4 +215,6 @@ def _fields(task: Task, guesses: np.ndarray, wrong: np.ndarray) -> list[fields.F
         "Split", of_points(task, parts)[None], [*map(str.title, PART_NAMES.values())]
     )
     true = fields.classes("True class", truth[None])
+    if (truth == UNLABELLED).all():
+        return [*own, predicted(task, guesses, None), size]
     return [true, predicted(task, guesses, None), mistakes, split, size, *own]

@@ -12,6 +12,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import PART_NAMES, predicted, verdict
 from gnnviz.figures.scene import Scene, scene_of
 from gnnviz.training.cross_validation import CrossValidation
+from gnnviz.training.logged import LOGGED
 from gnnviz.training.run import Run
 
 MOST_CLASSES = 12
@@ -57,7 +58,10 @@ def progress(run: Run, network: Network) -> Payload:
 
 def scores_at(run: Run, epoch: int) -> str:
     """Of the last part of the split that has any items."""
-    part, scores = list(run.history[epoch].items())[-1]
+    if not (parts := run.scores(epoch)):
+        loss = run.history[epoch].get(LOGGED, {}).get("loss")
+        return "no scores" if loss is None else f"loss {loss:.3g}"
+    part, scores = list(parts.items())[-1]
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]
     return f"{part} {', '.join(named)}"
 

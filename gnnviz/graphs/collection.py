@@ -26,6 +26,7 @@ def batch(collection: Graph, graphs: Sequence[int] | np.ndarray) -> Graph:
         names and tuple(map(names.__getitem__, nodes.tolist())),
         edge_features=None if labels is None else labels[edges],
         graph_of=owners,
+        origins=nodes if collection.origins is None else collection.origins[nodes],
     )
 
 

@@ -31,6 +31,7 @@ class Graph:
     positions: np.ndarray | None = None  # [nodes, 2], y upwards, where the source gives them
     edge_features: np.ndarray | None = None  # [edges, channels]
     graph_of: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # empty for one graph
+    origins: np.ndarray | None = None  # [nodes], of a batch: their places in the whole collection
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

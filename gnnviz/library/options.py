@@ -44,19 +44,26 @@ def focus_of(task: Task, node: object, item: object) -> Focus:
     return focus if node is None else focus.at(node_of(focus.task.on_nodes.graph, node))
 
 
-def edits_of(graph: Graph, add: Any, remove: Any) -> Edits:
+def edits_of(graph: Graph, add: Any, remove: Any, undirected: bool = False) -> Edits:
+    """If `undirected`, a pair stands for both directions of a directed graph."""
     pairs = []
     for name, given in (("add", add), ("remove", remove)):
         for first, second in _pairs(name, given):
-            pairs.append(pair := (node_of(graph, first), node_of(graph, second)))
-            if has_edge(graph, *pair) == (name == "add"):
-                edge = " to ".join(quoted(graph.name(node)) for node in pair)
+            pair = node_of(graph, first), node_of(graph, second)
+            ways = {pair, pair[::-1]} if undirected else {pair}
+            changed = [way for way in sorted(ways) if has_edge(graph, *way) != (name == "add")]
+            edge = " to ".join(quoted(graph.name(node)) for node in pair)
+            if not changed:
                 state = "already an" if name == "add" else "no"
                 raise GnnvizError(f"There is {state} edge from {edge}. Take it out of {name}.")
+            if graph.owners[pair[0]] != graph.owners[pair[1]]:
+                raise GnnvizError(f"An edge from {edge} would join two graphs. Take it out.")
+            pairs += changed
     return Edits(tuple(pairs))
 
 
 def _pairs(name: str, given: Any) -> list[Any]:
+    given = given.tolist() if hasattr(given, "tolist") else given
     pairs = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(p, tuple | list | np.ndarray) and len(p) == 2 for p in pairs):
         raise GnnvizError(f"{name} takes a list of pairs of nodes, as in {name}=[(0, 5)].")

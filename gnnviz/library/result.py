@@ -1,7 +1,6 @@
 """Training from start to end, and all that can be asked of its result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -9,28 +8,38 @@ import numpy as np
 import torch
 
 from gnnviz import atomic
+from gnnviz.analysis import recording
 from gnnviz.analysis.influence import influence
 from gnnviz.analysis.network import Network
+from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets.sources import FilePath, content, task_of
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.page import filled
 from gnnviz.formats import Choices
 from gnnviz.library import options, views
-from gnnviz.library.progress import progress_bar
+from gnnviz.library.progress import WITH_BAR, progress_bar
+from gnnviz.models.own.model import OwnSpec
+from gnnviz.models.own.trained import spec_of
 from gnnviz.params import Param
 from gnnviz.training import run_file
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
+from gnnviz.training.logged import LoggedRun
 from gnnviz.training.run import Run
 from gnnviz.training.threads import usual_modes
 
 
-@dataclass(frozen=True, eq=False)
 class Result:
     """What `train` returns. Without an `epoch`, everything is of the kept weights."""
 
-    _run: Run
     notes: tuple[str, ...] = ()  # what was assumed or repaired in reading a file or an object
+
+    def __init__(self, run: Run, notes: tuple[str, ...] = ()) -> None:
+        self._finished, self.notes = run, notes
+
+    @property
+    def _run(self) -> Run:
+        return self._finished
 
     @property
     def test(self) -> dict[str, float] | None:
@@ -48,6 +57,8 @@ class Result:
     @property
     def history(self) -> list[dict[str, dict[str, float]]]:
         """history[epoch][part][score]. Epoch 0 is the untrained network."""
+        if isinstance(run := self._run, LoggedRun):
+            run.score(range(run.epoch + 1))
         return self._run.history
 
     @property
@@ -75,7 +86,16 @@ class Result:
 
     def logits(self, epoch: int | None = None) -> np.ndarray:
         """[items, outputs], before any softmax."""
-        return self._network(epoch).outputs.numpy().copy()
+        return _logits(self._network(epoch))
+
+    @usual_modes()
+    def what_if(self, add: Any = (), remove: Any = (), epoch: int | None = None) -> np.ndarray:
+        """The logits with these undirected edges added and removed, each a pair of nodes."""
+        network = self._network(epoch)
+        edits = options.edits_of(network.task.graph, add, remove, undirected=True)
+        if (found := what_if(network, edits, WITH_BAR)).refusal and edits.edges:
+            raise GnnvizError(found.refusal)
+        return _logits(found.after)
 
     def state_dict(self, epoch: int | None = None) -> dict[str, torch.Tensor]:
         """A copy of the weights."""
@@ -105,13 +125,15 @@ class Result:
 
     def save(self, path: FilePath) -> None:
         """Write a run file, which `open_run` and the app open."""
-        atomic.write(path, run_file.packed(self._run))
+        with usual_modes(), progress_bar("Saving") as report:
+            atomic.write(path, recording.packed(self._run, report))
 
     @usual_modes()
     def resume(self, epochs: int | None = None, patience: int | None = None) -> "Result":
         """A new result, trained on to `epochs` in all, or else to the end that was planned."""
+        point = self._run.checkpoint()
         run = Run(self._run.experiment.lasting(epochs, patience), self._run.whole)
-        run.restore(self._run.checkpoint())
+        run.restore(point)
         return Result(_finished(run), self.notes)
 
     def __repr__(self) -> str:
@@ -129,11 +151,13 @@ class Result:
         if epoch is None:
             return Network.at(run, run.best_epoch)
         wanted = int(Param(0, "", 0, run.epoch).parse("epoch", epoch))
-        if wanted not in (kept := run.snapshots.by_epoch):
-            below, above = max(e for e in kept if e < wanted), min(e for e in kept if e > wanted)
+        if wanted not in (kept := sorted(run.snapshots.by_epoch)):
+            near = [e for e in kept if e < wanted][-1:] + [e for e in kept if e > wanted][:1]
+            if wanted < near[0]:
+                raise GnnvizError(f"The model was lazy, and had no weights before epoch {near[0]}.")
             raise GnnvizError(
                 f"To save memory, the weights of epoch {wanted} were not kept. The nearest epochs "
-                f"that were are {below} and {above}."
+                f"that were are {near[0]} and {near[-1]}."
             )
         return Network.at(run, wanted)
 
@@ -141,7 +165,7 @@ class Result:
 @usual_modes()
 def train(
     data: Any,
-    model: str,
+    model: Any,
     *,
     params: Mapping[str, Any] | None = None,
     nodes: FilePath | None = None,
@@ -149,7 +173,10 @@ def train(
     edge_class: str | None = None,
     **settings: Any,
 ) -> Result:
-    """Train the `model` that `gnnviz list` names.
+    """Train the `model` that `gnnviz list` names, or your own.
+
+    Your own is a module, which is copied, or a class or a function that makes one from two counts,
+    `(features, outputs)`. It is called as `model(x, edge_index)`.
 
     `data` is a data set's name, a graph file's path, a networkx graph, a SciPy sparse matrix or
     a PyTorch Geometric `Data`. `nodes` is the path of a file's node table, and `label` the column
@@ -161,6 +188,10 @@ def train(
     """
     own = {MODEL_PREFIX + name: value for name, value in (params or {}).items()}
     choices = Choices(label=label, edge_class=edge_class)
+    if callable(model):
+        if own:
+            raise GnnvizError("Your own model takes no params. Give a function that builds it.")
+        model = spec_of(model)
     with progress_bar("Loading") as report:
         name, task, notes = task_of(data, nodes, choices, report)
         run = Run(Experiment.of(name, model, settings | own, task.recipe), task)
@@ -171,6 +202,13 @@ def train(
 def open_run(path: FilePath) -> Result:
     """The run in a `.gnnviz` file, as it was when it was saved."""
     return Result(run_file.opened(content(path)).resumed())
+
+
+def _logits(network: Network) -> np.ndarray:
+    """A model that tells two classes by one output gets that one back."""
+    outputs = network.outputs.numpy()
+    binary = isinstance(network.spec, OwnSpec) and outputs.shape[1] == 2 and not outputs[:, 0].any()
+    return outputs[:, int(binary and outputs.any()) :].copy()
 
 
 def _finished(run: Run) -> Run:

@@ -14,7 +14,7 @@ from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
-from gnnviz.figures import embeddings, filters, fixed_point, training, trees
+from gnnviz.figures import embeddings, filters, fixed_point, training, trees, watched
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
 from gnnviz.figures.payload import Payload
@@ -32,6 +32,8 @@ from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.params import choose, quoted
+from gnnviz.training.logged import LoggedRun
+from gnnviz.training.recording import RecordedSpec
 from gnnviz.training.run import Run
 
 Shown = tuple[Tab, Payload]
@@ -42,6 +44,8 @@ def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
     chosen = TABS["train"][named("tab", tab, offered)]
     if chosen.name == "mistakes":
         return chosen, replies.for_pages(partial(training.mistakes, network, chosen=None))
+    if isinstance(run, LoggedRun) and network.spec.watched:
+        return watched.TAB, watched.progress(run, network)
     return chosen, training.progress(run, network)
 
 
@@ -208,10 +212,12 @@ VIEWS = {
     "what-if": View(_what_if),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
+_RECORDED = ("training", "embeddings", "filters", "depth")  # which need no live model
 
 
 def views_of(spec: ModelSpec) -> list[str]:
-    return [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
+    names = [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
+    return [name for name in names if name in _RECORDED or not isinstance(spec, RecordedSpec)]
 
 
 def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> Figure:
@@ -220,9 +226,18 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
     name = known.pop() if known else choose("view", name, fitting)
     view = VIEWS[name]
     if name not in fitting:
-        raise GnnvizError(f"{spec.title} {view.lacks}. Choose from: {', '.join(fitting)}.")
+        why = (
+            RecordedSpec.needs_model
+            if isinstance(spec, view.needs)
+            else f"{spec.title} {view.lacks}."
+        )
+        raise GnnvizError(f"{why} Choose from: {', '.join(fitting)}.")
     chosen = {choose(f"option of {name}", key, view.options): v for key, v in given.items()}
     scene_of(run.task, WITH_BAR)
+    if name != "training" and not network.outputs.isfinite().all():
+        raise GnnvizError(
+            f"The outputs at epoch {network.epoch} are not finite numbers. Give an earlier epoch."
+        )
     tab, payload = view.make(run, network, **chosen)
     title = f"{spec.title} on {run.experiment.data_name}: {name}" + f", {tab.name}" * (
         "tab" in given

@@ -23,4 +23,7 @@ MODELS = _discover()
 
 
 def find(name: object) -> type[ModelSpec]:
+    """A user's own model has no name to look up, and stands for itself."""
+    if isclass(name) and issubclass(name, ModelSpec):
+        return name
     return MODELS[choose("model", name, MODELS)]

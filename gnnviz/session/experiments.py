@@ -9,13 +9,15 @@ from gnnviz.analysis.what_if import prepare
 from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
-from gnnviz.link import MOMENT, OWN
+from gnnviz.link import FIRST_MODEL, MOMENT, OWN
 from gnnviz.models.parts.spec import ModelSpec
-from gnnviz.params import Value
+from gnnviz.params import Value, quoted
+from gnnviz.session import recordings
 from gnnviz.session.live import LiveRun
 from gnnviz.session.session import Session
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
+from gnnviz.training.recording import Recording
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
 
@@ -25,6 +27,8 @@ OF_THE_DATA = ("fold", "split", "subset")
 def of(
     session: Session, data: str, model: str, settings: Mapping[str, Value] | None = None
 ) -> Experiment:
+    if recording := session.workspace.recordings.get(model):
+        return recording.experiment
     return Experiment.of(data, model, settings, _recipe(session))
 
 
@@ -39,7 +43,14 @@ def with_model(session: Session, model: str, data: str | None = None) -> Experim
 def from_link(
     session: Session, data: str, settings: Mapping[str, str]
 ) -> tuple[Experiment, list[str]]:
-    return Experiment.from_link(data, session.selection.model, settings, _recipe(session))
+    model, recordings = session.selection.model, session.workspace.recordings
+    if recording := recordings.get(settings.get("model", model)):
+        return recording.experiment, []
+    model = model if model in models.MODELS else FIRST_MODEL
+    found, problems = Experiment.from_link(data, model, settings, _recipe(session))
+    if "-file" in settings.get("model", "") and problems:
+        problems[0] = "Its model came from a run file. Open that file with Share."
+    return found, problems
 
 
 def entry_of(experiment: Experiment) -> dict[str, Value]:
@@ -65,8 +76,14 @@ def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
         complaints, chosen.unread = chosen.complaints + problems, {}
         choose(session, linked)
         chosen.complaints = complaints
+    if chosen.model not in models_that_are(ModelSpec, session):
+        chosen.complaints.append(f"The model {quoted(chosen.model)} is no longer here.")
+        chosen.model = FIRST_MODEL
+    recording = session.workspace.recordings.get(chosen.model)
+    if recording and not recordings.is_on(session, recording, chosen.data):
+        chosen.model = FIRST_MODEL  # the visitor has turned to other data
     chosen.spelled_out = with_model(session, chosen.model).settings()
-    offered = models_that_are(needs)
+    offered = models_that_are(needs, session if data == chosen.data else None)
     model = chosen.model if chosen.model in offered else next(iter(offered))
     shown = with_model(session, model, data)
     if (data, model) != (chosen.data, chosen.model):
@@ -74,12 +91,19 @@ def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
     return shown
 
 
-def models_that_are(kind: type[ModelSpec]) -> dict[str, type[ModelSpec]]:
-    return {name: spec for name, spec in models.MODELS.items() if issubclass(spec, kind)}
+def models_that_are(
+    kind: type[ModelSpec], session: Session | None = None
+) -> dict[str, type[ModelSpec]]:
+    """With a `session`, also those of the visitor's run files, which cannot be trained."""
+    recorded = dict(session.workspace.recordings) if session else {}
+    specs = models.MODELS | {name: type(r.experiment.model) for name, r in recorded.items()}
+    return {name: spec for name, spec in specs.items() if issubclass(spec, kind)}
 
 
 def choose(session: Session, experiment: Experiment) -> None:
     chosen, model = session.selection, experiment.model.name
+    if recording := session.workspace.recordings.get(model):
+        recordings.turn_to(session, recording)
     if experiment.data != chosen.data:
         chosen.turn_to(experiment.data)
     chosen.model, chosen.seed, chosen.complaints = model, experiment.seed, []
@@ -117,6 +141,8 @@ def run_of(
     """The visitor's run of this experiment, begun if they have none."""
     runs = session.workspace.runs
     if (live := runs.get((experiment, task))) is None:
+        if recording := session.workspace.recordings.get(experiment.model.name):
+            return runs.keep(LiveRun(recording.resumed(), session.visitor))
         prepare(experiment.model, Setup(experiment, task).graph, runner)
         live = LiveRun(Run(experiment, task), session.visitor)
         shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
@@ -155,6 +181,8 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
         name = OWN
     saved = replace(saved, task=task, experiment=replace(saved.experiment, data=name))
     prepare(saved.experiment.model, Setup(saved.experiment, task).graph, runner)
+    if isinstance(saved, Recording):
+        saved = recordings.add(session, saved)
     _put(session, saved.resumed())
     if name == OWN:
         session.adopt(task, received=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait f
     from gnnviz.figures.signals import Filtering
     from gnnviz.figures.trees import Search, Sentence
     from gnnviz.session.sweep import Sweep
+    from gnnviz.training.recording import Recording
     from gnnviz.training.run_file import SavedRun
 
 
@@ -28,10 +29,11 @@ class Workspace:
 
     source: Source | None = None  # the file last offered
     loaded: Imported | None = None  # what it gave
-    saved_run: "SavedRun | bytes | None" = None  # a run file, until it is shown
+    saved_run: "SavedRun | Recording | bytes | None" = None  # a run file, until it is shown
     refusal: str = ""  # why the file could not be read
     read_as: Kept | None = None  # the graph that it became
     runs: Runs = field(default_factory=Runs)
+    recordings: "dict[str, Recording]" = field(default_factory=dict)  # by their models' names
     sweep: "Sweep | None" = None
     answers: Answers = field(default_factory=Answers)
     report: Payload | None = None  # of the debugger, opened from a file
@@ -67,3 +69,4 @@ class Workspace:
         self.runs.discard()
         with self.lock:
             self.sweep = self.filtering = self.focus = self.sentence = None
+            self.recordings = {}

@@ -96,9 +96,10 @@ class Regression(Objective):
     loss_name = "Squared error"
     outputs = 1
 
-    def __init__(self, values: np.ndarray, train: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, train: np.ndarray | None) -> None:
+        """Without `train`, the outputs are in the targets' own unit."""
         self.values = values
-        self.unit = float(np.sqrt(np.mean(values[train] ** 2))) or 1.0
+        self.unit = 1.0 if train is None else float(np.sqrt(np.mean(values[train] ** 2))) or 1.0
 
     def loss_of(self, outputs: Tensor, items: np.ndarray) -> Tensor:
         targets = torch.tensor(self.values[items] / self.unit, dtype=outputs.dtype)
@@ -163,10 +164,10 @@ def _correlation(pair: np.ndarray) -> float:
     return float(np.corrcoef(pair)[0, 1]) if np.ptp(pair, axis=1).all() else 0.0
 
 
-def objective_of(task: Task, loss: str) -> Objective:
+def objective_of(task: Task, loss: str, scaled: bool = True) -> Objective:
     if task.paired and task.values is not None:
         return Relatedness(task.values)
     if task.values is not None:
-        return Regression(task.values, task.split.train)
+        return Regression(task.values, task.split.train if scaled else None)
     kinds = {"squared": SquaredClassification, "hinge": HingeClassification}
     return kinds.get(loss, Classification)(task)

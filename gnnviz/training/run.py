@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import Any
 
 import torch
-from propcache.api import cached_property
 from torch import Tensor
 
 from gnnviz.datasets.task import Task
@@ -18,7 +17,7 @@ from gnnviz.training.experiment import Experiment
 from gnnviz.training.objective import Scores
 from gnnviz.training.optimisers import optimisers_for
 from gnnviz.training.setup import Setup
-from gnnviz.training.snapshots import Snapshots
+from gnnviz.training.snapshots import Snapshots, size_of
 from gnnviz.training.threads import one_thread
 
 
@@ -46,10 +45,13 @@ class Run:
         self._records: tuple[float, ...] = ()
         self._last_gain = 0
         self._under_way: Iterator[None] | None = None
-        self._noise = torch.Generator().manual_seed(experiment.seed)
+        self._begin()
+
+    def _begin(self) -> None:
+        self._noise = torch.Generator().manual_seed(self.experiment.seed)
         with one_thread():
             self._model = self.setup.build(self._noise)
-            self._optimisers = optimisers_for(self._model, experiment.training)
+            self._optimisers = optimisers_for(self._model, self.experiment.training)
             if not self._record(list(map(self._outputs_on, self.setup.pieces))):
                 raise GnnvizError(
                     "The untrained network's loss is not a finite number. Scale the features "
@@ -59,6 +61,10 @@ class Run:
     @property
     def epoch(self) -> int:
         return len(self.history) - 1
+
+    def scores(self, epoch: int) -> dict[str, Scores]:
+        """By part of the split."""
+        return self.history[epoch]
 
     def step(self) -> None:
         """Train one epoch and score it. Does nothing once the run has ended."""
@@ -83,7 +89,7 @@ class Run:
             if not loss.isfinite():
                 return self._end_epoch(finite=False)
             self._model.zero_grad()
-            loss.backward()
+            self._model.backward(loss)
             for optimiser in self._optimisers:
                 optimiser.step()
             self.progress += share
@@ -135,7 +141,7 @@ class Run:
         if self.best_epoch not in point.snapshots:
             raise misfit("snapshots")
         self.snapshots.by_epoch, self.snapshots.stride = dict(point.snapshots), point.stride
-        self._model.load_state_dict({k: torch.from_numpy(v) for k, v in point.weights.items()})
+        self._model.load(point.weights)
         remind(self._model, self._optimisers, point.optimiser)
         try:
             self._noise.set_state(torch.from_numpy(point.noise.copy()))
@@ -159,10 +165,10 @@ class Run:
     def parameters(self) -> int:
         return sum(weights.numel() for weights in self._model.parameters())
 
-    @cached_property
+    @property
     def most_bytes(self) -> int:
         """Of its snapshots when it has ended, with the weights and the optimiser's copies."""
-        size = sum(array.nbytes for array in self.snapshots.by_epoch[0].values())
+        size = size_of(self.snapshots.by_epoch.get(0, {}))
         return size * (4 + min(self.snapshots.room(size), self.experiment.training.epochs + 1))
 
     def finish(self) -> None:
@@ -183,7 +189,7 @@ class Run:
             "epochs": self.epoch,
             "best_epoch": self.best_epoch,
             "train_seconds": self.train_seconds,
-            **{part: self.history[self.best_epoch].get(part) for part in self.task.split.parts()},
+            **{part: self.scores(self.best_epoch).get(part) for part in self.task.split.parts()},
         }
 
     def _outputs_on(self, piece: Graph) -> Tensor:
@@ -192,13 +198,12 @@ class Run:
 
     def _record(self, pieces: list[Tensor]) -> bool:
         outputs = torch.cat(pieces)
-        parts = self.task.split.parts().items()
-        row = {part: self.objective.scores(outputs, items) for part, items in parts if len(items)}
+        row = self.setup.scores(outputs)
         if not all(math.isfinite(scores["loss"]) for scores in row.values()):
             return False
         epoch = len(self.history)
         best_epoch = self._judge(epoch, row.get("validation"))
-        weights = {name: p.numpy().copy() for name, p in self._model.state_dict().items()}
+        weights = self._model.snapshot()
         # In this order, a reader finds every epoch that it has been told of.
         self.history.append(row)
         if len(pieces) > 1:

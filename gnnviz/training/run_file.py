@@ -1,6 +1,7 @@
 """A run as one file: its task, settings, history, snapshots, and all that resuming needs."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +11,13 @@ from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.parcel import Parcel, is_parcel, unpacked
+from gnnviz.training import recording
 from gnnviz.training.checkpoint import Checkpoint
 from gnnviz.training.experiment import Experiment
+from gnnviz.training.recording import Recording, is_scores
 from gnnviz.training.run import Run
 from gnnviz.training.sentences import with_vectors
-from gnnviz.training.snapshots import MOST
+from gnnviz.training.snapshots import MOST, Recorded
 
 _NOUN = "The run file"
 
@@ -57,7 +60,16 @@ def packed(run: Run) -> bytes:
     return parcel.packed()
 
 
-def opened(data: bytes) -> SavedRun:
+def packed_without_model(run: Run, snapshots: Mapping[int, Recorded]) -> bytes:
+    parcel, experiment = Parcel(), run.experiment
+    # An earlier gnnviz knows no model of this name, and so asks for an upgrade.
+    parcel.put({"data": experiment.data_name, "model": recording.PART, "settings": {}})
+    recording.store(run, snapshots, parcel.part(recording.PART))
+    stored.store(run.whole, parcel.part("task"))
+    return parcel.packed()
+
+
+def opened(data: bytes) -> SavedRun | Recording:
     if not data:
         raise GnnvizError("The run file is empty, so it is damaged. Get a fresh copy of it.")
     if not is_parcel(data) and b"gnnviz.json" not in data[-4096:]:
@@ -65,6 +77,8 @@ def opened(data: bytes) -> SavedRun:
     with unpacked(data, _NOUN) as parcel:
         task = stored.restore(parcel.part("task"))
         name, model = parcel.get("data", str), parcel.get("model", str)
+        if model == recording.PART:
+            return recording.restore(parcel.part(recording.PART), name, task)
         try:
             # Under no data's name, so that no preset of a later release can add to it.
             experiment = Experiment.of("", model, parcel.get("settings", dict))
@@ -75,7 +89,7 @@ def opened(data: bytes) -> SavedRun:
 
 def _checkpoint(parcel: Parcel) -> Checkpoint:
     history, epochs = parcel.get("history", list), parcel.get("snapshots", list)
-    parcel.require(history and all(map(_is_scores, history)), "history")
+    parcel.require(history and all(map(is_scores, history)), "history")
     known = all(type(epoch) is int and 0 <= epoch < len(history) for epoch in epochs)
     parcel.require(
         known and len(epochs) <= MOST and {0, len(history) - 1} <= {*epochs}, "snapshots"
@@ -96,10 +110,3 @@ def _checkpoint(parcel: Parcel) -> Checkpoint:
 
 def _arrays(parcel: Parcel, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: parcel.get(name, np.ndarray) for name in names}
-
-
-def _is_scores(row: Any) -> bool:
-    return isinstance(row, dict) and all(
-        isinstance(scores, dict) and all(type(s) is float for s in scores.values())
-        for scores in row.values()
-    )

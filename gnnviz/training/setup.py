@@ -14,7 +14,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts.spec import Encoding, Model
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.experiment import Experiment
-from gnnviz.training.objective import objective_of
+from gnnviz.training.objective import Scores, objective_of
 from gnnviz.training.sentences import lexicon_for
 from gnnviz.training.snapshots import Weights
 
@@ -27,7 +27,7 @@ class Setup:
             task = replace(other, vectors=task.vectors) if task.vectors else other
         task = task.fold(experiment.training.fold).dealt(experiment.training.split, experiment.seed)
         task = task.subset(experiment.training.subset)
-        if not len(task.split.train):
+        if not len(task.split.train) and not self.spec.watched:
             raise GnnvizError(
                 f"No {task.level} is marked for training. Give some {task.level}s a class first."
             )
@@ -36,7 +36,8 @@ class Setup:
                 f"The weights of {self.spec.title} belong to the {self.spec.bound_to} of one "
                 "graph, so they mean nothing on the next. For whole graphs, choose ChebNet or GIN."
             )
-        self.task, self.objective = task, objective_of(task, experiment.training.loss)
+        self.task = task
+        self.objective = objective_of(task, experiment.training.loss, scaled=not self.spec.watched)
         self.lexicon = lexicon_for(self.spec, task)
         self._phrases = None
         if self.lexicon and task.phrase_targets is not None:
@@ -58,7 +59,7 @@ class Setup:
     def model_with(self, weights: Weights) -> Model:
         """A network of its own with a snapshot's weights, safe to use while training goes on."""
         model = self.build(Generator())
-        model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+        model.load(weights)
         return model.requires_grad_(False)
 
     def of_items(self, rows: Tensor, graph: Graph | None = None) -> Tensor:
@@ -69,6 +70,11 @@ class Setup:
 
     def outputs(self, encoding: Encoding, graph: Graph | None = None) -> Tensor:
         return self.of_items(encoding.scores, graph) if encoding.pooled is None else encoding.scores
+
+    def scores(self, outputs: Tensor) -> dict[str, Scores]:
+        """Of each part of the split that has items."""
+        parts = self.task.split.parts().items()
+        return {part: self.objective.scores(outputs, items) for part, items in parts if len(items)}
 
     @property
     def pieces(self) -> list[Graph]:

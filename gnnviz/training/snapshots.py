@@ -2,11 +2,25 @@
 
 import numpy as np
 
-Weights = dict[str, np.ndarray]
+Arrays = dict[str, np.ndarray]
+Weights = Arrays
 
 BUDGET_BYTES = 24 * 2**20
 MOST = 256
 FEWEST = 8
+
+
+class Recorded(Weights):
+    """For want of the model: with each layer's activations, and with measures by their kind."""
+
+    def __init__(self, weights: Weights, layers: Arrays, measures: dict[str, Arrays]) -> None:
+        super().__init__(weights)
+        self.layers, self.measures = layers, measures
+
+
+def size_of(weights: Weights) -> int:
+    layers = weights.layers if isinstance(weights, Recorded) else {}
+    return sum(array.nbytes for array in (*weights.values(), *layers.values()))
 
 
 class Snapshots:
@@ -18,10 +32,10 @@ class Snapshots:
         self.by_epoch: dict[int, Weights] = {}
 
     def room(self, size: int) -> int:
-        return min(MOST, max(FEWEST, self.budget_bytes // size))
+        return min(MOST, max(FEWEST, self.budget_bytes // max(1, size)))
 
     def add(self, epoch: int, weights: Weights, best_epoch: int) -> None:
-        size = sum(array.nbytes for array in weights.values())
+        size = size_of(weights)
         while epoch // self.stride + 3 > self.room(size):
             self.stride *= 2
         kept = {

@@ -9,7 +9,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.errors import StreamlitAPIException
 
-from gnnviz import models
 from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
@@ -149,7 +148,8 @@ def open_run_page(
         if not session.selection.hides("share"):
             run_controls.pin_button(live)
             share_menu(live, files)
-    chosen, shown = models.MODELS[session.selection.model], experiment.model
+    chosen = experiments.models_that_are(ModelSpec, session)[session.selection.model]
+    shown = experiment.model
     stand_in = f"**{chosen.title} {lacks}, so this is the {shown.title}.** "
     return RunPage(live, playing, notices, progress, stand_in * (chosen.name != shown.name))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
+import numpy as np
 import torch
 from torch import Generator, Tensor, nn
 
@@ -45,6 +46,20 @@ class Model(nn.Module):
         frames = [Frame(name, lengths(h)) for name, h in self(graph).hidden.items()]
         note = "How strongly each node responds, layer by layer."
         return [OnGraph("Activations", note, frames, "Length of the vector")] if frames else []
+
+    def why_edges_stay(self, graph: Graph) -> str:
+        """If it cannot be run on this graph with other edges."""
+        return ""
+
+    def backward(self, loss: Tensor) -> None:
+        loss.backward()
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """A copy of the weights."""
+        return {name: weights.numpy().copy() for name, weights in self.state_dict().items()}
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
 
     def decayed(self) -> Iterable[nn.Parameter]:
         """The weights that weight decay acts on."""
@@ -95,6 +110,8 @@ class ModelSpec(Settings):
     presets: ClassVar[tuple[Preset, ...]] = ()
     baseline: ClassVar[bool] = False  # whether it ignores the structure, to show what that is worth
     equivariant: ClassVar[bool] = True  # whether renumbering the nodes changes nothing
+    portable: ClassVar[bool] = True  # whether another process can build it
+    watched: ClassVar[bool] = False  # whether the user's own loop trains it
     # What some of its weights belong to, if they cannot be taken to another graph.
     bound_to: ClassVar[Literal["", "nodes", "eigenvectors"]] = ""
 

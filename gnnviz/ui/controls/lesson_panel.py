@@ -87,9 +87,9 @@ def download_answers(**shown: Any) -> None:
     def content() -> bytes:
         file = None
         if runs := work.runs.all():
-            from gnnviz.training import run_file
+            from gnnviz.analysis import recording
 
-            file = runs[-1].settled(run_file.packed)
+            file = runs[-1].settled(recording.packed)
         return work.answers.hand_in(lessons()[0], file)
 
     icon, hint = ":material/download:", "All your answers so far, with your latest run."

@@ -9,13 +9,15 @@ import streamlit as st
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Param, Value
 from gnnviz.session import experiments
+from gnnviz.session.recordings import holds_no_model
 from gnnviz.training.experiment import MODEL_PREFIX, SEED, Experiment
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound, choice, param_input
 
 
 def model_picker(experiment: Experiment, needs: type[ModelSpec]) -> None:
-    session, offered = state.current(), experiments.models_that_are(needs)
+    session = state.current()
+    offered = experiments.models_that_are(needs, session)
     if session.selection.hides("model"):
         st.markdown(f"**{experiment.model.title}**", width="content")
         return
@@ -36,7 +38,7 @@ def model_picker(experiment: Experiment, needs: type[ModelSpec]) -> None:
 
 def settings_menu(experiment: Experiment) -> None:
     session, spec = state.current(), experiment.model
-    if session.selection.hides("settings"):
+    if session.selection.hides("settings") or holds_no_model(spec):
         return
     choose = partial(experiments.choose, session)
     groups = {

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from gnnviz.figures.training import scores_at
 from gnnviz.session import experiments
 from gnnviz.session.live import LiveRun
+from gnnviz.session.recordings import holds_no_model
 from gnnviz.session.runs import MOST_PINS
 from gnnviz.training.run import Ending, Run
 from gnnviz.ui import state
@@ -24,6 +25,9 @@ _STATES = {
 
 def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
     """Start, Step and Reset; and then the slider or, while it trains, a place for `progress`."""
+    if holds_no_model(live.run.experiment.model):
+        _epoch_slider(live)
+        return None
     ended = bool(live.run.ending) and not playing
     st.button(
         "Pause" if playing else "Start",
@@ -76,7 +80,8 @@ def _epoch_slider(live: LiveRun) -> None:
     run, epoch = live.run, live.epoch
     kept = "best " if run.ending and epoch == run.best_epoch != run.epoch else ""
     last = run.epoch if run.ending else run.experiment.training.epochs
-    label = f"{_STATES[run.ending]}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
+    status = "From a file" if holds_no_model(run.experiment.model) else _STATES[run.ending]
+    label = f"{status}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
     recorded = sorted(run.snapshots.by_epoch)
     if len(recorded) == 1:
         st.caption(label if run.ending else "Untrained. Press Start.", width="stretch")

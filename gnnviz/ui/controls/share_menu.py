@@ -6,11 +6,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.datasets.files import linked
 from gnnviz.link import HIDEABLE
 from gnnviz.session.live import LiveRun
-from gnnviz.training import exports, run_file
+from gnnviz.session.recordings import holds_no_model
+from gnnviz.training import exports
 from gnnviz.ui import state
 from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import file_input
@@ -24,7 +26,7 @@ def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
     if not menu.open:
         return
     with menu, st.container(width=520, gap="xsmall"):
-        _link()
+        _link(live)
         st.markdown("**Download**")
         with st.container(horizontal=True, gap="xsmall"):
             for title, (name, content) in {**_files(live), **more()}.items():
@@ -36,9 +38,12 @@ def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
         file_input("**Open a run file**", "run-file", _uploaded)
 
 
-def _link() -> None:
+def _link(live: LiveRun) -> None:
     link = state.current().link()
     st.markdown("**Link**")
+    if holds_no_model(live.run.experiment.model):
+        say("This run came from a file, which no link can hold. Send the run file.", "notice")
+        return
     if link.get("graph", "").startswith(linked.TOO_LARGE):
         say(
             f"A link holds a graph of up to {linked.MOST_NODES} nodes with few features, and "
@@ -63,13 +68,16 @@ def _link() -> None:
 
 def _files(live: LiveRun) -> Files:
     """Each is of the run as it is when the button is pressed."""
-    return {
-        "Run file": (exports.RUN_FILE, lambda: live.settled(run_file.packed)),
+    files: dict[str, tuple[str, Callable[[], bytes | str]]] = {
+        "Run file": (exports.RUN_FILE, lambda: live.settled(recording.packed)),
         "Python script": ("run.py", lambda: exports.script(live.run.experiment)),
         "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(live.run)),
         "Predictions (CSV)": ("predictions.csv", lambda: predictions(live.network())),
         "Activations (CSV)": ("activations.csv", lambda: activations(live.network())),
     }
+    if not live.run.experiment.model.portable:  # a script could not name the model
+        del files["Python script"]
+    return files
 
 
 def _uploaded(file: BytesIO | None) -> None:

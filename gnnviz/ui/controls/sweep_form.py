@@ -7,10 +7,12 @@ import streamlit as st
 from gnnviz import models
 from gnnviz.analysis.runner import QUICK_NODES
 from gnnviz.datasets.variations import VARIATIONS
+from gnnviz.errors import GnnvizError
 from gnnviz.figures.compare import setting_title
 from gnnviz.params import Param, Value
 from gnnviz.session.experiments import with_model
 from gnnviz.session.live import LiveRun
+from gnnviz.session.recordings import holds_no_model
 from gnnviz.session.sweep import MOST_MODELS, Design, Sweep, start, sweep_shown
 from gnnviz.sweeps.ledger import table
 from gnnviz.sweeps.plan import SEEDS, sweepable, values_in
@@ -27,6 +29,8 @@ def sweep_form(live: LiveRun, notices: Any) -> Sweep | None:
     """On a small graph, the first sweep starts by itself."""
     session = state.current()
     own, task = live.key
+    if holds_no_model(own.model):
+        raise GnnvizError("A sweep trains models, and this run file holds none. Choose a model.")
     with notices:
         shown = sweep_shown(session, task, chosen_task)
     # The form begins as the sweep that is shown, unless the toolbar has moved on from that.

@@ -1,0 +1,260 @@
+"""A user's module behind the interface of our models."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import torch
+from torch import Generator, Tensor, nn
+
+from gnnviz.errors import GnnvizError
+from gnnviz.graphs.graph import Graph
+from gnnviz.models.own import copies
+from gnnviz.models.own.inputs import PLAIN, Inputs, wants_gradient
+from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layer_names
+from gnnviz.models.own.messages import opened
+from gnnviz.models.own.running import CPU, reported, seed_from, seeded
+from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, hidden_layer
+from gnnviz.models.parts.workings import Step, Workings
+
+Forward = Callable[[nn.Module, Mapping[str, Any]], Any]  # given the inputs by name
+
+_LONGEST_TITLE = 40
+_RESHAPING = re.compile("View|Squeeze|Unsqueeze|Reshape|Clone|Select")
+
+
+@dataclass(frozen=True)
+class OwnSpec(ModelSpec):
+    """Each of a user's models has a subclass, which `named` makes."""
+
+    paper = "Your own model"
+    equation = r"H^{(k)} = \mathrm{layer}_k\left(H^{(k-1)}, A\right)"
+    summary = "Each layer turns the vectors of a node and its neighbours into the node's next one."
+    position = 0
+    portable = False
+
+    @classmethod
+    def named(cls, given: str, **more: Any) -> type[Self]:
+        """The title is fit to stand in Markdown and in a link."""
+        title = re.sub(r"[\W_]+", "-", given).strip("-")[:_LONGEST_TITLE] or "Model"
+        return type(title, (cls,), {"name": title.lower(), "title": title, **more})
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """How a module is run, and what was found out about it."""
+
+    title: str
+    forward: Forward
+    inputs: Inputs = PLAIN
+    of_graphs: bool = False  # whether it may give a row for each graph
+    layers: tuple[str, ...] = ()
+    caches: tuple[tuple[str, str], ...] = ()  # each a part's name, and an attribute of it
+    ending: Literal["", "softmax", "sigmoid"] = ""  # which is undone
+    binary: bool = False  # whether its one output is the lead of the second of two classes
+    width: int = 0  # of its outputs
+
+
+class OwnModel(Model):
+    """It owns `module`, which keeps its device and its precision."""
+
+    def __init__(self, module: nn.Module, usage: Usage) -> None:
+        super().__init__()
+        self.module, self.usage = module, usage
+        self._last: list[Graph] = []
+
+    def forward(self, graph: Graph, noise: Generator | None = None) -> Encoding:
+        if noise is None:
+            return self._traced(graph)[0]
+        with self._running(graph, seed_from(noise), training=True) as run:
+            scores = self._scores(run(), graph)
+        return Encoding({}, scores, pooled=scores if self._per_graph(scores, graph) else None)
+
+    def backward(self, loss: Tensor) -> None:
+        with seeded(), reported(f"The backward pass of {self.usage.title}"):
+            loss.backward()
+
+    def workings(self, graph: Graph) -> Workings:
+        encoding, named = self._traced(graph, replayable=True)
+        found: Workings = {}
+        for name, call in named.items():
+            with self._running(graph), torch.no_grad():
+                steps = opened(call.module, self._replay(call, graph), graph.node_count)
+            part = f"{call.name}, " * bool(call.name) + type(call.module).__name__
+            found[name] = [replace(steps[0], equation=f"{part}: {steps[0].equation}"), *steps[1:]]
+            final = encoding.hidden.get(name, encoding.scores)
+            if call.output and not torch.equal(final, call.output.value):
+                words = "the model's output" if name == OUTPUT_LAYER else "passed on"
+                found[name].append(Step(f"{words}, after what follows this layer", final))
+        if OUTPUT_LAYER not in found and encoding.pooled is None:
+            found[OUTPUT_LAYER] = [Step("the model's output", encoding.scores)]
+        if not named:
+            words = "No layer was found to open. Name the model's layers with layers=."
+            last = encoding.scores if encoding.pooled is None else encoding.scores[graph.owners]
+            found[OUTPUT_LAYER] = [Step(words, last)]
+        return found
+
+    def why_edges_stay(self, graph: Graph) -> str:
+        if not len(graph.senders):
+            return ""
+        loops = graph.senders == graph.receivers
+        labels = None if graph.edge_features is None else graph.edge_features[loops]
+        ends = {name: getattr(graph, name)[loops] for name in ("senders", "receivers", "weights")}
+        before = self(graph).scores
+        try:
+            after = self(replace(graph, edge_features=labels, **ends)).scores
+        except GnnvizError as error:
+            return "" if error.__cause__ else str(error)  # a failure shows that it reads them
+        kept = (
+            value
+            for part in self.module.modules()
+            for value in (*vars(part).values(), *part.buffers(False))
+        )
+        holds = any(
+            isinstance(t, Tensor)
+            and t.dim() == 2
+            and (t.shape[0] == 2 or t.shape[0] == graph.node_count)
+            for t in kept
+        )
+        blind = not (self.usage.layers or holds or getattr(self.usage.forward, "custom", False))
+        if (
+            blind
+            or not torch.equal(before, after)
+            or (len(before) > 1 and (before == before[0]).all())
+        ):
+            return ""
+        return (
+            f"{self.usage.title} gives the same outputs without any edges, so it must keep the "
+            "graph itself. To edit edges, have it read them from the data."
+        )
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return copies.weights_of(self.module)
+
+    def load(self, weights: Mapping[str, np.ndarray]) -> None:
+        state = self.module.state_dict()
+        state.update({name: torch.tensor(array) for name, array in weights.items()})
+        with seeded(), reported(f"Loading these weights into {self.usage.title}"):
+            self.module.load_state_dict(state)
+
+    def to(self, *_: Any, **__: Any) -> Self:
+        return self
+
+    def examined(self, graph: Graph, layers: tuple[str, ...] | None = None, seed: int = 0) -> Usage:
+        """What one pass shows. It also gives lazy weights their shapes."""
+        parts = dict(self.module.named_modules())
+        empty = [(n, key) for n, p in parts.items() for key, v in vars(p).items() if v is None]
+        outputs = []
+        with self._running(graph, seed) as run, torch.enable_grad():
+            found = layer_names(self.module, lambda: outputs.append(run()), graph.node_count)
+            scores = self._scores(outputs[0], graph)
+        caches = [(name, key) for name, key in empty if vars(parts[name]).get(key) is not None]
+        caches += [
+            (n, key) for n, p in parts.items() for key in vars(p) if key.startswith("_cached")
+        ]
+        return replace(
+            self.usage,
+            layers=found if layers is None else layers,
+            caches=tuple(dict.fromkeys(caches)),
+            ending=_ending(scores),
+            width=scores.shape[1],
+        )
+
+    @contextmanager
+    def _running(
+        self, graph: Graph, seed: int = 0, training: bool = False
+    ) -> Iterator[Callable[[], Any]]:
+        usage = self.usage
+        like = next((p for p in self.module.parameters() if p.is_floating_point()), None)
+        device, dtype = (CPU, torch.float32) if like is None else (like.device, like.dtype)
+        with seeded(seed, device), reported(usage.title):
+            if not any(graph is last for last in self._last):
+                for name, key in usage.caches:
+                    setattr(self.module.get_submodule(name), key, None)
+            self._last[:] = [graph]
+            self.module.train(training)
+            yield lambda: usage.forward(self.module, usage.inputs.on(graph, device, dtype))
+
+    def _traced(
+        self, graph: Graph, replayable: bool = False
+    ) -> tuple[Encoding, dict[str, LayerCall]]:
+        trace = Trace(graph.node_count, graph.graph_count, replayable)
+        differentiated = wants_gradient(graph)
+        learning = any(weights.requires_grad for weights in self.parameters())
+        grad = torch.set_grad_enabled(torch.is_grad_enabled() and (differentiated or learning))
+        with grad:
+            if differentiated or replayable:
+                self._last.clear()
+            with self._running(graph) as run, trace.of(self.module, self.usage.layers):
+                scores = self._scores(run(), graph)
+            if differentiated and torch.is_grad_enabled() and not scores.requires_grad:
+                raise GnnvizError(
+                    f"This needs a gradient by the features, and {self.usage.title} does not "
+                    "depend on the data's x in a way that has one."
+                )
+            vectors, named, per_graph = [], {}, self._per_graph(scores, graph)
+            for call in trace.calls:
+                assert call.output
+                vectors += [step.value for step in call.steps]
+                ends = call is trace.calls[-1] and not (call.followed or per_graph)
+                if ends and call.output.value.shape[1] == self.usage.width:
+                    named[OUTPUT_LAYER] = call
+                else:
+                    vectors.append((call.read or call.output).value)
+                    named[hidden_layer(len(vectors))] = call
+            pooled = (trace.pooled.value if trace.pooled else scores) if per_graph else None
+            keep = (lambda t: t) if torch.is_grad_enabled() else Tensor.detach
+        hidden = {hidden_layer(depth): keep(h) for depth, h in enumerate(vectors, start=1)}
+        return Encoding(
+            hidden, keep(scores), pooled=None if pooled is None else keep(pooled)
+        ), named
+
+    def _replay(self, call: LayerCall, graph: Graph) -> Callable[[], Tensor]:
+        def again() -> Tensor:
+            for name, key in self.usage.caches:
+                setattr(self.module.get_submodule(name), key, None)
+            found = first_rows(call.again(), graph.node_count)
+            assert found is not None
+            return found
+
+        return again
+
+    def _per_graph(self, scores: Tensor, graph: Graph) -> bool:
+        return self.usage.of_graphs and len(scores) == graph.graph_count
+
+    def _scores(self, output: Any, graph: Graph) -> Tensor:
+        usage = self.usage
+        if isinstance(output, Mapping):
+            output = [output.get(key) for key in ("logits", "out", "output")] + [*output.values()]
+        counts = [*[graph.graph_count] * usage.of_graphs, graph.node_count]
+        # Of a single graph, `squeeze` may have taken the row.
+        alone = counts[0] == 1 and isinstance(output, Tensor) and output.dim() < 2
+        alone = alone and output.numel() == usage.width
+        if (scores := first_rows(output.reshape(1, -1) if alone else output, *counts)) is None:
+            got = (
+                f"the shape {list(output.shape)}"
+                if isinstance(output, Tensor)
+                else f"a {type(output).__name__}"
+            )
+            wanted = f"{graph.graph_count:,} graphs or " * usage.of_graphs
+            raise GnnvizError(
+                f"{usage.title} must return a tensor of floats with a row for each of the "
+                f"{wanted}{graph.node_count:,} nodes, and it returns {got}."
+            )
+        scores = scores.to("cpu", torch.float32)
+        if usage.ending:
+            scores = scores.logit(1e-7) if usage.ending == "sigmoid" else scores.clamp(1e-38).log()
+        return torch.cat([torch.zeros_like(scores), scores], dim=1) if usage.binary else scores
+
+
+def _ending(scores: Tensor) -> Literal["", "softmax", "sigmoid"]:
+    step: Any = scores.grad_fn
+    while step is not None and (_RESHAPING.search(step.name()) or "ToCopy" in step.name()):
+        step = step.next_functions[0][0]
+    name = "" if step is None else step.name()
+    return (
+        "softmax" if name.startswith("Softmax") else "sigmoid" if name.startswith("Sigmoid") else ""
+    )
