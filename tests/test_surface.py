@@ -17,6 +17,7 @@ from gnnviz.folders import APP
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.measures import Measures
 from gnnviz.library.views import VIEWS
+from gnnviz.library.watching import Watched
 from gnnviz.models import MODELS
 from gnnviz.serving.limits import Limits
 from gnnviz.training.experiment import Training
@@ -40,6 +41,7 @@ def library():
                 yield f"argument {name} {argument.name}" + f" {place}" * by_place
     result = gnnviz.train("karate", "gcn", epochs=1)
     yield from (f"result {name}" for name in dir(result) if name[0] != "_")
+    yield from (f"watched {name}" for name in {*dir(Watched)} - {*dir(result)} if name[0] != "_")
     yield from (f"figure {name}" for name in dir(result.show("training")) if name[0] != "_")
     for name, view in VIEWS.items():
         yield from (f"view {name} {option}" for option in ["", *view.options])
@@ -112,6 +114,6 @@ def test_all_that_is_offered_is_listed():
 def test_the_manual_has_every_name_and_flag():
     manual = "".join(page.read_text(encoding="utf-8") for page in APP.glob("docs/*.md"))
     settings = {f"--{name.replace('_', '-')}" for name in Training.params()} | {"-h", "--help"}
-    kinds = ("name", "flag", "result", "figure", "view")
+    kinds = ("name", "flag", "result", "watched", "figure", "view")
     words = {line.split()[-1] for line in offered() if line.startswith(kinds)}
     assert sorted(w for w in words - settings if w.replace("--no-", "--") not in manual) == []

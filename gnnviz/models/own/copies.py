@@ -23,7 +23,7 @@ def unwrapped(module: nn.Module) -> nn.Module:
 
 def private_copy(module: nn.Module) -> nn.Module:
     """Without gradients, and without the hooks that `foreign_hooks` lists."""
-    with _Detaching():
+    with _Detaching(), torch.no_grad():
         try:
             copied = deepcopy(module)
         except Exception:  # it holds a file, a lock or the like, which the copy can share
