@@ -32,6 +32,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
         ("docs/getting-started.md", "oscillating with period 2"),
         ("docs/command.md", "'club'"),
         ("docs/notebooks.md", "(34, 2)"),
+        ("docs/your-model.md", "Epoch 30 of 30"),
     ],
 )
 def test_python_examples_run(page, printed, capsys, load_task):

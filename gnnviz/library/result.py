@@ -179,7 +179,7 @@ def train(
     `(features, outputs)`. It is called as `model(x, edge_index)`.
 
     `data` is a data set's name, a graph file's path, a networkx graph, a SciPy sparse matrix or
-    a PyTorch Geometric `Data`. `nodes` is the path of a file's node table, and `label` the column
+    PyTorch Geometric's data. `nodes` is the path of a file's node table, and `label` the column
     or attribute that holds the classes. With `edge_class`, that column of the edges is predicted.
 
     `params` holds the model's own parameters. `settings` are `seed`, `epochs`, `learning_rate`,

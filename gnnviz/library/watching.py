@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from gnnviz.datasets.outputs import fitted, with_features
 from gnnviz.datasets.sources import task_of
 from gnnviz.errors import GnnvizError
+from gnnviz.formats.geometric import is_geometric, joined
 from gnnviz.graphs.collection import pieces
 from gnnviz.library.progress import progress_bar
 from gnnviz.library.result import Result
@@ -43,11 +44,16 @@ class Watched(Result):
     def __init__(self, model: nn.Module, data: Any, forward: Any, layers: Any) -> None:
         self._module, self._began = copies.unwrapped(model), time.perf_counter()
         self._layers = None if layers is None else names_of(self._module, layers)
+        notes: list[str] = []
         with progress_bar("Loading") as report:
-            self._data_name, task, self._read = task_of(data, progress=report, as_given=True)
+            data = joined(data, notes) if is_geometric(data) else data
+            self._data_name, task, read = task_of(data, progress=report, as_given=True)
+        self._read = *notes, *read
         # A graph of its own, since the model's inputs are cached on it.
         self._task = replace(task, graph=replace(task.graph))
-        inputs = Inputs.of(data, self._task.graph)
+        inputs = (
+            Inputs.of(data, self._task.graph) if is_geometric(data) else Inputs(self._task.graph)
+        )
         ways: list[tuple[Forward, Inputs]] = [*calling.guesses(self._module, inputs)]
         if forward is not None:
             ways = [(calling.Custom(forward), inputs)]

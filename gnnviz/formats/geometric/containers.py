@@ -48,6 +48,20 @@ def each_data(source: Any, notes: list[str]) -> Iterator[Any]:
         yield data
 
 
+def joined(source: Any, notes: list[str]) -> Any:
+    """As one Data or Batch, such as a model is given."""
+    with generators_kept():
+        graphs = list(each_data(source, notes))
+    if len(graphs) == 1:
+        return graphs[0]
+    try:
+        return sys.modules["torch_geometric.data"].Batch.from_data_list(graphs)
+    except Exception as error:
+        raise GnnvizError(
+            f"These graphs make no batch ({error!r}). Give each the same attributes."
+        ) from None
+
+
 @contextmanager
 def generators_kept() -> Iterator[None]:
     """A data set's transform may draw random numbers, which must not change the user's next."""

@@ -56,7 +56,7 @@ def guesses(module: nn.Module, inputs: Inputs) -> Iterator[tuple[Call, Inputs]]:
             yield call, inputs
             continue
         for layout in (torch.sparse_coo, torch.strided):
-            yield call, inputs.having(GUESSED_MATRIX, matrix=Adjacency(AS_IN_GCN, layout))
+            yield call, inputs.having_matrix(GUESSED_MATRIX, Adjacency(AS_IN_GCN, layout))
 
 
 def is_certain(module: nn.Module, call: Call, inputs: Inputs) -> bool:
@@ -104,7 +104,7 @@ def observed(
             if inputs.holder is None and shape[:1] == (whole.node_count,):
                 inputs = inputs.having(name, value)
         elif shape == (whole.node_count,) * 2:
-            inputs = inputs.having(name, value, Adjacency.like(value, whole))
+            inputs = inputs.having(name, value).having_matrix(name, Adjacency.like(value, whole))
         if name.startswith("argument") and name not in inputs.given:
             inputs = inputs.having(name, value)
         meant.append(name)
@@ -115,20 +115,16 @@ def observed(
 
 def _known(key: str, value: Tensor, inputs: Inputs) -> str:
     """The input that equals this argument or, unless it is a matrix, has its name."""
-    if value.layout == torch.strided:
-        for name, own in inputs.given.items():
-            alike = isinstance(own, Tensor) and (own.shape, own.layout) == (
-                value.shape,
-                value.layout,
-            )
-            if alike and own.dtype == value.dtype and torch.equal(own, value.cpu()):
-                return name
-    own = inputs.given.get(key)
-    if key == "batch" or (isinstance(own, Tensor) and key not in inputs.matrices):
-        return (
-            key if key == "batch" or (own.layout, own.dtype) == (value.layout, value.dtype) else ""
-        )
-    return ""
+    kind = value.layout, value.dtype
+    alike = {
+        name: own
+        for name, own in inputs.given.items()
+        if isinstance(own, Tensor) and (own.layout, own.dtype) == kind
+    }
+    for name, own in alike.items() if value.layout == torch.strided else ():
+        if torch.equal(own, value.cpu()):
+            return name
+    return key if key == "batch" or (key in alike and key not in inputs.matrices) else ""
 
 
 def _parameters(module: nn.Module) -> tuple[list[str], list[str]]:

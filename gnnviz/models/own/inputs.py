@@ -30,30 +30,19 @@ class Inputs:
 
     @classmethod
     def of(cls, data: Any, whole: Graph) -> "Inputs":
-        """`data` is what the graph was read from. Only PyTorch Geometric's has tensors."""
-        if not any(hasattr(data, name) for name in ("edge_index", "adj_t")) or _is_many(data):
-            if not _is_many(data):
-                return cls(whole)
-            from torch_geometric.data import Batch  # which whoever made these graphs has
-
-            data = Batch.from_data_list(list(getattr(data, "dataset", data)))
+        """`data` is the PyTorch Geometric Data or Batch that the graph was read from."""
         values = data.to_dict() if hasattr(data, "to_dict") else vars(data)
         given = {name: kept(value) for name, value in values.items() if value is not None}
-        if isinstance(edges := given.get("edge_index"), Tensor) and edges.layout != torch.strided:
-            names = (*MATRICES, "edge_index")
-        else:
-            names = MATRICES
-        matrices = {name: Adjacency.like(given[name], whole) for name in names if name in given}
+        listed = getattr(given.get("edge_index"), "layout", None) == torch.strided
+        names = [name for name in (*MATRICES, *["edge_index"] * (not listed)) if name in given]
+        matrices = {name: Adjacency.like(given[name], whole) for name in names}
         return cls(whole, given, matrices, copy(data))
 
-    def having(self, name: str, value: Any = None, matrix: Adjacency | None = None) -> "Inputs":
-        """With one more input. A matrix needs no value."""
-        given = {**self.given, **({} if matrix and value is None else {name: kept(value)})}
-        return replace(
-            self,
-            given=given,
-            matrices={**self.matrices, **{name: matrix}} if matrix else self.matrices,
-        )
+    def having(self, name: str, value: Any) -> "Inputs":
+        return replace(self, given={**self.given, name: kept(value)})
+
+    def having_matrix(self, name: str, matrix: Adjacency) -> "Inputs":
+        return replace(self, matrices={**self.matrices, name: matrix})
 
     def on(self, graph: Graph, device: torch.device, dtype: torch.dtype) -> dict[str, Any]:
         """`dtype` is for what the user did not give."""
@@ -65,7 +54,7 @@ class Inputs:
         holder = copy(self.holder)
         for name in filter(str.isidentifier, self.given):
             setattr(holder, name, values[name])
-        if hasattr(holder, "_num_graphs"):
+        if hasattr(holder, "_num_graphs") and graph.origins is not None:
             holder._num_graphs = graph.graph_count
         return values | {DATA: holder}
 
@@ -81,15 +70,6 @@ def kept(value: Any) -> Any:
 def wants_gradient(graph: Graph) -> bool:
     """Whether an analysis has preset features to differentiate by."""
     return getattr(features(graph, torch.float32), "requires_grad", False)
-
-
-def _is_many(data: Any) -> bool:
-    graphs = getattr(data, "dataset", data)
-    if hasattr(graphs, "to_dict") or not (
-        isinstance(graphs, list | tuple) or hasattr(graphs, "get_summary")
-    ):
-        return False
-    return hasattr(graphs[0], "to_dict")
 
 
 @per_graph
@@ -127,8 +107,9 @@ def _without_features(
     same = whole is None or (graph.origins is None and graph.fingerprint == whole.fingerprint)
     given = {name: value for name, value in inputs.given.items() if name != "x"}
     if whole is not None and not same:
-        renewed = {"batch", "ptr", "num_nodes", *inputs.matrices}
+        renewed = {*inputs.matrices, *("batch", "ptr", "num_nodes") * (graph.origins is not None)}
         given = _cut({k: v for k, v in given.items() if k not in renewed}, whole, graph)
+        given = {k: v for k, v in given.items() if k not in renewed}
     for name, matrix in inputs.matrices.items():
         if name not in given:
             given[name] = matrix.on(graph).to(matrix.dtype or dtype)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from gnnviz.errors import GnnvizError
+from gnnviz.formats.geometric.containers import generators_kept
 
 CPU = torch.device("cpu")
 _LONGEST_REASON = 400
@@ -29,16 +30,11 @@ _turn = RLock()
 def seeded(seed: int = 0, device: torch.device = CPU) -> Iterator[None]:
     """The global generators start from `seed`, and afterwards are as they were."""
     devices, kind = ([], "cuda") if device.type == "cpu" else ([device], device.type)
-    with _turn, torch.random.fork_rng(devices, device_type=kind):
-        of_python, of_numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    with _turn, generators_kept(), torch.random.fork_rng(devices, bool(devices), device_type=kind):
         torch.default_generator.manual_seed(seed)
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
-        try:
-            yield
-        finally:
-            random.setstate(of_python)
-            np.random.set_state(of_numpy)  # noqa: NPY002
+        yield
 
 
 def seed_from(generator: torch.Generator) -> int:
