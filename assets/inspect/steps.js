@@ -4,6 +4,8 @@ import { el } from "../core/dom.js";
 import { number } from "../core/format.js";
 
 const SIGNS = { sum: "+", max: "max", min: "min", sequence: "then", apart: "" };
+// On a phone the table scrolls sideways, but its note wraps.
+const NOTE = { fontWeight: 400, maxWidth: "100cqw" };
 
 export function stepTable(step, plane) {
   const { equation, note, channels, width, combine, receives, rows, result } = step;
@@ -33,7 +35,7 @@ export function stepTable(step, plane) {
     "caption",
     equation,
     silent && el("span.gv-note", " Nothing arrives at this node."),
-    note && el("p.gv-note", { style: { fontWeight: 400 } }, note),
+    note && el("p.gv-note", { style: NOTE }, note),
   );
   if (!width) return el("table.gv-step", caption);
   return el(

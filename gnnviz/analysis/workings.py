@@ -38,7 +38,10 @@ class Table:
 
 @one_thread()
 def tables(network: Network, layer: str, node: int) -> list[Table]:
-    """Steps of one width show the same channels: those that are largest in the last of them."""
+    """Steps of one width show the same channels: those that are largest in the last of them.
+
+    A sum of sparse features shows its own, if those would be mostly zeros.
+    """
     steps = network.workings[layer]
     results = [step.value[node].numpy() for step in steps]
     shown = {len(result): _largest(result) for result in results}
@@ -50,11 +53,13 @@ def tables(network: Network, layer: str, node: int) -> list[Table]:
         ]
         channels, receives = shown[len(result)], step.arriving is not None
         if step.arriving:
-            terms = step.arriving(node)
+            terms, best = step.arriving(node), _largest(result)
             rows += _received(network, terms, step.combine)
             if terms.vectors.shape[1] != len(result):  # listed apart, with no result beneath
                 channels = _largest(np.abs(products(terms)).sum(axis=0))
                 result = np.full(terms.vectors.shape[1], np.nan)
+            elif 2 * np.count_nonzero(result[channels]) < np.count_nonzero(result[best]):
+                channels = best
         rows = [replace(row, values=row.values[channels]) for row in rows]
         heading = step.equation, channels, len(result), step.combine, receives
         found.append(Table(*heading, rows, result[channels], step.note))

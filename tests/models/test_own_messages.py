@@ -217,6 +217,18 @@ def test_chebyshev_terms_are_named_by_what_they_are_given():
     assert_close(last.own["lins[0](h)"], X @ layer.lins[0].weight.T)
 
 
+@pytest.mark.parametrize(("eps", "given"), [(0, "m + h"), (0.25, "m + 1.25 h")])
+def test_gin_says_what_its_network_is_given(eps, given):
+    assert steps_of(pyg.GINConv(mlp(), eps), *PLAIN)[-1].equation == f"a = nn({given})"
+
+
+def test_a_sum_of_sparse_features_shows_entries_that_are_not_zero():
+    x = torch.eye(N).repeat_interleave(4, dim=1) * torch.rand(4 * N)
+    network = network_of(steps_of(pyg.ChebConv(4 * N, W, 3), x, SHUFFLED))
+    for node in range(N - 1):
+        assert np.count_nonzero(tables(network, "layer", node)[0].result) >= 4
+
+
 def test_an_output_that_is_no_sum_of_parts_claims_none():
     last = steps_of(pyg.SAGEConv(F, W, normalize=True), *PLAIN)[-1]
     assert (last.equation, last.own) == ("a = the layer's output", {})
@@ -227,7 +239,7 @@ def test_of_many_aggregations_the_first_and_the_last_are_listed():
     assert [step.equation.split()[0] for step in steps] == [
         *["m₁", "m₂", "m₃", "m₄", "m₅", "m₄₀", "a"]
     ]
-    assert "aggregates 40 times" in steps[0].note
+    assert "has 40 aggregations" in steps[0].note
 
 
 @pytest.mark.parametrize("aggr", ["lstm", "median", "std", ["mean", "max"]])

@@ -98,7 +98,7 @@ class Aggregation:
                 f"The layer's aggregate{which} is not their sum, mean, maximum or minimum, "
                 "so they are only listed."
             )
-        listed, note = f"What arrives: {plain.formula}", f"{self._legend(plain)} {why}"
+        listed, note = f"{plain.formula}, from each sender", f"{self._legend(plain)} {why}"
         return [
             Step(listed, self.value, self._arriving(plain), combine="apart", note=note),
             Step(f"{name} = the layer's aggregate of these", self.value),

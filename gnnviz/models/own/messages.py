@@ -38,8 +38,8 @@ def opened(layer: nn.Module, call: Callable[[], Tensor], node_count: int) -> lis
                 why = "Its messages come from or go to something other than the graph's nodes."
                 return _closed(output, node_count, why)
         why = (
-            "No messages were seen in it: it uses neither propagate(), nor a product with the "
-            "adjacency matrix, nor a scatter along the edges."
+            "No messages were seen in it. They can be seen in propagate(), in adjacency @ x, "
+            "and in an index_add or a scatter along the edges."
         )
     except Exception as error:  # the user's code can raise anything, and the other views must stay
         why = f"Looking into it raised {type(error).__name__}."
@@ -99,7 +99,7 @@ class _Recording:
         if self.count > 1:
             left = self.count - MOST_AGGREGATIONS
             shown = f"; the first {MOST_AGGREGATIONS - 1} and the last are shown" * (left > 0)
-            note = f"This layer aggregates {self.count} times{shown}. {steps[0].note}"
+            note = f"This layer has {self.count} aggregations{shown}. {steps[0].note}"
             steps[0] = replace(steps[0], note=note)
         return [*steps, self.parts.step(output, self._values, self.tolerance)]
 

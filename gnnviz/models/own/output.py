@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from gnnviz.models.own.aggregation import agree, as_rows
+from gnnviz.models.own.aggregation import agree, as_rows, tolerance_of
 from gnnviz.models.parts.workings import Step
 
 _MOST_PARTS = 12
@@ -101,12 +101,17 @@ def _label(part: Part, known: Mapping[str, Tensor | None]) -> str:
     for symbol, value in known.items():
         if part.given is not None and value is not None and torch.equal(part.given, value):
             return f"{part.name}({symbol})"
+    m, h, given = known.get("m"), known["h"], part.given
+    if m is not None and h is not None and given is not None and m.shape == h.shape == given.shape:
+        share = (((given - m) * h).sum() / (h * h).sum()).item()  # GIN's 1 + ε
+        if agree(m + share * h, given, m.abs() + h.abs(), tolerance_of(given)):
+            return f"{part.name}(m + {share:.3g} h)".replace(" 1 h", " h")
     return f"{part.name}(…)"
 
 
 def _legend(terms: Mapping[str, Tensor]) -> str:
     meanings = ["a is the layer's output"]
-    meanings += ["h its input at this node"] * any(name.endswith("(h)") for name in terms)
+    meanings += ["h its input at this node"] * any(name.endswith("h)") for name in terms)
     meanings += ["b its bias"] * ("b" in terms)
     parts = " Its parts are named as in its code." * any(name.endswith(")") for name in terms)
     return f"{', '.join(meanings)}.{parts}"
