@@ -11,6 +11,7 @@ from gnnviz import atomic
 from gnnviz.analysis import recording
 from gnnviz.analysis.influence import influence
 from gnnviz.analysis.network import Network
+from gnnviz.analysis.response import measure, response
 from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets.sources import FilePath, content, task_of
 from gnnviz.errors import GnnvizError
@@ -118,6 +119,16 @@ class Result:
         sizes = np.zeros(graph.node_count)
         sizes[graph.owners == (item or 0)] = found
         return sizes
+
+    @usual_modes()
+    def response(self, epoch: int | None = None) -> dict[str, Any]:
+        """The measured frequency response from the features to the outputs.
+
+        `eigenvalue`, `gain` and `leak` are arrays, over the `laplacian` that leaks least. A linear
+        filter g(λ)Θ has the gain |g(λ)| ‖Θ‖ / √features, which is |g(λ)| for the identity.
+        """
+        with progress_bar("Measuring"):
+            return response(measure(self._network(epoch))).to_dict()
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `gnnviz train --json` prints."""
