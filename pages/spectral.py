@@ -1,4 +1,4 @@
-"""The graph's spectrum, and filters over it: learned, designed by hand, and repeated."""
+"""The graph's spectrum, and filters over it: learned, measured, designed by hand, and repeated."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,28 +16,53 @@ from gnnviz.graphs.spectrum import eigenbasis, eigenbasis_seconds, spectrum
 from gnnviz.link import PARAMS
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
 from gnnviz.session.filtering import filtering_on, receive
+from gnnviz.session.response import measured_so_far
 from gnnviz.ui import canvas, jobs, state
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.spectral import overlay_picker, signal_picker
 from gnnviz.ui.explanation import explain, row, tabs
-from gnnviz.ui.run_page import open_run_page
+from gnnviz.ui.run_page import RunPage, open_run_page
 from gnnviz.ui.widgets import choice
 
 LAPLACIANS = {"normalised": NORMALISED, "combinatorial": COMBINATORIAL}
 SHOWN = {"eigenvectors": "Eigenvectors", "rebuilt": "Rebuild a signal"}
 FORMULAS = {NORMALISED: r"L = I - D^{-1/2}A\,D^{-1/2}", COMBINATORIAL: "L = D - A"}
 REBUILT = "Every signal is a sum of eigenvectors. The low ones give its outline, high ones detail."
+NO_EXACT_FILTERS = "This model has no exact filters, so its response is measured."
 
 session, top = state.current(), st.container(key="top", gap="xsmall")
 with (beside := row("tabs")):
     tab = tabs(TABS["spectral"].values())
 
 
-def learned() -> None:
+def with_a_model() -> None:
     with top:
-        page = open_run_page(SpectralSpec, "is not a spectral filter")
-    spec, live, task = page.experiment.model, page.live, page.task
-    assert isinstance(spec, SpectralSpec)
+        page = open_run_page()
+    spec = page.experiment.model
+    if tab.name == "learned-filters" and isinstance(spec, SpectralSpec):
+        learned(page, spec)
+    else:
+        measured(page)
+
+
+def measured(page: RunPage) -> None:
+    unasked = tab.name != "measured"
+    page.explain(TABS["spectral"]["measured"], NO_EXACT_FILTERS * unasked)
+    # While it trains, the page is drawn again and again anyway.
+    collect = partial(jobs.result_if_done, wait_for=lambda job: None)
+
+    def draw() -> None:
+        wait = collect if page.playing else page.result_if_done
+        if payload := measured_so_far(session, page.live, page.playing, wait):
+            canvas.show(payload)
+        else:
+            canvas.waiting("Measuring the response…")
+
+    page.follow(draw, seconds=0.6)
+
+
+def learned(page: RunPage, spec: SpectralSpec) -> None:
+    live, task = page.live, page.task
     key = (task.graph.fingerprint, spec.laplacian)
     found = page.result_if_done(
         session.submit(key, spectrum, structure(task.graph), spec.laplacian)
@@ -103,4 +128,4 @@ def pick(key: str, title: Callable[[str], str]) -> str:
     return value
 
 
-(learned if tab.name == "learned-filters" else without_a_model)()
+(with_a_model if tab.name in ("learned-filters", "measured") else without_a_model)()

@@ -74,6 +74,14 @@ TABS = {
             "node to see how far that filter spreads an impulse.",
         ),
         Tab(
+            "measured",
+            "Measured",
+            "The features are nudged by a wave of frequency λ. The gain is how much of that wave "
+            "comes out, and the leak is what comes out as other waves. A filter leaks nothing.",
+            r"\text{gain}^2 + \text{leak}^2 = \|J v_\lambda\|^2,\quad "
+            r"J = \frac{\partial H}{\partial X}",
+        ),
+        Tab(
             "frequencies",
             "Frequencies",
             "Eigenvectors are the graph's waves. Low ones vary slowly; high ones flip between "

@@ -13,7 +13,6 @@ from gnnviz.figures.tabs import TABS
 from gnnviz.lessons.measures import Measures
 from gnnviz.lessons.outcome import FIGURE, FUNCTIONS, SIDES, evaluator_of
 from gnnviz.lessons.steps import Place, Step
-from gnnviz.models.parts.filters import SpectralSpec
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
@@ -24,7 +23,6 @@ SCORES = ("loss", "accuracy", "f1", "mse", "relative_error", "pearson", "spearma
 _OF_THE_DATA = ("data", "graph", "seed", "split", "fold", "subset")
 _NEEDS: dict[str, type[ModelSpec]] = {
     "fixed-point": FixedPointSpec,
-    "spectral": SpectralSpec,
     "trees": TreeSpec,
 }
 
@@ -81,9 +79,6 @@ def _suiting(places: list[Place]) -> tuple[str, ...]:
 
 
 def _needs(place: Place) -> type[ModelSpec]:
-    tabs = list(TABS["spectral"])
-    if place.page == "spectral" and place.get("view") in tabs[1:]:  # which show no model
-        return ModelSpec
     return _NEEDS.get(place.page, ModelSpec)
 
 

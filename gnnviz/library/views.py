@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from gnnviz import link
-from gnnviz.analysis import workings
+from gnnviz.analysis import response, workings
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
 from gnnviz.analysis.network import Network
@@ -19,6 +19,7 @@ from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
+from gnnviz.figures.response import measured
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.signals import Filtering
 from gnnviz.figures.tabs import TABS, WAVELETS, Tab
@@ -95,7 +96,22 @@ def _fixed_point(run: Run, network: Network, *, tab: object = "forward") -> Show
         return chosen, made[chosen.name]()
 
 
-def _filters(run: Run, network: Network, *, node: object = None) -> Shown:
+def _filters(run: Run, network: Network, *, tab: object = None, node: object = None) -> Shown:
+    offered = [*["learned-filters"] * isinstance(network.spec, SpectralSpec), "measured"]
+    if named("tab", offered[0] if tab is None else tab, offered) != "measured":
+        return _exact_filters(run, network, node)
+    if node is not None:
+        raise GnnvizError("A measured response is of the whole graph. Leave out node.")
+    return TABS["spectral"]["measured"], _measured_response(run, network)
+
+
+def _measured_response(run: Run, network: Network) -> Payload:
+    epochs = response.epochs_to_measure(run.task, run.snapshots.by_epoch, network.epoch)
+    found = tracked("Measuring", epochs, lambda epoch: response.measure(Network.at(run, epoch)))
+    return measured(dict(zip(epochs, found, strict=True)), run.task, response.layer_names(network))
+
+
+def _exact_filters(run: Run, network: Network, node: object) -> Shown:
     spec, chosen = network.spec, Filtering.on(run.task)
     assert isinstance(spec, SpectralSpec)
     if node is not None:
@@ -205,7 +221,7 @@ VIEWS = {
     "training": View(_training),
     "embeddings": View(_embeddings),
     "fixed-point": View(_fixed_point, FixedPointSpec, "has no fixed point"),
-    "filters": View(_filters, SpectralSpec, "is not a spectral filter"),
+    "filters": View(_filters),
     "equation": View(_equation),
     "influence": View(_influence),
     "picture": View(_picture),

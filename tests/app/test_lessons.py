@@ -107,7 +107,8 @@ def test_a_prediction_is_final_once_the_result_is_seen(visit, by_hand):
         ("/train?data=karate&epochs=0", "graphsage", "graphsage"),
         ("/train?data=karate&epochs=0", "treelstm-nary", "gcn"),
         ("/fixed-point?data=karate&epochs=0&model.mu=0.5", "gcn", "gnn-linear"),
-        ("/spectral?data=karate&model=mlp&model.layers=5", "chebnet", "chebnet"),
+        ("/fixed-point?data=karate&model=mlp&model.layers=5", "gnn-linear", "gnn-linear"),
+        ("/spectral?data=karate&epochs=0", "gat", "gat"),
     ],
 )
 def test_a_step_is_checked_with_the_model_that_its_page_shows(visit, write, link, students, shown):

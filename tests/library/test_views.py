@@ -23,7 +23,7 @@ from gnnviz.library import progress
 from gnnviz.models import MODELS
 from tests.figures.test_payload import unpack
 
-EVERYWHERE = {"training", "embeddings", "equation", "influence", "picture", "what-if"}
+EVERYWHERE = {"training", "embeddings", "filters", "equation", "influence", "picture", "what-if"}
 TABBED = {
     "training": ["progress"],
     "embeddings": TABS["embeddings"],
@@ -60,13 +60,13 @@ def every_figure(result):
     ("data", "model", "own"),
     [
         ("example18", "gnn-linear", {"fixed-point"}),
-        ("example18", "cayleynet", {"filters"}),
-        ("example18", "gwnn", {"filters"}),
-        ("example18", "spectral-cnn", {"filters"}),
+        ("example18", "cayleynet", set()),
+        ("example18", "gwnn", set()),
+        ("example18", "spectral-cnn", set()),
         ("example18", "mlp", set()),
-        ("bridges", "chebnet", {"filters"}),
+        ("bridges", "chebnet", set()),
         ("toy-bond-count", "gnn-nonlinear", {"fixed-point"}),
-        ("toy-molecules", "gcn", {"filters"}),
+        ("toy-molecules", "gcn", set()),
         ("toy-sentiment", "treelstm-nary", {"tree"}),
     ],
 )
