@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from gnnviz.analysis.network import Network
+from gnnviz.analysis.network import GRAPH_VECTOR, Network
 from gnnviz.analysis.response_jacobian import Sketch, differentiable
 from gnnviz.convergence.solver import Status
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch
 from gnnviz.graphs.graph import Graph
-from gnnviz.models.parts.spec import OUTPUT_LAYER
 from gnnviz.spectral.response import (
     EXACT_NODES,
     LAPLACIANS,
@@ -87,9 +86,7 @@ def response(measured: Measurement) -> Response:
 
 def layer_names(network: Network) -> list[str]:
     """What a measurement's `layers` are places in."""
-    if network.task.level != "graph":
-        return [*network.encoding.hidden, OUTPUT_LAYER]
-    return [*network.on(network.task.only(0)).encoding.hidden, OUTPUT_LAYER]
+    return [name for name in network.layers_of(np.zeros(1, dtype=int)) if name != GRAPH_VECTOR]
 
 
 def is_cheap(task: Task) -> bool:

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import torch
 from scipy import sparse
+from torch_geometric.data import Data
+from torch_geometric.nn import SGConv
 
 import gnnviz
 from gnnviz import GnnvizError
@@ -156,3 +158,15 @@ def test_a_readout_leaves_the_last_layer_on_the_nodes():
     np.testing.assert_array_equal(figure.data[last][0], result.response()["gain"])
     with pytest.raises(GnnvizError, match="Choose from: measured"):
         result.show("filters", tab="learned-filters")
+
+
+def test_a_watched_layer_with_a_cache_gives_its_formula():
+    graph = graph_of(30, 4)
+    edges = torch.from_numpy(np.stack([graph.senders, graph.receivers]))
+    data, layer = Data(torch.tensor(graph.features), edges), SGConv(4, 3, K=2, cached=True)
+    layer(data.x, data.edge_index)
+    run = gnnviz.watch(layer, data)
+    run.log(loss=1.0)
+    found = run.response()
+    exact = (1 - found["eigenvalue"]) ** 2 * layer.lin.weight.norm().item() / 4**0.5
+    np.testing.assert_allclose(found["gain"], exact, atol=1e-5)
