@@ -19,6 +19,7 @@ def main() -> None:
         st.Page("pages/inspect.py", title="Inspect"),
         st.Page("pages/trees.py", title="Trees"),
         st.Page("pages/embeddings.py", title="Embeddings"),
+        st.Page("pages/limits.py", title="Limits"),
         st.Page("pages/compare.py", title="Compare"),
     ]
     page = st.navigation([*instant, *with_models, lessons], position="top")

@@ -15,7 +15,17 @@ from gnnviz.datasets import DATASETS
 from gnnviz.link import slug
 from gnnviz.models import MODELS
 
-PAGES = ["inspect", "train", "fixed-point", "spectral", "trees", "embeddings", "compare", "graph"]
+PAGES = [
+    "inspect",
+    "train",
+    "fixed-point",
+    "spectral",
+    "trees",
+    "embeddings",
+    "limits",
+    "compare",
+    "graph",
+]
 AT_ONCE = 3  # visitors, since each spends much of its time waiting for a timer
 
 

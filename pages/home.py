@@ -13,6 +13,7 @@ WAYS_IN = [
     ("inspect", "Inside a node", "frame_inspect"),
     ("trees", "Read a tree", "account_tree"),
     ("embeddings", "Explore t-SNE", "scatter_plot"),
+    ("limits", "Limits", "layers"),
     ("compare", "Compare", "compare_arrows"),
     ("lessons", "Lessons", "school"),
 ]

@@ -150,6 +150,15 @@ TABS = {
             "Credit training only with what the first two pictures do not show.",
         ),
     ),
+    "limits": _named(
+        Tab(
+            "over-smoothing",
+            "Over-smoothing",
+            "Each layer mixes a node with its neighbours. After too many, all nodes look alike: "
+            "watch for a cloud whose colours run together into one dot.",
+            r"E(H) = \operatorname{tr}\left(H^\top (I - \hat A)\,H\right) / \|H\|^2",
+        ),
+    ),
     "compare": _named(
         Tab(
             "curves",

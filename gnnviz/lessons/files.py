@@ -17,7 +17,17 @@ from gnnviz.link import OWN, Link, slug
 from gnnviz.params import choose, quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
-PAGES = ("graph", "train", "fixed-point", "spectral", "inspect", "trees", "embeddings", "compare")
+PAGES = (
+    "graph",
+    "train",
+    "fixed-point",
+    "spectral",
+    "inspect",
+    "trees",
+    "embeddings",
+    "limits",
+    "compare",
+)
 _BUILT_IN = ASSETS / "lessons"
 HIDDEN = "data,model,share"  # unless a step's link says otherwise
 _MOST_BYTES = 2**20

@@ -9,6 +9,7 @@ import torch
 
 from gnnviz import atomic
 from gnnviz.analysis import recording
+from gnnviz.analysis.depth import depth
 from gnnviz.analysis.influence import influence
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.response import measure, response
@@ -129,6 +130,11 @@ class Result:
         """
         with progress_bar("Measuring"):
             return response(measure(self._network(epoch))).to_dict()
+
+    @usual_modes()
+    def depth(self, epoch: int | None = None) -> dict[str, Any]:
+        """Five measures of each layer, and whether the network is over-smoothed or dead."""
+        return depth(self._network(epoch)).to_dict()
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `gnnviz train --json` prints."""

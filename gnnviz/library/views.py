@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gnnviz import link
 from gnnviz.analysis import response, workings
+from gnnviz.analysis.depth import depth
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
 from gnnviz.analysis.network import Network
@@ -15,6 +16,7 @@ from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import embeddings, filters, fixed_point, training, trees, watched
+from gnnviz.figures.depth import by_layer, sampled_epochs
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
 from gnnviz.figures.payload import Payload
@@ -135,6 +137,14 @@ def _exact_filters(run: Run, network: Network, node: object) -> Shown:
     )
 
 
+def _depth(run: Run, network: Network) -> Shown:
+    epochs, tab = sampled_epochs(run, network.epoch), TABS["limits"]["over-smoothing"]
+    found = tracked("Epochs", epochs, lambda epoch: depth(Network.at(run, epoch)))
+    sentence = found[epochs.index(network.epoch)].finding.sentence
+    caption = f"Epoch {network.epoch}: {sentence}"
+    return tab._replace(caption=caption), by_layer(found, run.task, network.epoch)
+
+
 def _equation(
     run: Run, network: Network, *, node: object = None, item: object = None, layer: object = None
 ) -> Shown:
@@ -226,6 +236,7 @@ VIEWS = {
     "influence": View(_influence),
     "picture": View(_picture),
     "what-if": View(_what_if),
+    "depth": View(_depth),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
 _RECORDED = ("training", "embeddings", "filters", "depth")  # which need no live model

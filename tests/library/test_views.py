@@ -23,7 +23,16 @@ from gnnviz.library import progress
 from gnnviz.models import MODELS
 from tests.figures.test_payload import unpack
 
-EVERYWHERE = {"training", "embeddings", "filters", "equation", "influence", "picture", "what-if"}
+EVERYWHERE = {
+    "training",
+    "embeddings",
+    "filters",
+    "equation",
+    "influence",
+    "picture",
+    "what-if",
+    "depth",
+}
 TABBED = {
     "training": ["progress"],
     "embeddings": TABS["embeddings"],
