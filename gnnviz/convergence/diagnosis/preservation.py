@@ -22,7 +22,7 @@ CONTAINERS = frozenset({"builtins", "collections", "functools", "types"})
 class Snapshot:
     """The state of all that `step` refers to. Leaving the `with` block restores it."""
 
-    def __init__(self, step: Callable[[Any], Any]) -> None:
+    def __init__(self, step: Callable[[Any], Any], loose_bytes: int = LOOSE_BYTES) -> None:
         # A program that has not imported torch holds no tensors, and should not wait for it.
         self._torch: Any = sys.modules.get("torch")
         self._undo: list[Callable[[], Any]] = []
@@ -35,7 +35,7 @@ class Snapshot:
         self.training_layers: list[str] = []
         self._owned: set[int] = set()
         arrays = [item for item in self._reachable(step) if self._note(item)]
-        room = LOOSE_BYTES
+        room = loose_bytes
         for array in sorted(arrays, key=lambda array: array.nbytes):
             if id(array) not in self._owned:
                 room -= array.nbytes

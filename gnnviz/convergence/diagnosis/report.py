@@ -64,7 +64,10 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report and its replay as JSON. The file appears whole or not at all."""
-        report_file.write(path, self.to_dict(), self.replay)
+        atomic.write(path, self._dumped())
+
+    def _dumped(self) -> bytes:
+        return report_file.dumped(self.to_dict(), self.replay)
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write the report and its animated replay as one web page that works offline."""

@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-import os
 import reprlib
 import sys
 import zlib
@@ -12,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz import atomic
 from gnnviz.convergence.diagnosis.replay import ARRAYS, AXIS_LIMITS, MAX_STEPS, Replay
 from gnnviz.errors import GnnvizError
 
@@ -69,7 +67,7 @@ FIELDS: dict[str, Callable[[Any], bool]] = {
 }
 
 
-def write(path: str | os.PathLike[str], fields: dict[str, Any], replay: Replay) -> None:
+def dumped(fields: dict[str, Any], replay: Replay) -> bytes:
     arrays = {}
     for name, (dtype, _) in ARRAYS.items():
         array = getattr(replay, name)
@@ -77,7 +75,7 @@ def write(path: str | os.PathLike[str], fields: dict[str, Any], replay: Replay) 
         data = base64.b64encode(raw).decode()
         arrays[name] = {"shape": array.shape, "crc32": zlib.crc32(raw), "data": data}
     document = {"format": FORMAT, "version": VERSION, **fields, "replay": arrays}
-    atomic.write(path, json.dumps(document, allow_nan=False).encode())
+    return json.dumps(document, allow_nan=False).encode()
 
 
 def read(data: bytes) -> tuple[dict[str, Any], Replay]:
