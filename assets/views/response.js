@@ -33,7 +33,7 @@ export default class ResponseView {
     this.layer = new Picker("Layer", redraw);
     this.laplacian = new Picker("Laplacian", redraw);
     this.response = new Chart("The measured response", FREQUENCY, {
-      label: "Change in the layer, for a change of 1 in the features",
+      label: "Change out ÷ change in",
     });
     this.shapes = new Chart("The gain of each layer", FREQUENCY, {
       label: "Gain ÷ its peak",

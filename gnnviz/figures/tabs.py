@@ -76,9 +76,9 @@ TABS = {
         Tab(
             "measured",
             "Measured",
-            "The features are nudged by a wave of frequency λ. The gain is how much of that wave "
-            "comes out, and the leak is what comes out as other waves. A filter leaks nothing.",
-            r"\text{gain}^2 + \text{leak}^2 = \|J v_\lambda\|^2,\quad "
+            "Nudge the features X by a wave v of frequency λ, and a layer H changes by Jv. The "
+            "gain is how much of that wave comes out. The leak comes out as other waves.",
+            r"\text{gain}^2 + \text{leak}^2 = \|J v\|^2,\quad "
             r"J = \frac{\partial H}{\partial X}",
         ),
         Tab(

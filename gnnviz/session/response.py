@@ -10,6 +10,7 @@ from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import job_for
 from gnnviz.session.session import Session
+from gnnviz.spectral.response import EXACT_NODES
 
 
 def measured_so_far(
@@ -20,7 +21,9 @@ def measured_so_far(
     epochs = response.epochs_to_measure(run.task, run.snapshots.by_epoch, live.epoch)
     if playing:  # only the epochs that will still be wanted when it stops
         epochs = epochs[: -1 if response.is_cheap(run.task) else 1]
-    sizes = dict.fromkeys(reversed(epochs), Size.BULK) | dict.fromkeys(epochs[-1:], Size.LONG)
+    # The epoch that is shown goes first, and on a small graph it waits for no long job.
+    first = Size.QUICK if run.setup.graph.node_count <= EXACT_NODES else Size.LONG
+    sizes = dict.fromkeys(reversed(epochs), Size.BULK) | dict.fromkeys(epochs[-1:], first)
     jobs = {e: job_for(session, live, response.measure, e, size) for e, size in sizes.items()}
     session.only(response.measure, *jobs.values())
     done = {epoch: found for epoch, job in jobs.items() if (found := collect(job)) is not None}

@@ -78,7 +78,7 @@ class ExactAxis:
     def __init__(self, matrix: sparse.csr_array, scale: np.ndarray) -> None:
         values, vectors = np.linalg.eigh(matrix.toarray())
         firsts = np.flatnonzero(np.diff(values, prepend=-1) > 1e-6)
-        self.eigenvalues = values[firsts].round(12).clip(0, 2)
+        self.eigenvalues = abs(values[firsts].round(12)).clip(max=2)
         self.shares = np.diff(firsts, append=len(values)) / len(values)
         self.density = np.histogram(values.round(9).clip(0, 2), BINS, (0, 2))[0] / len(values)
         self._firsts, self._vectors, self._scale = firsts, vectors, scale[:, None]
