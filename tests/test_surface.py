@@ -60,6 +60,7 @@ def command():
         (file := Path(folder) / "a.csv").write_text("a,b\nb,c\n")
         outputs = {
             "list": printed("list", "--json"),
+            "check": printed("check", APP / "examples" / "my_model.py", "--json"),
             "info": printed("info", file, "--json"),
             "train": printed(*train, "karate"),
             "folds": printed(*train, "toy-bond-count", "--cross-validate"),

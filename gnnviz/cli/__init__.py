@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from io import TextIOWrapper
 
-from gnnviz.cli import fetching, info, listing, reproducing, serving, sweeping, training
+from gnnviz.cli import checking, fetching, info, listing, reproducing, serving, sweeping, training
 from gnnviz.cli.parser import Parser
 from gnnviz.errors import GnnvizError
 
@@ -18,6 +18,7 @@ _COMMANDS = [
     ("fetch", fetching.configure, "download data, and prepare its layouts and spectra"),
     ("train", training.configure, "train a model and print its scores"),
     ("sweep", sweeping.configure, "vary one setting or the model, over several seeds"),
+    ("check", checking.configure, "test the models in a Python file for common faults"),
     ("reproduce", reproducing.configure, "run the papers' experiments, and compare the scores"),
 ]
 _READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)

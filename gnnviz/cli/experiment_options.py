@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
-from gnnviz.cli import file_options, vectors_option
+from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
 from gnnviz.datasets.sources import task_of
 from gnnviz.datasets.task import Task
@@ -26,7 +26,8 @@ def configure(parser: Parser, models: str, required: bool = True) -> None:
     parser.add_argument(
         "--data", required=required, metavar="NAME|FILE", help="a data set or a file"
     )
-    parser.add_argument("--model", required=required, metavar="NAME", help=models)
+    parser.add_argument("--model", metavar="NAME", help=models)
+    model_files.configure(parser)
     for name, declared in settings.items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar="VALUE", help=declared.help)
     vectors_option.configure(parser)

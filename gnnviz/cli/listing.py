@@ -8,11 +8,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from gnnviz.cli import model_files
 from gnnviz.cli.parser import Parser
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    model_files.configure(parser)
     parser.set_defaults(run=run)
 
 
@@ -20,10 +22,11 @@ def run(options: Namespace) -> None:
     from gnnviz.datasets import DATASETS
     from gnnviz.models import MODELS
 
+    model_files.tell_of_faults(own := model_files.loaded(model_files.given(options)))
     tables: dict[str, list[dict[str, Any]]] = {
         "models": [
-            {"name": name, "paper": spec.paper, "params": spec().values()}
-            for name, spec in MODELS.items()
+            {"name": spec.name, "paper": spec.paper, "params": spec().values()}
+            for spec in (*own, *MODELS.values())
         ],
         "datasets": [
             {"name": name, "summary": dataset.summary, "download": dataset.downloaded}

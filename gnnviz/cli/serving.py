@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
-from gnnviz.cli import file_options, vectors_option
+from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
 from gnnviz.errors import GnnvizError
 from gnnviz.formats import Choices
@@ -34,6 +34,7 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--lessons", metavar="FOLDER", help="add these lessons to the built-in ones"
     )
+    model_files.configure(parser, "served_files")
     vectors_option.configure(parser)
     file_options.configure(parser)
     parser.set_defaults(run=run)
@@ -60,6 +61,8 @@ def run(options: Namespace) -> None:
     from gnnviz.ui.launch import EVERY_ADDRESS, open_on, open_run, serve
 
     vectors_option.offered(options)
+    if options.served_files:
+        _offer_models(options.served_files)
     if options.open is not None:
         open_run(options.open)
     if options.data is not None:
@@ -70,6 +73,17 @@ def run(options: Namespace) -> None:
     if options.host in EVERY_ADDRESS:
         _announce(port)
     serve(options.host, port)
+
+
+def _offer_models(paths: list[str]) -> None:
+    from gnnviz.models.own.from_file import paths_of
+    from gnnviz.models.own.served import SERVED
+
+    SERVED.start(paths_of(paths))
+    model_files.tell_what_was_skipped(SERVED.specs)
+    model_files.tell_of_faults(SERVED.specs)
+    titles = ", ".join(spec.title for spec in SERVED.specs)
+    print(f"The list of models now begins with {titles}. Saving reloads them.", flush=True)
 
 
 def _offer_lessons(folder: str) -> None:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from gnnviz.cli import experiment_options
+from gnnviz.cli import experiment_options, model_files
 from gnnviz.cli.parser import Parser
 from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
@@ -17,6 +17,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.params import Param
 
 if TYPE_CHECKING:
+    from gnnviz.models.parts.spec import ModelSpec
     from gnnviz.sweeps.ledger import Ledger
     from gnnviz.sweeps.plan import Row, Trial
     from gnnviz.training.experiment import Experiment
@@ -53,14 +54,18 @@ def run(options: Namespace) -> None:
     values = values_in(" ".join(options.values or ()))
     if values and not options.vary:
         raise GnnvizError("--values needs --vary SETTING. To compare models, use --model A,B.")
+    names, files = values_in(options.model or ""), model_files.given(options)
     if (options.vary or "").strip().lower() == "model":
-        options.model, options.vary, values = ",".join([options.model, *values]), "", []
+        names, options.vary, values = [*names, *values], "", []
+    if not names and not files:
+        raise GnnvizError("Give --model or --model-file. See gnnviz sweep --help.")
+    specs = model_files.chosen(names, model_files.loaded(files))
     # A slip is refused before any download.
-    plan(_experiments(options, "", None), options.vary, values, options.seeds)
+    plan(_experiments(specs, options, "", None), options.vary, values, options.seeds)
     ledger = Ledger(options.out, experiment_options.tell)
-    with experiment_options.progress_bars() as bars:
+    with experiment_options.progress_bars() as bars, model_files.prints_aside():
         name, task, notes = experiment_options.load(options, bars)
-        trials = plan(_experiments(options, name, task), options.vary, values, options.seeds)
+        trials = plan(_experiments(specs, options, name, task), options.vary, values, options.seeds)
         rows = completed(trials, task, ledger, options, bars)
     experiment_options.tell(*notes)
     Console(markup=False).print(_summary(rows))
@@ -99,13 +104,12 @@ def _results(
     return runners.locally(trials, task, jobs)
 
 
-def _experiments(options: Namespace, data: str, task: Task | None) -> "list[Experiment]":
+def _experiments(
+    specs: "list[type[ModelSpec]]", options: Namespace, data: str, task: Task | None
+) -> "list[Experiment]":
     """A model's parameter goes to those models that have it."""
-    from gnnviz import models
-    from gnnviz.sweeps.plan import values_in
     from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 
-    specs = dict.fromkeys(map(models.find, values_in(options.model) or [""]))
     given = experiment_options.settings(options)
 
     def has(spec: Any, key: str) -> bool:
@@ -115,7 +119,7 @@ def _experiments(options: Namespace, data: str, task: Task | None) -> "list[Expe
         return {k: v for k, v in given.items() if has(spec, k) or not any(has(s, k) for s in specs)}
 
     recipe = task.recipe if task else None
-    return [Experiment.of(data, spec.name, own(spec), recipe) for spec in specs]
+    return [Experiment.of(data, spec, own(spec), recipe) for spec in specs]
 
 
 def _summary(rows: "list[Row]") -> Table:

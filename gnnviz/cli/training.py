@@ -13,7 +13,7 @@ from typing import Any
 from rich.progress import Progress
 
 from gnnviz import atomic
-from gnnviz.cli import experiment_options, file_options
+from gnnviz.cli import experiment_options, file_options, model_files
 from gnnviz.cli.parser import Parser
 from gnnviz.datasets.sources import content
 from gnnviz.errors import GnnvizError
@@ -21,6 +21,10 @@ from gnnviz.formats import Choices
 from gnnviz.params import quoted
 
 _PARTS = ("train", "validation", "test")
+_NOT_RESUMABLE = (
+    "A run of your own model cannot be resumed, since its file holds no code and no state of the "
+    "optimiser. Train it again with --model-file and more --epochs: a seed repeats its numbers."
+)
 
 
 def configure(parser: Parser) -> None:
@@ -36,12 +40,13 @@ def configure(parser: Parser) -> None:
 
 def run(options: Namespace) -> None:
     from gnnviz.analysis import recording
+    from gnnviz.models.own.model import OwnSpec
 
     if options.cross_validate and (options.save or options.resume):
         raise GnnvizError("A run file holds one fold. Leave out --cross-validate, and use --fold.")
     if options.save is not None:
         atomic.check_writable(options.save)
-    with experiment_options.progress_bars() as bars:
+    with experiment_options.progress_bars() as bars, model_files.prints_aside():
         training, notes = (_resumed(options), ()) if options.resume else _begun(options, bars)
         bar = bars.add_task("Training", total=training.experiment.training.epochs)
         with _deferring_interrupt(bool(options.save)) as interrupted:
@@ -55,7 +60,8 @@ def run(options: Namespace) -> None:
         if training.failure:
             raise GnnvizError(f"{training.failure} {moved}".strip())
     if not training.ending:
-        stop = f"Saved at epoch {training.epoch}. Go on with --resume."
+        resumable = not isinstance(training.experiment.model, OwnSpec)
+        stop = f"Saved at epoch {training.epoch}." + " Go on with --resume." * resumable
         experiment_options.tell(f"{moved} {stop}".strip())
         raise KeyboardInterrupt
     experiment_options.tell(*notes)
@@ -83,20 +89,26 @@ def _begun(options: Namespace, bars: Progress) -> tuple[Any, tuple[str, ...]]:
     from gnnviz.training.experiment import Experiment
     from gnnviz.training.run import Run
 
-    if missing := [f"--{name}" for name in ("data", "model") if getattr(options, name) is None]:
+    names, files = [] if options.model is None else [options.model], model_files.given(options)
+    needed = {"--data": options.data is not None, "--model": names or files}
+    if missing := [flag for flag, there in needed.items() if not there]:
         raise GnnvizError(f"Give {' and '.join(missing)}, or --resume. See gnnviz train --help.")
     given = experiment_options.settings(options)
-    Experiment.of("", options.model, given)  # a slip is refused before any download
+    (spec,) = model_files.chosen(names, model_files.loaded(files))
+    Experiment.of("", spec, given)  # a slip is refused before any download
     if options.cross_validate and "fold" in given:
         raise GnnvizError("--cross-validate trains on every fold, so leave out --fold.")
     name, task, notes = experiment_options.load(options, bars)
-    experiment = Experiment.of(name, options.model, given, task.recipe)
+    experiment = Experiment.of(name, spec, given, task.recipe)
     return (CrossValidation if options.cross_validate else Run)(experiment, task), notes
 
 
 def _resumed(options: Namespace) -> Any:
     from gnnviz.training import run_file
+    from gnnviz.training.recording import Recording
 
+    if model_files.given(options):
+        raise GnnvizError(_NOT_RESUMABLE)
     given = experiment_options.settings(options)
     named = options.data or options.model or options.nodes
     if named or given.keys() - {"epochs", "patience"} or file_options.choices(options) != Choices():
@@ -105,6 +117,8 @@ def _resumed(options: Namespace) -> Any:
             "can change."
         )
     saved = run_file.opened(content(options.resume))
+    if isinstance(saved, Recording):
+        raise GnnvizError(_NOT_RESUMABLE)
     return saved.resumed(saved.experiment.lasting(**given))
 
 

@@ -1,5 +1,6 @@
 """One file a model. Every file here that defines a named `ModelSpec` is registered."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from inspect import getmembers, isclass
 from pkgutil import iter_modules
@@ -19,7 +20,13 @@ def _discover() -> dict[str, type[ModelSpec]]:
     return {spec.name: spec for spec in sorted(specs, key=lambda spec: spec.position)}
 
 
-MODELS = _discover()
+BUILT_IN = MODELS = _discover()
+
+
+def offer(own: Iterable[type[ModelSpec]]) -> None:
+    """Add a server's own models, in the place of its last. Other threads may be reading those."""
+    global MODELS
+    MODELS = BUILT_IN | {spec.name: spec for spec in own}
 
 
 def find(name: object) -> type[ModelSpec]:

@@ -10,6 +10,7 @@ from typing import Any
 from gnnviz.datasets.task import Task
 from gnnviz.datasets.variations import VARIATIONS
 from gnnviz.errors import GnnvizError
+from gnnviz.models.own.from_file import FileSpec
 from gnnviz.params import Param, Value, choose, quoted
 from gnnviz.training.experiment import MODEL_PREFIX, SEED, Experiment, Training
 from gnnviz.training.exports import flat
@@ -32,7 +33,13 @@ class Trial:
         """Equal for trials that must give equal scores. `digest` is the task's."""
         experiment = self.experiment
         facts = (digest, experiment.model.name, experiment.settings(), self.setting, self.value)
-        return "k" + blake2b(repr(facts).encode(), digest_size=8).hexdigest()
+        return "k" + blake2b((repr(facts) + self.code).encode(), digest_size=8).hexdigest()
+
+    @property
+    def code(self) -> str:
+        """Which version of which file, for a user's own model."""
+        spec = self.experiment.model
+        return f"{spec.source.name} {spec.source.version}" if isinstance(spec, FileSpec) else ""
 
     def row(self, **outcome: Any) -> Row:
         experiment = self.experiment
@@ -43,6 +50,7 @@ class Trial:
             "value": self.value,
             "seed": experiment.seed,
             "error": "",
+            **({"code": self.code} if self.code else {}),
             **outcome,
         }
 
@@ -100,7 +108,9 @@ def _trial(experiment: Experiment, setting: str, value: Value) -> Trial:
     if setting == "epochs":
         experiment = experiment.lasting(value)
     elif setting in experiment.settings():
-        changed = Experiment.of("", experiment.model.name, experiment.settings() | {setting: value})
+        changed = Experiment.of(
+            "", type(experiment.model), experiment.settings() | {setting: value}
+        )
         experiment = replace(changed, data=experiment.data)
     return Trial(experiment, setting, value)
 

@@ -40,7 +40,7 @@ def _named_row(trial: Trial, task: Task) -> tuple[Trial, Row]:
 
 
 def on_cluster(trials: Sequence[Trial], task: Task, address: str) -> Iterator[tuple[Trial, Row]]:
-    """The workers need gnnviz and nothing else: the data and any word vectors are sent to them."""
+    """The workers need no file of ours: the data, word vectors and model files are sent to them."""
     try:
         from distributed import Client, as_completed
     except ImportError:

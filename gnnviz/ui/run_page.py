@@ -20,7 +20,7 @@ from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
 from gnnviz.ui import jobs, state
-from gnnviz.ui.controls import model_picker, run_controls
+from gnnviz.ui.controls import model_file, model_picker, run_controls
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.share_menu import Files, share_menu
 from gnnviz.ui.explanation import explain, row
@@ -129,6 +129,8 @@ def open_run_page(
     says so. With `start`, a new run trains at once. `files` gives the page's own downloads.
     """
     session, toolbar, notices = state.current(), row("toolbar"), st.container(key="notices")
+    with notices:
+        model_file.follow_saves()
     data = data or all_data(session)
     experiment = experiments.for_page(session, needs, data.shown)
     with toolbar:
@@ -148,8 +150,9 @@ def open_run_page(
         if not session.selection.hides("share"):
             run_controls.pin_button(live)
             share_menu(live, files)
-    chosen = experiments.models_that_are(ModelSpec, session)[session.selection.model]
     shown = experiment.model
+    # A save may have taken the chosen one away meanwhile.
+    chosen = experiments.models_that_are(ModelSpec, session).get(session.selection.model, shown)
     stand_in = f"**{chosen.title} {lacks}, so this is the {shown.title}.** "
     return RunPage(live, playing, notices, progress, stand_in * (chosen.name != shown.name))
 
@@ -159,6 +162,6 @@ def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:
         say(data.why)
     session = state.current()
     live = experiments.run_of(session, experiment, chosen_task(data.shown), jobs.IN_WORKER)
-    experiments.show(session, live, start)
+    experiments.show(session, live, model_file.replaces_a_started_run(live) or start)
     scene_of(live.run.task, jobs.IN_WORKER)
     return live

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from gnnviz.cli import main
 from gnnviz.datasets.built_in.generators import BlockModel
 from gnnviz.datasets.variations import with_homophily, with_label_rate
 from gnnviz.errors import GnnvizError
+from gnnviz.folders import APP
 from gnnviz.graphs.statistics import statistics
 from gnnviz.models.gcn import GCN
 from gnnviz.sweeps import papers, runners
@@ -53,20 +55,23 @@ def untimed(path):
 
 def test_rows_equal_single_runs_on_one_core_on_two_and_on_a_cluster(tmp_path):
     one, two, far = (tmp_path / f"{name}.csv" for name in "abc")
-    main([*SWEEP, "--out", str(one), "--jobs", "1"])
-    main([*SWEEP, "--out", str(two), "--jobs", "2"])
+    file = APP / "examples" / "my_model.py"
+    sweep = [*SWEEP, "--model-file", str(file), "--model", "gcn,mlp,MyNet"]
+    main([*sweep, "--out", str(one), "--jobs", "1"])
+    main([*sweep, "--out", str(two), "--jobs", "2"])
     options = {
         "host": "127.0.0.1",
         "dashboard_address": None,
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }
     with LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
-        main([*SWEEP, "--out", str(far), "--scheduler", cluster.scheduler_address])
+        main([*sweep, "--out", str(far), "--scheduler", cluster.scheduler_address])
     assert untimed(one) == untimed(two) == untimed(far)
-    assert len(rows(one)) == 12
+    assert len(rows(one)) == 18
+    own = runpy.run_path(file)["MyNet"]
     for row in rows(one):
-        params = {"layers": row["value"]}
-        alone = gnnviz.train("karate", row["model"], params=params, epochs=4, seed=row["seed"])
+        model, params = (own, {}) if row["code"] else (row["model"], {"layers": row["value"]})
+        alone = gnnviz.train("karate", model, params=params, epochs=4, seed=row["seed"])
         assert float(row["test_loss"]) == alone.test["loss"]
 
 

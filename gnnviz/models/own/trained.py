@@ -46,7 +46,7 @@ class TrainedSpec(OwnSpec):
                 f"{self.title} has no weights to train. Keep a list of layers in nn.ModuleList, "
                 "and a weight in nn.Parameter."
             )
-        model = OwnModel(module, Usage(self.title, _called, of_graphs=of_graphs))
+        model = OwnModel(module, Usage(self.title, called, of_graphs=of_graphs))
         usage = model.examined(graph, seed=seed)
         binary = usage.width == 1 and outputs == 2
         if usage.width != outputs and not binary:
@@ -67,7 +67,7 @@ def spec_of(model: Any, name: str = "") -> type[TrainedSpec]:
     return TrainedSpec.named(name or named, make=model)
 
 
-def _called(module: nn.Module, inputs: Mapping[str, Any]) -> Any:
+def called(module: nn.Module, inputs: Mapping[str, Any]) -> Any:
     """One that asks for `batch` can pool each graph's nodes itself."""
     try:
         pools = "batch" in inspect.signature(type(module).forward).parameters

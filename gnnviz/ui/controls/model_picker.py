@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.models.own.from_file import FileSpec
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Param, Value
 from gnnviz.session import experiments
@@ -27,7 +28,7 @@ def model_picker(experiment: Experiment, needs: type[ModelSpec]) -> None:
 
     choice(
         "Model",
-        offered,
+        sorted(offered, key=lambda name: not issubclass(offered[name], FileSpec)),
         experiment.model.name,
         changed,
         format_func=lambda name: offered[name].title,
@@ -51,6 +52,8 @@ def settings_menu(experiment: Experiment) -> None:
         return
     with menu, st.container(width=680):
         for title, params in groups.items():
+            if not params:
+                continue
             st.markdown(f"**{title}**")
             with st.container(horizontal=True):
                 for key, declared in params.items():

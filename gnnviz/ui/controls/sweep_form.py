@@ -10,7 +10,7 @@ from gnnviz.datasets.variations import VARIATIONS
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.compare import setting_title
 from gnnviz.params import Param, Value
-from gnnviz.session.experiments import with_model
+from gnnviz.session.experiments import entry_of, with_model
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model
 from gnnviz.session.sweep import MOST_MODELS, Design, Sweep, start, sweep_shown
@@ -35,13 +35,15 @@ def sweep_form(live: LiveRun, notices: Any) -> Sweep | None:
         shown = sweep_shown(session, task, chosen_task)
     # The form begins as the sweep that is shown, unless the toolbar has moved on from that.
     last = shown.design if shown and shown.task is task else None
-    last = last if last and own in last.experiments else None
+    last = last if last and entry_of(own) in map(entry_of, last.experiments) else None
     row = st.container(horizontal=True, vertical_alignment="bottom")
+    specs = models.MODELS  # read once, since a model file may be saved meanwhile
+    named = [one.model.name for one in (last.experiments if last else [own])]
     chosen = row.multiselect(
         "Models",
-        models.MODELS,
-        [one.model.name for one in (last.experiments if last else [own])],
-        format_func=lambda name: models.MODELS[name].title,
+        specs,
+        [name for name in named if name in specs],
+        format_func=lambda name: specs[name].title,
         max_selections=MOST_MODELS,
         width=360,
     )
@@ -67,6 +69,9 @@ def sweep_form(live: LiveRun, notices: Any) -> Sweep | None:
         if shown.task is not task:
             with notices:
                 say("The results below are of other data. Press Run the sweep for these.", "notice")
+        elif any(type(one.model) not in specs.values() for one in shown.design.experiments):
+            with notices:
+                say("The results below are of earlier code. Press Run the sweep again.", "notice")
     return shown
 
 
