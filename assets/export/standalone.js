@@ -26,7 +26,32 @@ async function read(text) {
  *   the state in which the app saved it
  * @param {HTMLElement} status says what to do about a click that only Python can answer
  */
-export async function play(View, root, status) {
+export function play(View, root, status) {
+  const opened = open(View, root, status);
+  /** @type {?{payload: Uint8Array, summary: string}} */
+  let latest = null;
+  // From widget.js, while a model trains. A frame that is out of sight draws only the last.
+  addEventListener("message", async ({ source, data }) => {
+    if (source !== parent || !ArrayBuffer.isView(data?.payload)) return;
+    const waiting = latest;
+    latest = data;
+    if (waiting) return;
+    const update = await opened;
+    requestAnimationFrame(() => {
+      if (!latest) return;
+      const { payload, summary } = latest;
+      latest = null;
+      update(unpack(new Uint8Array(payload.buffer, payload.byteOffset, payload.byteLength)));
+      document.querySelector("h1 small")?.replaceChildren(summary);
+    });
+  });
+}
+
+/**
+ * @param {View} View @param {HTMLElement} root @param {HTMLElement} status
+ * @returns {Promise<(values: object) => void>} draws other values on the same scenes
+ */
+async function open(View, root, status) {
   const { payloads = "", state } = root.dataset;
   delete root.dataset.payloads; // or else every frame of a video would hold them
   delete root.dataset.state;
@@ -55,4 +80,5 @@ export async function play(View, root, status) {
   view.update(opening);
   new SharedColour(root).follow(values.colour);
   if (state) restore(root, JSON.parse(state));
+  return (later) => view.update({ ...opening, ...later, scenes });
 }

@@ -7,12 +7,12 @@ import numpy as np
 
 from gnnviz.analysis.network import Network, in_order
 from gnnviz.datasets.task import UNLABELLED
-from gnnviz.embedding.frames import Method
+from gnnviz.embedding.frames import Method, frames
 from gnnviz.figures import fields
 from gnnviz.figures.embeddings import Series, side_by_side
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import PART_NAMES, predicted
-from gnnviz.figures.scene import scene_of
+from gnnviz.figures.scene import of_points, scene_of
 from gnnviz.figures.tabs import Tab
 from gnnviz.figures.training import charted_epochs
 from gnnviz.training.logged import LOGGED, LoggedRun
@@ -20,41 +20,50 @@ from gnnviz.training.logged import LOGGED, LoggedRun
 TAB = Tab(
     "progress",
     "Progress",
-    "What you logged, beside what the model predicts and how its last hidden layer sorts the data.",
+    "What the model predicts, its last hidden layer in two dimensions, and its curves.",
 )
 _MOST_SCORED = 40
-_MOST_CHARTS = 12
-_NORMS = {"weight_norm": "Length of all weights", "gradient_norm": "Length of their gradient"}
+_NORMS = {"weight_norm": "weights", "gradient_norm": "gradient"}
+_STROKES = ("training", "validation", "test")
+_NOT_FINITE = "The outputs are infinite or not a number, so the model predicts nothing."
 _PARTS = {"train": "training", "val": "validation", "valid": "validation", "test": "test"}
 
 
-def progress(run: LoggedRun, network: Network, training: bool = False) -> Payload:
-    """While it is `training`, no epoch but this one is scored, since each takes a forward pass."""
+def progress(
+    run: LoggedRun, network: Network, training: bool = False, previous: np.ndarray | None = None
+) -> Payload:
+    """While it is `training`, no epoch but this one is scored, since each takes a forward pass.
+
+    The PCA is turned to match the `previous` one's points, so that it does not flip.
+    """
     task, scene, kept = run.task, scene_of(run.task), sorted(run.snapshots.by_epoch)
     run.score([network.epoch] if training else [*kept[:: len(kept) // _MOST_SCORED + 1], kept[-1]])
     history = run.history[:]
-    logged, measured = _logged(history), _measured(history, bool(len(task.split.validation)))
-    charts = sorted([*logged, *measured], key=lambda chart: chart["title"] in _NORMS.values())
+    curves = _by_name(history)
+    logged, measured = _logged(curves), _measured(history, bool(len(task.split.validation)))
+    charts = [*logged[:1], *measured, *logged[1:], *_norms(curves)]
 
     layer = in_order(network.layers_of(np.zeros(1, dtype=int)))[-2:][0]
     embedding = Series("", network.epoch, layer, Method()).embedding(run, measured=False)
-    embedding.advance()
+    embedding.add(0, frames([embedding.stages[0].activations], previous, Method(), None))
     pca = side_by_side([(task, layer.lower(), embedding)])
-
-    colours = [predicted(task, network.predictions[None], scene.nodes)]
-    labelled, wrong = task.targets != UNLABELLED, None
-    if labelled.any():
-        name = "True class" if task.values is None else "True value"
-        colours.append(fields.classes(name, task.per_node(task.targets)[None, scene.nodes]))
+    picture, wrong = pca.values["pictures"][0], None
     if task.values is None:
-        wrong = task.per_node(labelled & (network.predictions != task.targets), False)[scene.nodes]
+        mistakes = (task.targets != UNLABELLED) & (network.predictions != task.targets)
+        wrong = task.per_node(mistakes, False)[scene.nodes]
+    else:  # on the predictions' scale, in place of ranges of values
+        truth = fields.amounts("True value", of_points(task, task.values, np.nan))
+        scale = {end: picture["fields"][1][end] for end in ("low", "high")}
+        picture["fields"][0] = truth | scale
+    guesses = np.nan_to_num(network.predictions, posinf=0, neginf=0)
     values = {
         "epoch": network.epoch,
-        "horizon": max(1, len(history) - 1),
-        "fields": colours,
+        "horizon": len(history) - 1,
+        "prediction": predicted(task, guesses[None], scene.nodes),
+        "failure": "" if np.isfinite(network.outputs.numpy()).all() else _NOT_FINITE,
         "wrong": wrong,
-        "pca": pca.values["pictures"][0],
-        "charts": charts[:_MOST_CHARTS],
+        "pca": picture,
+        "charts": charts,
     }
     data = {
         "predictions": network.predictions,
@@ -63,33 +72,59 @@ def progress(run: LoggedRun, network: Network, training: bool = False) -> Payloa
     data["points"] = pca.data[f"{layer.lower()}/points"]
     for chart in measured:
         for curve in chart["curves"]:
-            data |= {"scored_epochs": curve["x"], f"scored_{curve['key']}": curve["y"]}
-    rows = [row[LOGGED] for row in history[1:]]
+            data |= {"scored_epochs": curve["x"].astype(int), f"scored_{curve['key']}": curve["y"]}
     data["epochs"] = np.arange(1, len(history))
-    for name in dict.fromkeys(name for row in rows for name in row):
-        data[name] = np.array([row.get(name, np.nan) for row in rows])
+    for name, (epochs, numbers) in curves.items():
+        data[name] = np.full(len(history) - 1, np.nan)
+        data[name][epochs.astype(int) - 1] = numbers
     return Payload("watched", values, (scene, *pca.scenes), data)
 
 
-def _logged(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Names that differ only in a word such as `val` share a chart."""
-    by_name: dict[str, list[tuple[int, float]]] = {}
-    for epoch, row in enumerate(history):
+def _by_name(history: list[dict[str, Any]]) -> dict[str, np.ndarray]:
+    """For each name, the epochs at which it was logged and its values."""
+    points: dict[str, list[tuple[int, float]]] = {}
+    for epoch, row in enumerate(history[1:], start=1):
         for name, value in row[LOGGED].items():
-            by_name.setdefault(name, []).append((epoch, value))
-    charts: dict[str, dict[str, Any]] = {}
-    for name, points in by_name.items():
+            points.setdefault(name, []).append((epoch, value))
+    return {name: np.array(each).T for name, each in points.items()}
+
+
+def _logged(curves: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    """Names that differ only in a word such as `val` share a chart."""
+    groups: dict[str, list[tuple[int, str]]] = {}
+    for name in (name for name in curves if name not in _NORMS):
         words = re.split("[_/ .-]", name)
         parts = [_PARTS.get(word.lower(), word.lower()) for word in words]
-        rest = [
-            word for word, part in zip(words, parts, strict=True) if part not in _PARTS.values()
-        ]
-        title = _NORMS.get(name) or " ".join(rest) or name
-        part = next((part for part in parts if part in _PARTS.values()), None)
-        x, y = np.array(points)[charted_epochs(len(points))].T
-        chart = charts.setdefault(title, {"title": title, "label": "Logged", "curves": []})
-        chart["curves"].append({"name": name, "part": part, "x": x, "y": y})
-    return list(charts.values())
+        rest = [word for word, part in zip(words, parts, strict=True) if part not in _STROKES]
+        stroke = next((_STROKES.index(part) for part in parts if part in _STROKES), 0)
+        groups.setdefault(" ".join(rest) or name, []).append((stroke, name))
+    charts = []
+    for title, named in groups.items():
+        drawn, free = [], 0
+        for usual, name in sorted(named):
+            drawn.append(_curve(name, stroke := max(usual, free), curves[name]))
+            free = stroke + 1
+        charts.append(_chart(title, "As logged", drawn))
+    return charts
+
+
+def _norms(curves: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    named = enumerate(_NORMS.items())
+    drawn = [_curve(word, i, curves[name]) for i, (name, word) in named if name in curves]
+    return [_chart("Weights and gradient", "Length", drawn) | {"log": True}] if drawn else []
+
+
+def _curve(name: str, stroke: int, points: np.ndarray) -> dict[str, Any]:
+    x, y = points[:, charted_epochs(points.shape[1])]
+    lost = points[0, ~np.isfinite(points[1])][:1]
+    # Packing would turn an infinity into the largest number, and so flatten the rest.
+    y = np.where(np.isfinite(y), y, np.nan)
+    return {"name": name, "stroke": stroke, "x": x, "y": y, "lost": lost.tolist()}
+
+
+def _chart(title: str, label: str, curves: list[dict[str, Any]]) -> dict[str, Any]:
+    lost = min((epoch for curve in curves for epoch in curve.pop("lost")), default=None)
+    return {"title": title, "label": label, "curves": curves, "lost": lost}
 
 
 def _measured(history: list[dict[str, Any]], validated: bool) -> list[dict[str, Any]]:
@@ -101,14 +136,13 @@ def _measured(history: list[dict[str, Any]], validated: bool) -> list[dict[str, 
     parts = [part for part in PART_NAMES if part in first and not (validated and part == "test")]
     share = "accuracy" in first[parts[0]]
     score, title = ("accuracy", "Accuracy") if share else ("mse", "Mean squared error")
-    curves = [
-        {
-            "name": PART_NAMES[part],
-            "part": PART_NAMES[part],
-            "key": f"{part}_{score}",
-            "x": np.array(epochs),
-            "y": np.array([history[epoch][part][score] for epoch in epochs]),
-        }
-        for part in parts
-    ]
-    return [{"title": title, "label": "Measured", "share": share, "curves": curves}]
+    curves = []
+    for part in parts:
+        scores = [history[epoch][part] for epoch in epochs]
+        # Outputs that are no numbers would count as predicting the first class.
+        points = np.array(
+            [epochs, [s[score] if np.isfinite(s["loss"]) else np.nan for s in scores]]
+        )
+        name = PART_NAMES[part]
+        curves.append(_curve(name, _STROKES.index(name), points) | {"key": f"{part}_{score}"})
+    return [_chart(title, "Measured", curves) | {"share": share}]

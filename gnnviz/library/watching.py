@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -28,6 +28,9 @@ from gnnviz.training.experiment import Experiment, Training
 from gnnviz.training.logged import LoggedRun
 from gnnviz.training.threads import one_thread
 
+if TYPE_CHECKING:
+    from gnnviz.library.live import Live
+
 _UNUSUAL = (
     "If it is called in another way, say how, as in "
     "forward=lambda model, data: model(data.x, data.edge_index)."
@@ -40,6 +43,8 @@ _GUESSED = (
 
 class Watched(Result):
     """What `watch` returns. Without an `epoch`, everything is of the latest that was logged."""
+
+    _live: "Live | None" = None  # once a notebook has displayed it
 
     def __init__(self, model: nn.Module, data: Any, forward: Any, layers: Any) -> None:
         self._module, self._began = copies.unwrapped(model), time.perf_counter()
@@ -97,7 +102,25 @@ class Watched(Result):
             self._next_call = None
         logged |= {name: size for name, size in _norms(self._module).items() if name not in logged}
         self._add({name: value for name, value in logged.items() if name != "epoch"})
+        if self._live:
+            self._live.logged()
         return {"epoch": self._logged.epoch} | logged
+
+    def _ipython_display_(self) -> None:
+        from IPython import get_ipython
+
+        if getattr(shell := get_ipython(), "kernel", None) is None:
+            raise NotImplementedError  # which has IPython fall back on the plain forms
+        from gnnviz.library.live import Live
+
+        self._live = self._live or Live(self, shell)
+        self._live.display()
+
+    @property
+    def _awaits_call(self) -> bool:
+        """Whether its weights, or the matrix that it is given, are yet to be seen."""
+        self._follow_call()
+        return not self._logged.epoch and (self._guessed or not self._logged.snapshots.by_epoch)
 
     def _add(self, logged: dict[str, float]) -> None:
         run, lazy = self._logged, copies.has_lazy_weights(self._module)

@@ -12,6 +12,7 @@ import nbformat
 import numpy as np
 import psutil
 import pytest
+import torch
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
@@ -27,6 +28,13 @@ from tests.conftest import PATIENCE_SECONDS
 LAB = """-m jupyterlab --no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser
 --LabApp.news_url= --LabApp.extension_manager=readonly
 --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"""
+ENDLESS = "import time\nwhile True:\n    run.log(loss=step())\n    time.sleep(0.02)"
+RUN_LAST_CELLS = """async (count) => {
+  const { content, sessionContext } = jupyterapp.shell.currentWidget;
+  await sessionContext.ready;
+  content.activeCellIndex = content.widgets.length - count;
+  jupyterapp.commands.execute("notebook:run-all-below");
+}"""
 
 
 @pytest.fixture
@@ -57,6 +65,46 @@ def frame_of(page, title):
     return element.element_handle().content_frame()
 
 
+def drawn_progress(frame):
+    """The epoch in the heading, the points of the loss curve and the PCA, all of one moment."""
+    return frame.locator("main").evaluate("""(view) => [
+      Number(view.querySelector("h3").textContent.match(/\\d+/)),
+      view.querySelector('[data-name="loss"]').getAttribute("d"),
+      [...view.querySelector('[aria-label="The PCA"]').plane.points]]""")
+
+
+def check_live_training(page, file):
+    """The example's loop, and then one in a further cell that only an interrupt ends."""
+    page.evaluate(RUN_LAST_CELLS, 4)
+    frame = page.frame_locator('iframe[title^="Mine on"]')
+    loop = page.locator(".jp-Cell", has_text="display(run)")
+    expect(loop.locator(".jp-InputPrompt")).to_have_text("[2]:")
+    loop.scroll_into_view_if_needed()
+    expect(
+        frame.get_by_text(re.compile(r"Epoch (6[1-9]\d|[7-9]\d\d|\d{4}) so far"))
+    ).to_be_visible()
+    epoch, loss, points = drawn_progress(frame)
+    expect(heading(frame, f"Predictions at epoch {epoch}")).to_be_hidden()
+    later, *others = drawn_progress(frame)
+    assert later > epoch > 600
+    assert others[0] != loss
+    assert others[1] != points
+    expect(page.locator(".jp-InputPrompt").last).to_have_text("[*]:")
+
+    page.evaluate("jupyterapp.commands.execute('notebook:interrupt-kernel')")
+    ended = frame.get_by_text(re.compile(r"Epoch (\d+) of \1: test accuracy"))
+    last = int(ended.inner_text().split()[1])
+    assert last >= later
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    saved = nbformat.read(file, 4)
+    assert "widgets" not in saved.metadata
+    assert [sorted(each.data) for each in saved.cells[-2].outputs] == [["text/html", "text/plain"]]
+    assert [each.get("ename") for each in saved.cells[-1].outputs] == ["KeyboardInterrupt"]
+    expect(heading(frame, f"Predictions at epoch {last}")).to_be_visible()
+    return saved, last
+
+
 def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load_task, tmp_path):
     cora, notebook = load_task("cora"), nbformat.read(APP / "examples" / "tour.ipynb", 4)
     client, bars = NotebookClient(notebook), []
@@ -67,6 +115,9 @@ def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load
     assert all(any(title in text for text in texts) for title in ("Training", "t-SNE"))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert [each for each in outputs if each.output_type == "stream" or "━" in str(each)] == []
+    assert "widgets" not in notebook.metadata
+    assert "Epoch 600 of 600" in notebook.cells[-1].outputs[-1].data["text/html"]
+    notebook.cells.append(nbformat.v4.new_code_cell(ENDLESS))
     nbformat.write(notebook, tmp_path / "tour.ipynb")
 
     page.set_viewport_size({"width": 1000, "height": 900})
@@ -94,7 +145,8 @@ def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load
     expect(page.locator("#jupyterlab-splash")).to_be_hidden()
     assert np.median(pixels(scatter)) < 30
 
-    exported, _ = HTMLExporter().from_notebook_node(notebook)
+    saved, epoch = check_live_training(page, tmp_path / "tour.ipynb")
+    exported, _ = HTMLExporter().from_notebook_node(saved)
     # nbconvert's own page asks a CDN for scripts that no figure needs.
     exported = re.sub(
         r"(?s)<head>.*?</head>",
@@ -108,6 +160,8 @@ def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load
     page.mouse.click(*node_places(canvas(frame, "Messages on the graph"))[11])
     expect(heading(frame, "Node 12")).to_be_visible()
     check_replay(frame_of(page, "The debugger's report"))
+    frame = frame_of(page, "Mine on Graph: training")
+    expect(heading(frame, f"Predictions at epoch {epoch}")).to_be_visible()
 
 
 def test_clicks_in_a_saved_figure_draw_what_python_gives(page, tmp_path):
@@ -175,3 +229,16 @@ def test_the_other_views_fit_a_notebooks_column_and_a_phone(page, tmp_path):
     page.get_by_role("button", name="is good", exact=True).click()
     expect(page.locator(".gv-step").first.locator("tbody th")).to_have_text(["is", "good"])
     expect(page.get_by_role("button", name="Swap children")).to_be_hidden()
+
+
+def test_any_of_many_logged_curves_can_be_chosen(page, tmp_path):
+    run = gnnviz.watch(torch.nn.Linear(34, 2), "karate", forward=lambda model, data: model(data.x))
+    for epoch in range(8):
+        run.log(
+            **{f"a long name for measure {k}, which fits no panel": k**epoch for k in range(20)}
+        )
+    opened(page, run.show("training"), tmp_path, 390)
+    name = "a long name for measure 19, which fits no panel"
+    page.get_by_role("combobox", name="Chart").last.select_option(name)
+    heights = curve(page, f"{name} by epoch")[:, 1]
+    assert np.corrcoef(heights, 19.0 ** np.arange(8))[0, 1] < -0.9999
