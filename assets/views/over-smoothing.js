@@ -20,8 +20,7 @@ const MEASURES = [
     name: "own",
     title: "Own share",
     y: { label: "Share", format: percent },
-    words:
-      "Nudge a node's features: this much of the effect stays there. Below the dots is too little.",
+    words: "Nudge a node: this much of the effect stays there. Under the dots is too little.",
   },
   {
     name: "reach",
@@ -62,7 +61,7 @@ export default class OverSmoothingView {
   constructor(root) {
     this.player = new Player("Epoch", (position) => this.draw(position), { rate: 1.2 });
     this.sentence = el("p.gv-finding", { role: "status" });
-    this.strip = el("div.gv-clouds");
+    this.strip = el("div.gv-clouds", { role: "img", "aria-label": "The nodes at each layer" });
     this.legend = el("div.gv-legend");
     this.charts = MEASURES.map(({ title, y }) => {
       const chart = new Chart(`${title} by layer`, { label: "Layer", whole: true }, y);
@@ -91,15 +90,15 @@ export default class OverSmoothingView {
     const moved = opening(data) !== opening(this.data);
     [this.data, this.frame] = [data, -1];
     const { pictured, layers, classes, classNames, nodeCount } = data;
-    const frame = { viewBox: [-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT].join(" "), role: "img" };
+    const viewBox = [-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT].join(" ");
     const r = classes.length > 60 ? 0.04 : 0.07;
     const names = Array.from(pictured, (k) =>
       k === 0 ? "Input" : k === layers.length ? "Output" : `Layer ${k}`,
     );
-    this.clouds = names.map((name) =>
+    this.clouds = names.map(() =>
       svg(
         "svg",
-        { ...frame, "aria-label": `The nodes at ${name}` },
+        { viewBox },
         Array.from(classes, (index) => svg("circle", { r, fill: css(classColour(index), 0.8) })),
       ),
     );

@@ -211,7 +211,8 @@ def _spreading(
             moves = np.sqrt(np.einsum("ij,ij->i", gaps, gaps, dtype=float))
             response[i, k] = moves.sum() / _NUDGE
             if on_nodes[k]:
-                own[i, k] = moves[node] / moves.sum()
+                # A node whose every unit is off keeps nothing, but not through smoothing.
+                own[i, k] = moves[node] / moves.sum() if layers[k][node].any() else np.nan
                 reach[i, k] = moves[joined] @ hops[joined] / moves[joined].sum()
     even = np.median(1 / np.stack([graph.degrees[nodes] + 1, sizes[nodes]]), axis=1)
     middle = np.ma.median(np.ma.masked_invalid(found[1:]), axis=1).filled(np.nan)

@@ -93,6 +93,7 @@ def test_reach_and_own_share_of_plain_averaging_are_those_of_the_powers_of_a(mon
         ("healthy", ("karate", "gcn", 2, 30), {}),
         ("healthy", ("karate", "gcn", 8, 100), {"seed": 1}),  # two classes need but one direction
         ("healthy", ("karate", "gcn", 3, 30, 2), {}),
+        ("healthy", ("karate", "gcn", 3, 100, 3), {}),  # most nodes have every unit off
         ("healthy", ("karate", "mlp", 8), {}),
         ("healthy", ("lesmis", "gat", 3, 20), {}),
         ("healthy", ("lesmis", "graphsage", 3, 20), {}),
