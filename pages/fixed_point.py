@@ -2,38 +2,53 @@
 
 import streamlit as st
 
+from gnnviz.figures import convergence
 from gnnviz.figures.tabs import TABS
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.session.experiments import preset_note
 from gnnviz.session.fixed_point import Analyses
+from gnnviz.training.logged import LoggedRun
+from gnnviz.training.recording import CheckedSpec
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls import fixed_point as controls
-from gnnviz.ui.explanation import tabs
+from gnnviz.ui.explanation import row, tabs
 from gnnviz.ui.run_page import open_run_page
 
 session = state.current()
-page = open_run_page(FixedPointSpec, "has no fixed point", preset_notes=False)
+page = open_run_page((FixedPointSpec, CheckedSpec), "has no fixed point", preset_notes=False)
 
 
-def draw() -> None:
-    if payload := opened or analyses.payload(tab.name):
-        canvas.show(payload, page.go_to_epoch)
-    else:
-        canvas.waiting("This follows when training stops." if page.playing else "Measuring…")
+def of_our_model() -> None:
+    def draw() -> None:
+        if payload := opened or analyses.payload(tab.name):
+            canvas.show(payload, page.go_to_epoch)
+        else:
+            canvas.waiting("This follows when training stops." if page.playing else "Measuring…")
+
+    analyses = Analyses(session, page.live, page.playing, page.result_if_done)
+    side, main = st.container(key="laboratory").columns([1, 4.6])
+    with main:
+        tab = tabs(TABS["fixed-point"].values())
+        page.explain(tab)
+    with side, st.container(key="side", gap="small"):
+        opened = controls.opened_report() if tab.name == "report" else None
+        if tab.name != "report":
+            report = analyses.report()
+            controls.presets(page.experiment)
+            controls.sliders(page.experiment)
+            controls.verdict(page.experiment, report, page.playing)
+            st.caption(preset_note(session, page.experiment))
+    with main:
+        page.follow(draw, seconds=0.6)
 
 
-analyses = Analyses(session, page.live, page.playing, page.result_if_done)
-side, main = st.container(key="laboratory").columns([1, 4.6])
-with main:
-    tab = tabs(TABS["fixed-point"].values())
-    page.explain(tab)
-with side, st.container(key="side", gap="small"):
-    opened = controls.opened_report() if tab.name == "report" else None
-    if tab.name != "report":
-        report = analyses.report()
-        controls.presets(page.experiment)
-        controls.sliders(page.experiment)
-        controls.verdict(page.experiment, report, page.playing)
-        st.caption(preset_note(session, page.experiment))
-with main:
-    page.follow(draw, seconds=0.6)
+def of_a_run_file(run: LoggedRun) -> None:
+    """Its checks go by their own epochs, of which there are more than of its weights."""
+    with (explanation := row("explanation")):
+        tab = tabs(convergence.CHECK_TABS.values())
+    page.explain(tab, within=explanation)
+    epoch = page.live.viewed or run.epoch
+    page.follow(lambda: canvas.show(convergence.drawn(run, tab, epoch), page.go_to_epoch))
+
+
+of_a_run_file(page.live.run) if isinstance(page.live.run, LoggedRun) else of_our_model()

@@ -11,7 +11,8 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from torch import Tensor
 
 from gnnviz.analysis.depth_verdict import Depth
-from gnnviz.analysis.network import Network
+from gnnviz.analysis.network import GRAPH_VECTOR, Network, RecordedNetwork
+from gnnviz.analysis.recordable import recordable
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.components import links
@@ -19,6 +20,7 @@ from gnnviz.graphs.graph import Graph, presetting
 from gnnviz.graphs.operators import renormalised_adjacency
 from gnnviz.graphs.products import MOST_DENSE_VALUES, Features, Operator, dense_features, features
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding
+from gnnviz.training.run import Run
 from gnnviz.training.threads import one_thread
 
 _NUDGED = 12  # nodes, at one forward pass each
@@ -34,6 +36,19 @@ def depth(network: Network) -> Depth:
     return Depth(network.epoch, layer_names(network), measure(network))
 
 
+def sampled_epochs(run: Run, shown: int | None) -> list[int]:
+    """Closer together early, when most happens, and fewer on a large graph.
+
+    While the run trains, none is `shown`. Those chosen then stay so, and their work is kept.
+    """
+    nodes, recorded = run.task.on_nodes.graph.node_count, sorted(run.snapshots.by_epoch)
+    step = 1 if nodes <= 1000 else 2 if nodes <= 10_000 else 4
+    wanted = {0, shown, *(2**power for power in range(2 * step - 2, 20, step))}
+    wanted |= {recorded[-1]} if shown is not None else set()
+    return [epoch for epoch in recorded if epoch in wanted]
+
+
+@recordable("depth", lambda arrays: Depth(0, (), arrays).to_dict())
 @one_thread()
 def measure(network: Network) -> dict[str, np.ndarray]:
     """Small arrays of numbers, with NaN for what cannot be had. Each layer has an entry in
@@ -77,6 +92,8 @@ def measure(network: Network) -> dict[str, np.ndarray]:
 
 def layer_names(network: Network) -> list[str]:
     """Of the entries that `measure` gives."""
+    if isinstance(network, RecordedNetwork):
+        return [name for name in network.layers if name != GRAPH_VECTOR]
     with one_thread(), torch.no_grad():
         return [*network.model(_Part.of(network).seen).hidden, OUTPUT_LAYER]
 

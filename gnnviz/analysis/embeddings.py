@@ -158,4 +158,6 @@ def _chosen(
     network: Network, items: np.ndarray, layers: dict[str, np.ndarray], name: str
 ) -> tuple[Activations, np.ndarray]:
     guesses = network.objective.predict(torch.from_numpy(layers[OUTPUT_LAYER]))
-    return raw_features(network.task, items) if name == RAW else layers[name], guesses
+    # A user's model that iterates until it settles has more layers at some epochs than at others.
+    rows = layers.get(name, layers[in_order(layers)[-2:][0]])
+    return raw_features(network.task, items) if name == RAW else rows, guesses

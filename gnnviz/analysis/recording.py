@@ -1,8 +1,11 @@
 """A run as a file. A user's own model cannot go into one, so what it gives is worked out first."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from gnnviz.analysis import depth, response
 from gnnviz.analysis.network import Network
+from gnnviz.errors import GnnvizError
 from gnnviz.models.own.model import OwnSpec
 from gnnviz.training import run_file
 from gnnviz.training.logged import LoggedRun
@@ -14,25 +17,28 @@ def packed(run: Run, report: Callable[[int, int], None] = lambda *_: None) -> by
     """`report` is told how many epochs are done, and of how many."""
     if not isinstance(run.experiment.model, OwnSpec):
         return run_file.packed(run)
-    epochs, snapshots = _within_budget(run), {}
+    kept = run.snapshots.by_epoch
+    snapshots = {e: weights for e, weights in kept.items() if isinstance(weights, Recorded)}
+    measured = {
+        ("depth", depth.measure): depth.sampled_epochs(run, run.best_epoch),
+        ("response", response.measure): response.epochs_to_measure(run.task, kept, run.best_epoch),
+    }
+    epochs = [] if snapshots else sorted(_within_budget(run).union(*measured.values()))
     for epoch in epochs:
-        snapshots[epoch] = _recorded(Network.at(run, epoch))
+        network = Network.at(run, epoch)
+        snapshots[epoch] = Recorded(network.weights, network.layers, {})
+        for (kind, measure), wanted in measured.items():
+            if epoch in wanted and network.outputs.isfinite().all():
+                with suppress(GnnvizError):  # as for features that are whole numbers
+                    snapshots[epoch].measures[kind] = measure(network)
         report(len(snapshots), len(epochs))
     if isinstance(run, LoggedRun):
         run.score(epochs)
     return run_file.packed_without_model(run, snapshots)
 
 
-def _within_budget(run: Run) -> list[int]:
+def _within_budget(run: Run) -> set[int]:
     """Activations take room too, so a file may keep fewer epochs than the run does."""
-    kept = sorted(run.snapshots.by_epoch)
-    if isinstance(run.snapshots.by_epoch[kept[0]], Recorded):
-        return kept
-    room = Snapshots().room(size_of(_recorded(Network.at(run, run.best_epoch))))
-    return sorted({*kept[:: -(-len(kept) // room)], run.best_epoch, kept[-1]})
-
-
-def _recorded(network: Network) -> Recorded:
-    if isinstance(network.weights, Recorded):
-        return network.weights
-    return Recorded(network.weights, network.layers, {})
+    kept, network = sorted(run.snapshots.by_epoch), Network.at(run, run.best_epoch)
+    room = Snapshots().room(size_of(Recorded(network.weights, network.layers, {})))
+    return {*kept[:: -(-len(kept) // room)], run.best_epoch, kept[-1]}

@@ -7,6 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from gnnviz.analysis.network import GRAPH_VECTOR, Network
+from gnnviz.analysis.recordable import recordable
 from gnnviz.analysis.response_jacobian import Sketch, differentiable
 from gnnviz.convergence.solver import Status
 from gnnviz.datasets.task import Task
@@ -102,6 +103,7 @@ def epochs_to_measure(task: Task, recorded: Collection[int], last: int) -> list[
     return [*sorted(epoch for epoch in wanted if epoch in recorded and epoch < last), last]
 
 
+@recordable("response", response)
 @one_thread()
 def measure(network: Network) -> dict[str, np.ndarray]:
     """All that needs the model. Each Laplacian's `points` eigenvalues follow those of the last."""

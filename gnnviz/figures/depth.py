@@ -8,21 +8,8 @@ from scipy.linalg import orthogonal_procrustes
 from gnnviz.analysis.depth_verdict import MEASURES, Depth
 from gnnviz.datasets.task import Task
 from gnnviz.figures.payload import Payload
-from gnnviz.training.run import Run
 
 _DRAWN = (*MEASURES, "own")
-
-
-def sampled_epochs(run: Run, shown: int | None) -> list[int]:
-    """Closer together early, when most happens, and fewer on a large graph.
-
-    While the run trains, none is `shown`. Those chosen then stay so, and their work is kept.
-    """
-    nodes, recorded = run.task.on_nodes.graph.node_count, sorted(run.snapshots.by_epoch)
-    step = 1 if nodes <= 1000 else 2 if nodes <= 10_000 else 4
-    wanted = {0, shown, *(2**power for power in range(2 * step - 2, 20, step))}
-    wanted |= {recorded[-1]} if shown is not None else set()
-    return [epoch for epoch in recorded if epoch in wanted]
 
 
 def by_layer(found: Sequence[Depth], task: Task, epoch: int) -> Payload:

@@ -69,9 +69,14 @@ class Result:
         return self._network(None).predictions
 
     @property
+    def first_failure(self) -> int | None:
+        """The first epoch whose check of the fixed point failed. Only `log` makes such checks."""
+        return run.checks.first_failure if isinstance(run := self._run, LoggedRun) else None
+
+    @property
     def views(self) -> list[str]:
         """The views that `show` can draw of this run."""
-        return views.views_of(self._run.experiment.model)
+        return views.views_of(self._run)
 
     @usual_modes()
     def show(self, view: str, epoch: int | None = None, **options: Any) -> Figure:
@@ -80,7 +85,11 @@ class Result:
         Options are named as in links, such as `layer`, `method` and `node`, and `tab` chooses a
         tab. A node is given by its index from 0 or, as text, by its name.
         """
-        return views.figure(self._run, self._network(epoch), view, options)
+        run = self._run
+        if epoch is not None and str(view).lower() == views.CHECKS:
+            wanted = int(Param(0, "", 0, run.epoch).parse("epoch", epoch))
+            return views.figure(run, Network(run.setup, {}, wanted), view, options)
+        return views.figure(run, self._network(epoch), view, options)
 
     def activations(self, epoch: int | None = None) -> dict[str, np.ndarray]:
         """[items, units] for each hidden layer, in order. Of a graph, they are pooled."""

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from gnnviz import link
 from gnnviz.analysis import response, workings
-from gnnviz.analysis.depth import depth
+from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
-from gnnviz.figures import embeddings, filters, fixed_point, training, trees, watched
-from gnnviz.figures.depth import by_layer, sampled_epochs
+from gnnviz.figures import convergence, embeddings, filters, fixed_point, training, trees, watched
+from gnnviz.figures.depth import by_layer
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
 from gnnviz.figures.payload import Payload
@@ -40,6 +40,7 @@ from gnnviz.training.recording import RecordedSpec
 from gnnviz.training.run import Run
 
 Shown = tuple[Tab, Payload]
+CHECKS = "convergence"  # the view that needs no weights
 
 
 def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
@@ -96,6 +97,12 @@ def _fixed_point(run: Run, network: Network, *, tab: object = "forward") -> Show
     }
     with progress_bar(chosen.title):
         return chosen, made[chosen.name]()
+
+
+def _convergence(run: Run, network: Network, *, tab: object = "contraction") -> Shown:
+    assert isinstance(run, LoggedRun)
+    chosen = convergence.CHECK_TABS[named("tab", tab, convergence.CHECK_TABS)]
+    return chosen, convergence.drawn(run, chosen, network.epoch)
 
 
 def _filters(run: Run, network: Network, *, tab: object = None, node: object = None) -> Shown:
@@ -231,6 +238,7 @@ VIEWS = {
     "training": View(_training),
     "embeddings": View(_embeddings),
     "fixed-point": View(_fixed_point, FixedPointSpec, "has no fixed point"),
+    CHECKS: View(_convergence, lacks="has no checked fixed point, which log(fixed_point=) gives"),
     "filters": View(_filters),
     "equation": View(_equation),
     "influence": View(_influence),
@@ -239,29 +247,28 @@ VIEWS = {
     "depth": View(_depth),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
-_RECORDED = ("training", "embeddings", "filters", "depth")  # which need no live model
+_RECORDED = ("training", "embeddings", "filters", "depth", CHECKS)  # which need no live model
 
 
-def views_of(spec: ModelSpec) -> list[str]:
+def views_of(run: Run) -> list[str]:
+    spec = run.experiment.model
     names = [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
+    if not (isinstance(run, LoggedRun) and run.checks.by_epoch):
+        names.remove(CHECKS)
     return [name for name in names if name in _RECORDED or not isinstance(spec, RecordedSpec)]
 
 
 def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> Figure:
-    spec, fitting = network.spec, views_of(network.spec)
+    spec, fitting = network.spec, views_of(run)
     known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
     name = known.pop() if known else choose("view", name, fitting)
     view = VIEWS[name]
     if name not in fitting:
-        why = (
-            RecordedSpec.needs_model
-            if isinstance(spec, view.needs)
-            else f"{spec.title} {view.lacks}."
-        )
+        why = f"{spec.title} {view.lacks}." if view.lacks else RecordedSpec.needs_model
         raise GnnvizError(f"{why} Choose from: {', '.join(fitting)}.")
     chosen = {choose(f"option of {name}", key, view.options): v for key, v in given.items()}
     scene_of(run.task, WITH_BAR)
-    if name != "training" and not network.outputs.isfinite().all():
+    if name not in ("training", "depth", CHECKS) and not network.outputs.isfinite().all():
         raise GnnvizError(
             f"The outputs at epoch {network.epoch} are not finite numbers. Give an earlier epoch."
         )
@@ -270,6 +277,8 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
         "tab" in given
     )
     summary = f"Epoch {network.epoch} of {run.epoch}: {training.scores_at(run, network.epoch)}."
+    if name == CHECKS:
+        summary += "".join(f"\n{label}: {text}" for label, text in payload.values.get("rows", ()))
     return Figure(
         payload, title, tab.caption or spec.summary, tab.equation or spec.formula, summary
     )

@@ -17,6 +17,7 @@ from gnnviz.datasets.sources import task_of
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.geometric import is_geometric, joined
 from gnnviz.graphs.collection import pieces
+from gnnviz.library.monitoring import Monitoring
 from gnnviz.library.progress import progress_bar
 from gnnviz.library.result import Result
 from gnnviz.models.own import calling, copies
@@ -26,11 +27,13 @@ from gnnviz.models.own.watched import WatchedSpec, first_that_runs, names_of
 from gnnviz.params import quoted
 from gnnviz.training.experiment import Experiment, Training
 from gnnviz.training.logged import LoggedRun
+from gnnviz.training.snapshots import Weights
 from gnnviz.training.threads import one_thread
 
 if TYPE_CHECKING:
     from gnnviz.library.live import Live
 
+_UNCHARTED = ("epoch", "converged", "steps_needed")
 _UNUSUAL = (
     "If it is called in another way, say how, as in "
     "forward=lambda model, data: model(data.x, data.edge_index)."
@@ -76,7 +79,9 @@ class Watched(Result):
             if not (scripted or calling.is_certain(self._module, call, inputs)):
                 self._next_call = calling.NextCall(model)
         self._inputs = inputs
-        self._add({})
+        self._monitoring: Monitoring | None = None
+        lazy = copies.has_lazy_weights(self._module)
+        self._add(None if lazy else copies.weights_of(self._module), {})
 
     @property
     def _run(self) -> LoggedRun:
@@ -88,10 +93,12 @@ class Watched(Result):
             raise GnnvizError("The model is lazy, and has no weights yet. Run it, and call log().")
         return self._logged
 
-    def log(self, /, **scalars: Any) -> dict[str, float]:
+    def log(self, /, *, fixed_point: Any = None, **scalars: Any) -> dict[str, float]:
         """End an epoch: keep the weights as they are now, and these numbers.
 
         Gives the numbers with `epoch`, `weight_norm` and, if there are gradients, `gradient_norm`.
+        `fixed_point=(step, start)` also checks whether z ← step(z) converges, and adds `radius`,
+        `steps_needed` and `converged`. A torchdeq model is checked without it.
         """
         logged = {
             name: _number(name, value) for name, value in scalars.items() if value is not None
@@ -101,9 +108,14 @@ class Watched(Result):
             self._next_call.handle.remove()
             self._next_call = None
         logged |= {name: size for name, size in _norms(self._module).items() if name not in logged}
-        self._add({name: value for name, value in logged.items() if name != "epoch"})
+        weights = copies.weights_of(self._module)
+        self._monitoring = self._monitoring or Monitoring(self._logged, self._module)
+        checked = self._monitoring.check(self._logged, weights, fixed_point)
+        logged |= checked
+        self._add(weights, {k: float(v) for k, v in logged.items() if k not in _UNCHARTED})
         if self._live:
             self._live.logged()
+        self._monitoring.warn()
         return {"epoch": self._logged.epoch} | logged
 
     def _ipython_display_(self) -> None:
@@ -122,10 +134,9 @@ class Watched(Result):
         self._follow_call()
         return not self._logged.epoch and (self._guessed or not self._logged.snapshots.by_epoch)
 
-    def _add(self, logged: dict[str, float]) -> None:
-        run, lazy = self._logged, copies.has_lazy_weights(self._module)
-        # A lazy part that is never used stays lazy.
-        run.add(None if lazy and not run.history else copies.weights_of(self._module), logged)
+    def _add(self, weights: Weights | None, logged: dict[str, float]) -> None:
+        run = self._logged
+        run.add(weights, logged)
         run.train_seconds = time.perf_counter() - self._began if run.epoch else 0.0
         if run.epoch < 2:
             run.weight_count = copies.weight_count(self._module)

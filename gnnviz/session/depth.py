@@ -3,10 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from gnnviz.analysis.depth import depth
+from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.depth_verdict import Depth
 from gnnviz.analysis.network import Network
-from gnnviz.figures.depth import by_layer, sampled_epochs
+from gnnviz.analysis.recordable import nearest_measured
+from gnnviz.figures.depth import by_layer
 from gnnviz.figures.payload import Payload
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job, Size
@@ -24,7 +25,7 @@ def picture(
     session: Session, live: LiveRun, playing: bool
 ) -> tuple[Payload | None, list[Job[Any]]]:
     """Of the epochs that are ready, if any; and the jobs for the others."""
-    run, shown = live.run, live.epoch
+    run, shown = live.run, nearest_measured(live.run, "depth", live.epoch)
     small = len(run.setup.graph.senders) <= _QUICK_EDGES and run.parameters <= _QUICK_WEIGHTS
     quick = small and not (playing and pace.interval(0, session.visitor) > _BUSY_SECONDS)
     epochs = sampled_epochs(run, None if playing else shown)

@@ -10,7 +10,7 @@ from gnnviz.datasets.files import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.link import FIRST_MODEL, MOMENT, OWN
-from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.params import Value, quoted
 from gnnviz.session import recordings
 from gnnviz.session.live import LiveRun
@@ -68,7 +68,7 @@ def from_entry(session: Session, entry: Mapping[str, str]) -> Experiment:
     return found
 
 
-def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
+def for_page(session: Session, needs: Kinds, data: str) -> Experiment:
     """The chosen one or, if its model is not a `needs`, one with the first that is."""
     chosen = session.selection
     if unread := chosen.unread:
@@ -91,9 +91,7 @@ def for_page(session: Session, needs: type[ModelSpec], data: str) -> Experiment:
     return shown
 
 
-def models_that_are(
-    kind: type[ModelSpec], session: Session | None = None
-) -> dict[str, type[ModelSpec]]:
+def models_that_are(kind: Kinds, session: Session | None = None) -> dict[str, type[ModelSpec]]:
     """With a `session`, also those of the visitor's run files, which cannot be trained."""
     recorded = dict(session.workspace.recordings) if session else {}
     specs = models.MODELS | {name: type(r.experiment.model) for name, r in recorded.items()}

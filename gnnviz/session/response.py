@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gnnviz.analysis import response
+from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.response import measured
 from gnnviz.serving.workers import Job, Size
@@ -18,7 +19,9 @@ def measured_so_far(
 ) -> Payload | None:
     """None until an epoch is ready. `collect` gives a job's result, or None if it has not ended."""
     run = live.run
-    epochs = response.epochs_to_measure(run.task, run.snapshots.by_epoch, live.epoch)
+    epochs = response.epochs_to_measure(
+        run.task, run.snapshots.by_epoch, nearest_measured(run, "response", live.epoch)
+    )
     if playing:  # only the epochs that will still be wanted when it stops
         epochs = epochs[: -1 if response.is_cheap(run.task) else 1]
     # The epoch that is shown goes first, and on a small graph it waits for no long job.

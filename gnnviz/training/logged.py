@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from gnnviz.convergence.monitor.checks import Checks
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import Model
 from gnnviz.training.checkpoint import Checkpoint
@@ -21,6 +22,7 @@ class LoggedRun(Run):
 
     def _begin(self) -> None:
         self.ending, self.weight_count = Ending.COMPLETED, 0
+        self.checks = Checks()
 
     def add(self, weights: Weights | None, logged: Scores) -> None:
         """The next epoch. A lazy model has no weights at first."""

@@ -10,12 +10,14 @@ import numpy as np
 import torch
 from torch import Generator
 
+from gnnviz.convergence.monitor.checks import Checks
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.formats.parcel import Parcel
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own.model import OwnSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Model
+from gnnviz.training import stored_checks
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.logged import LOGGED, LoggedRun, cannot_train
 from gnnviz.training.objective import Scores
@@ -41,6 +43,10 @@ class RecordedSpec(OwnSpec):
         raise GnnvizError(self.needs_model)
 
 
+class CheckedSpec(RecordedSpec):
+    """One whose fixed point was checked as it trained."""
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     experiment: Experiment
@@ -50,6 +56,7 @@ class Recording:
     best_epoch: int
     seconds: float
     parameters: int
+    checks: Checks
 
     def resumed(self, experiment: Experiment | None = None) -> Run:
         if experiment is not None:
@@ -57,7 +64,7 @@ class Recording:
         run = LoggedRun(self.experiment, self.task)
         run.history, run.snapshots.by_epoch = self.history[:], dict(self.snapshots)
         run.best_epoch, run.train_seconds = self.best_epoch, self.seconds
-        run.weight_count = self.parameters
+        run.weight_count, run.checks = self.parameters, self.checks
         if not self.experiment.model.watched and run.epoch < self.experiment.training.epochs:
             run.ending = Ending.STOPPED_EARLY
         return run
@@ -77,6 +84,8 @@ def store(run: Run, snapshots: Mapping[int, Recorded], parcel: Parcel) -> None:
             "parameters": run.parameters,
         }
     )
+    if isinstance(run, LoggedRun) and run.checks.by_epoch:
+        stored_checks.store(run.checks, parcel.part("checks"))
     for epoch, kept in snapshots.items():
         own = parcel.part(f"epoch {epoch}")
         own.put({"measures": list(kept.measures)})
@@ -92,7 +101,11 @@ def restore(parcel: Parcel, data: str, task: Task) -> Recording:
             f"The run file holds a recording of version {version}, and this gnnviz reads up to "
             f"{VERSION}. Upgrade gnnviz to open it."
         )
-    spec = RecordedSpec.named(parcel.get("title", str), watched=parcel.get("watched", bool))
+    watched, checked = parcel.get("watched", bool), "checks/version" in parcel
+    parcel.require(watched or not checked, "checks")
+    spec = (CheckedSpec if checked else RecordedSpec).named(
+        parcel.get("title", str), watched=watched
+    )
     experiment = Experiment.of("", spec, parcel.get("settings", dict))
     history, epochs = parcel.get("history", list), parcel.get("snapshots", list)
     parcel.require(history and all(map(is_scores, history)), "history")
@@ -108,6 +121,9 @@ def restore(parcel: Parcel, data: str, task: Task) -> Recording:
         best,
         seconds,
         parcel.get("parameters", int),
+        stored_checks.restore(parcel.part("checks"), len(history) - 1, task.graph.node_count)
+        if checked
+        else Checks(),
     )
     _check_fit(found, parcel)
     return found

@@ -12,7 +12,7 @@ from streamlit.errors import StreamlitAPIException
 from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
-from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
 from gnnviz.session import experiments, focus
@@ -116,7 +116,7 @@ class RunPage:
 
 
 def open_run_page(
-    needs: type[ModelSpec] = ModelSpec,
+    needs: Kinds = ModelSpec,
     lacks: str = "",
     start: bool = True,
     preset_notes: bool = True,

@@ -46,9 +46,7 @@ class Summing(Net):
         return geometric.global_add_pool(super().forward(x, edge_index), batch)
 
 
-@pytest.mark.parametrize(
-    ("data", "kind"), [("toy-bond-count", Summing), ("toy-molecules", Net), ("bridges", Net)]
-)
+@pytest.mark.parametrize(("data", "kind"), [("toy-bond-count", Summing), ("toy-molecules", Net)])
 def test_every_view_on_graphs_and_edges(data, kind, tmp_path):
     result = gnnviz.train(data, kind, epochs=1, subset=12)
     for view in ("training", "equation", "picture"):

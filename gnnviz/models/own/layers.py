@@ -10,13 +10,17 @@ import torch
 from torch import Tensor, nn
 from torch.utils._pytree import tree_leaves, tree_map_only
 
+from gnnviz.models.own.equilibrium import is_solver, problem_of, with_gradient
+
 Around = Callable[[Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any]
 
 
 def layer_names(module: nn.Module, run: Callable[[], Any], nodes: int) -> tuple[str, ...]:
     """The outermost parts that pass messages, and else the innermost that are handed the graph."""
     parts = {n: p for n, p in module.named_modules() if not isinstance(p, torch.jit.ScriptModule)}
-    passing = [name for name, part in parts.items() if hasattr(part, "propagate")]
+    passing = [
+        name for name, part in parts.items() if hasattr(part, "propagate") or is_solver(part)
+    ]
     found = [name for name in passing if not any(_holds(other, name) for other in passing)]
     handed: set[str] = set()
 
@@ -27,7 +31,7 @@ def layer_names(module: nn.Module, run: Callable[[], Any], nodes: int) -> tuple[
         return output
 
     others = [n for n in parts if n and not any(n == f or _holds(f, n) for f in found)]
-    with _wrapped({parts[name]: partial(note, name) for name in others}):
+    with wrapped({parts[name]: partial(note, name) for name in others}):
         run()
     inner = [n for n in sorted(handed) if not any(_holds(n, other) for other in (*handed, *found))]
     return (*found, *inner)
@@ -77,13 +81,15 @@ class Trace:
         for name in names:
             part = module.get_submodule(name)
             around[part] = partial(self._layer, name, part)
-        with _wrapped(around):
+        with wrapped(around):
             yield
 
     def _layer(self, name: str, part: nn.Module, forward: Any, args: Any, kwargs: Any) -> Any:
         if self._inside:
             return forward(*args, **kwargs)
-        seen, (args, kwargs) = _taken((args, kwargs), self.nodes)
+        seen = None  # a solver is handed a start, and not the last layer's vectors
+        if not is_solver(part):
+            seen, (args, kwargs) = _taken((args, kwargs), self.nodes)
         stored = tree_map_only(Tensor, Tensor.clone, (args, kwargs)) if self._replayable else None
         call = LayerCall(name, part, partial(_again, part, stored), seen)
         # Two layers that are given one tensor stand side by side.
@@ -97,6 +103,8 @@ class Trace:
         try:
             with _steps_noted(call, self.nodes):
                 output = forward(*args, **kwargs)
+            if is_solver(part) and torch.is_grad_enabled():
+                output = with_gradient(output, problem_of(args, kwargs)[0])
         finally:
             self._inside = False
         call.output, output = _taken(output, self.nodes)
@@ -193,7 +201,7 @@ def _steps_noted(call: LayerCall, nodes: int) -> Iterator[None]:
 
 
 @contextmanager
-def _wrapped(around: Mapping[nn.Module, Around]) -> Iterator[None]:
+def wrapped(around: Mapping[nn.Module, Around]) -> Iterator[None]:
     """Unlike hooks, this also sees a direct call of `forward`."""
     before = {part: vars(part).get("forward") for part in around}
 

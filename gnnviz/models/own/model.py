@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -13,8 +13,9 @@ from torch import Generator, Tensor, nn
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own import copies
+from gnnviz.models.own.equilibrium import is_solver, problem_of, renormalise
 from gnnviz.models.own.inputs import PLAIN, Inputs, wants_gradient
-from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layer_names
+from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layer_names, wrapped
 from gnnviz.models.own.messages import opened
 from gnnviz.models.own.running import CPU, reported, seed_from, seeded
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, hidden_layer
@@ -58,6 +59,10 @@ class Usage:
     width: int = 0  # of its outputs
 
 
+class _Reached(BaseException):
+    """Leaves the user's forward pass, past any `except Exception` in it."""
+
+
 class OwnModel(Model):
     """It owns `module`, which keeps its device and its precision."""
 
@@ -87,8 +92,9 @@ class OwnModel(Model):
             found[name] = [replace(steps[0], equation=f"{part}: {steps[0].equation}"), *steps[1:]]
             final = encoding.hidden.get(name, encoding.scores)
             if call.output and not torch.equal(final, call.output.value):
-                words = "the model's output" if name == OUTPUT_LAYER else "passed on"
-                found[name].append(Step(f"{words}, after what follows this layer", final))
+                words = "the model's output" if name == OUTPUT_LAYER else "h′ = what is passed on"
+                note = "This is after the code that follows the layer, such as a ReLU."
+                found[name].append(Step(words, final, note=note))
         if OUTPUT_LAYER not in found and encoding.pooled is None:
             found[OUTPUT_LAYER] = [Step("the model's output", encoding.scores)]
         if not named:
@@ -96,6 +102,19 @@ class OwnModel(Model):
             last = encoding.scores if encoding.pooled is None else encoding.scores[graph.owners]
             found[OUTPUT_LAYER] = [Step(words, last)]
         return found
+
+    def at_its_solver(
+        self, graph: Graph, use: Callable[[Callable[[Any], Any], Any], object]
+    ) -> None:
+        """`use(step, start)` in place of torchdeq's first solve. Later, a closure may be stale."""
+
+        def stop(_: Any, args: Any, kwargs: Any) -> None:
+            use(*problem_of(args, kwargs))
+            raise _Reached
+
+        solvers = dict.fromkeys(filter(is_solver, self.module.modules()), stop)
+        with suppress(_Reached), self._running(graph) as run, wrapped(solvers), torch.no_grad():
+            run()
 
     def why_edges_stay(self, graph: Graph) -> str:
         if not len(graph.senders):
@@ -139,6 +158,7 @@ class OwnModel(Model):
         state.update({name: torch.tensor(array) for name, array in weights.items()})
         with seeded(), reported(f"Loading these weights into {self.usage.title}"):
             self.module.load_state_dict(state)
+            renormalise(self.module)
 
     def to(self, *_: Any, **__: Any) -> Self:
         return self

@@ -144,3 +144,6 @@ class ModelSpec(Settings):
     def pool(self, scores: Tensor, graph: Graph) -> Tensor:
         """A row for each graph, from a row for each node: their mean."""
         return members(graph).mean(scores)
+
+
+Kinds = type[ModelSpec] | tuple[type[ModelSpec], ...]  # as `issubclass` takes them

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.models.own.from_file import FileSpec
-from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.models.parts.spec import Kinds
 from gnnviz.params import Param, Value
 from gnnviz.session import experiments
 from gnnviz.session.recordings import holds_no_model
@@ -16,7 +16,7 @@ from gnnviz.ui import state
 from gnnviz.ui.widgets import bound, choice, param_input
 
 
-def model_picker(experiment: Experiment, needs: type[ModelSpec]) -> None:
+def model_picker(experiment: Experiment, needs: Kinds) -> None:
     session = state.current()
     offered = experiments.models_that_are(needs, session)
     if session.selection.hides("model"):
