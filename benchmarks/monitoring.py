@@ -19,6 +19,7 @@ import gnnviz
 from benchmarks import timing
 from gnnviz import datasets
 from gnnviz.graphs.operators import renormalised_adjacency
+from gnnviz.graphs.products import dense_features
 
 WIDTH, EPOCHS, TOLERANCE = 32, 20, 1e-4
 Step = Callable[[Tensor], Tensor]
@@ -102,7 +103,7 @@ def main() -> bool:
     torch.manual_seed(0)
     graph = (task := datasets.load("cora")).graph
     ends = torch.tensor(np.stack([graph.senders, graph.receivers]))
-    data = Data(torch.tensor(graph.features.toarray()), ends, y=torch.tensor(task.targets))
+    data = Data(dense_features(graph, torch.float32), ends, y=torch.tensor(task.targets))
     matrix = torch.tensor(renormalised_adjacency(graph).toarray()).float().to_sparse_csr()
     cases = {
         "Check, beside torchdeq's solve with GCNConv": (None, True),

@@ -62,6 +62,8 @@ def scores_at(run: Run, epoch: int) -> str:
         loss = run.history[epoch].get(LOGGED, {}).get("loss")
         return "no scores" if loss is None else f"loss {loss:.3g}"
     part, scores = list(parts.items())[-1]
+    if not np.isfinite(scores["loss"]):
+        return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]
     return f"{part} {', '.join(named)}"
 

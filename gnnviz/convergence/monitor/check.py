@@ -55,7 +55,7 @@ class Checker:
 
     def __init__(self) -> None:
         self._generator = torch.Generator().manual_seed(0)
-        self._noise = torch.zeros(0)
+        self._noise, self._radius = torch.zeros(0), 0.0
         self._vector: Tensor | None = None
         self._equilibrium: Tensor | None = None
 
@@ -77,7 +77,10 @@ class Checker:
         self._equilibrium = state
         steps = len(forward.residuals)
         # A product may cost three steps. The nearer the radius is to 1, the more there are.
-        given = self._noise, self._vector, slowest, min(max(4, steps // 4), 48)
+        budget, tail = min(max(4, steps // 4), 48), forward.residuals[-8:]
+        # A few nodes that have become slower than the rest show in the forward iteration first.
+        overtaken = steps > 8 and tail[4:].max() > (1.02 * self._radius) ** 4 * tail[:4].max()
+        given = self._noise, self._vector, slowest if overtaken else None, budget * (1 + overtaken)
         pull = step.transposed_jacobian(state)
         with torch.autocast(start.device.type, enabled=False):  # which is for the step alone
             try:
@@ -86,6 +89,7 @@ class Checker:
                 pull, found = None, leading(step.jacobian(state), *given)
             backward = _foreseen(step, found) if pull and found else None
         self._vector, radius = (found.vector, found.radius) if found else (None, math.nan)
+        self._radius = radius
         if pull and not (backward and backward.settled) and (forward.settled or not backward):
             # A long one-way chain misleads the eigenvalues, so a failure is made sure of.
             source = self._noise
@@ -148,6 +152,7 @@ def _stalled(residuals: np.ndarray) -> bool:
 def _foreseen(step: FlatStep, found: Krylov) -> Pass:
     """g ← Jᵀg + b, for the b that the basis began with."""
     move = np.eye(len(found.matrix))[0]
+    matrix = found.matrix * (found.radius / (abs(np.linalg.eigvals(found.matrix)).max() or 1))
     total, residuals, moves, settled = np.zeros_like(move), [], {}, False
     for iteration in range(1, MAX_STEPS + 1):
         total = total + move
@@ -158,7 +163,7 @@ def _foreseen(step: FlatStep, found: Krylov) -> Pass:
             moves[iteration] = move
         if settled or residuals[-1] > _ESCAPED:
             break
-        move = found.matrix @ move
+        move = matrix @ move
     spread = (torch.from_numpy(np.array([*moves.values()])).to(found.basis) @ found.basis).abs_()
     sizes = torch.stack([*map(step.largest_by_node, spread)])
     return _pass(settled, np.array(residuals), [*moves], sizes)

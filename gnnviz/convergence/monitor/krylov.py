@@ -13,7 +13,7 @@ _SMALL = 5000  # entries, up to which products cost next to nothing
 _FRESH = 0.05  # of noise beside the last eigenvector, so that another can overtake it
 _LISTED = 6
 _LONGEST, _THOROUGH = 24, 120  # products in one run, and in all
-_FOUND = 1e-3  # an eigenvalue's residual
+_FOUND, _ROUGH = 1e-3, 0.16  # residuals of an eigenvalue
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Krylov:
     basis: Tensor  # [size, entries], orthonormal
     matrix: np.ndarray  # [size, size]: the operator within it
     eigenvalues: np.ndarray  # the largest, and those others that have been found
-    vector: Tensor  # real, in the span of the largest one's eigenvectors
+    vector: Tensor  # from which the next run sets out
 
     @property
     def radius(self) -> float:
@@ -29,16 +29,15 @@ class Krylov:
 
 
 def leading(
-    product: Product, noise: Tensor, last: Tensor | None, slowest: Tensor, budget: int
+    product: Product, noise: Tensor, last: Tensor | None, hint: Tensor | None, budget: int
 ) -> Krylov | None:
     """None if a product is not finite. After a `last` run, it takes about `budget` products.
 
-    `noise` has length 1. `slowest` is the forward iteration's last step, which shows where a few
-    nodes have overtaken the rest.
+    `noise` has length 1. `hint` is a direction that may have overtaken the last one.
     """
     start = noise if last is None else last + _FRESH * noise
-    if 0 < (size := float(slowest.norm())) < np.inf:
-        start = start + slowest * (0.5 if start @ slowest >= 0 else -0.5) / size
+    if hint is not None and 0 < (size := float(hint.norm())) < np.inf:
+        start = start + hint * (1 if start @ hint >= 0 else -1) / size
     if last is None or len(noise) <= _SMALL:
         budget = _THOROUGH
     while True:
@@ -67,6 +66,7 @@ def _arnoldi(product: Product, start: Tensor, length: int) -> tuple[Krylov, floa
             raise FloatingPointError
         matrix[size, size - 1] = rest
         exhausted = rest <= rounding * abs(matrix[:size]).max()
+        torch.div(image, rest or 1, out=basis[size])
         if exhausted or size == length or size % 8 == 0:
             values, vectors = np.linalg.eig(matrix[:size, :size])
             order = np.argsort(-abs(values), kind="stable")
@@ -75,9 +75,17 @@ def _arnoldi(product: Product, start: Tensor, length: int) -> tuple[Krylov, floa
             )
             if residuals[0] <= _FOUND:
                 break
-        torch.div(image, rest, out=basis[size])
-    listed = [order[0], *order[1:][residuals[1:] <= 0.1]][:_LISTED]
-    mix = vectors[:, order[0]].real + vectors[:, order[0]].imag
-    vector = torch.from_numpy(mix / np.linalg.norm(mix)).to(start) @ basis[:size]
-    found = Krylov(basis[:size], matrix[:size, :size], values[listed].astype(complex), vector)
-    return found, float(residuals[0])
+    listed = values[[order[0], *order[1:][residuals[1:] <= 0.1]][:_LISTED]].astype(complex)
+    if exhausted:
+        power = vectors[:, order[0]].real + vectors[:, order[0]].imag
+    else:
+        # The start times the matrix's power, which unlike a Ritz vector gains with every product.
+        power, growth = np.ones(1), 0.0
+        for known_size in range(1, size + 1):
+            power = matrix[: known_size + 1, :known_size] @ power
+            growth += np.log(length_now := np.linalg.norm(power)) / size
+            power /= length_now
+        if residuals[0] > _ROUGH:  # Ritz values stay well inside a spectrum that fills a circle
+            listed = np.exp(growth + 1j * np.angle(listed[:1]))
+    vector = torch.from_numpy(power / np.linalg.norm(power)).to(start) @ basis[: len(power)]
+    return Krylov(basis[:size], matrix[:size, :size], listed, vector), float(residuals[0])
