@@ -44,7 +44,14 @@ def row(work: str, ours: float, peer: float, target: float) -> bool:
     """Print two times in seconds, and return whether ours is `target` times as fast."""
     met = peer / ours >= target
     verdict = "met" if met else "NOT MET"
-    _print(work, _duration(ours), _duration(peer), f"{peer / ours:.{1 + (peer < ours)}f}x", f"{target:.3g}x", verdict)
+    _print(
+        work,
+        _duration(ours),
+        _duration(peer),
+        f"{peer / ours:.{1 + (peer < ours)}f}x",
+        f"{target:.3g}x",
+        verdict,
+    )
     return met
 
 
