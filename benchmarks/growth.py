@@ -14,9 +14,9 @@ from torch_geometric.data import Data
 
 import gnnviz
 from benchmarks import timing
-from gnnviz.datasets.sources import task_of
 from gnnviz.embedding.tsne import tsne
 from gnnviz.graphs.layout import layout
+from gnnviz.loading.sources import task_of
 from gnnviz.models import MODELS
 from gnnviz.models.parts.trees import TreeSpec
 

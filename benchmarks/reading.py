@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 
 from benchmarks import timing
-from gnnviz.datasets.files.imported import import_file
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
+from gnnviz.loading.imported import import_file
 
 LOADS = {100_000: 5, 1_000_000: 1}  # by edges; a short load is noisy, so the median counts
 EDGES_A_NODE = 10

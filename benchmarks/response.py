@@ -15,11 +15,11 @@ from benchmarks.timing import measure as timed
 from gnnviz import datasets
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.response import measure, response
-from gnnviz.datasets.sources import task_of
 from gnnviz.datasets.task import Task
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.operators import NORMALISED
 from gnnviz.graphs.products import dense_features
+from gnnviz.loading.sources import task_of
 from gnnviz.models.parts.spec import Encoding, Model
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run

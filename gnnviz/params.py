@@ -78,6 +78,10 @@ def choose(kind: str, given: object, names: Collection[str]) -> str:
     raise GnnvizError(f"Unknown {kind} {quoted(given)}. Choose from: {', '.join(names)}.")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def quoted(given: object, limit: int = 60) -> str:
     """Someone's input, short and on one line, for a message."""
     text = str(given)

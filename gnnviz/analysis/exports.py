@@ -7,7 +7,7 @@ import numpy as np
 
 from gnnviz.analysis.network import Network
 from gnnviz.datasets.task import UNLABELLED
-from gnnviz.formats import sheet
+from gnnviz.storage import sheet
 
 
 def predictions(network: Network) -> bytes:

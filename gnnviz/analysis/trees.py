@@ -8,11 +8,10 @@ import numpy as np
 from torch.nn.functional import cosine_similarity
 
 from gnnviz.analysis.network import Network
-from gnnviz.datasets import sentences
+from gnnviz.datasets import brackets, sentences
 from gnnviz.datasets.bracketing import parse_of
 from gnnviz.datasets.task import UNLABELLED, Split, Task
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import brackets
 from gnnviz.graphs.trees import forest, tidy
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import STATE, TreeNetwork

@@ -12,9 +12,9 @@ from rich.progress import Progress
 
 from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
-from gnnviz.datasets.sources import task_of
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
+from gnnviz.loading.sources import task_of
 
 _MODEL_FLAG = "--model."
 

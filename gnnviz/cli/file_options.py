@@ -4,7 +4,7 @@ from argparse import BooleanOptionalAction, Namespace
 
 from gnnviz.cli.parser import Parser
 from gnnviz.datasets.features import FALLBACKS
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
 
 _COLUMNS = {
     "label": 'the classes; "" detects communities',

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from gnnviz.cli import file_options
 from gnnviz.cli.parser import Parser
-from gnnviz.datasets.sources import read_source
-from gnnviz.formats.document import listed
+from gnnviz.loading.document import listed
+from gnnviz.loading.sources import read_source
 
 
 def configure(parser: Parser) -> None:

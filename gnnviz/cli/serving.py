@@ -9,7 +9,7 @@ from contextlib import suppress
 from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
 from gnnviz.params import Param, quoted
 from gnnviz.serving import limits
 

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from gnnviz.cli import experiment_options, model_files
 from gnnviz.cli.parser import Parser
-from gnnviz.datasets.files import stored
+from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.params import Param

@@ -15,9 +15,9 @@ from rich.progress import Progress
 from gnnviz import atomic
 from gnnviz.cli import experiment_options, file_options, model_files
 from gnnviz.cli.parser import Parser
-from gnnviz.datasets.sources import content
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
+from gnnviz.loading.sources import content
 from gnnviz.params import quoted
 
 _PARTS = ("train", "validation", "test")

@@ -8,10 +8,10 @@ from statistics import fmean
 
 import numpy as np
 
+from gnnviz.datasets import brackets
+from gnnviz.datasets.brackets import Parse
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import brackets
-from gnnviz.formats.brackets import Parse
 from gnnviz.graphs.collection import batch
 from gnnviz.graphs.graph import Graph, per_graph
 from gnnviz.graphs.trees import forest, word_spans, words

@@ -10,11 +10,11 @@ from gnnviz.datasets import drawing_state as state
 from gnnviz.datasets.carried import carried
 from gnnviz.datasets.drawing_state import Drawing, Node
 from gnnviz.datasets.features import FALLBACKS, are_communities, communities, fallback_features
-from gnnviz.datasets.files.stored import digest
+from gnnviz.datasets.stored import digest
 from gnnviz.datasets.task import UNLABELLED, Split, Task, stratified_split
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.document import counted
 from gnnviz.graphs.graph import Graph, Matrix
+from gnnviz.params import counted
 
 _PARTS = (state.TRAIN, state.VALIDATION, state.TEST)
 

@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
+from gnnviz.datasets.brackets import Parse
 from gnnviz.datasets.task import UNLABELLED, Split, Task
-from gnnviz.formats.brackets import Parse
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.trees import forest
 

@@ -10,9 +10,9 @@ from traceback import format_exception
 
 import numpy as np
 
+from gnnviz.datasets import glove
 from gnnviz.datasets.downloaded import download
 from gnnviz.errors import GnnvizError, about
-from gnnviz.formats import glove
 from gnnviz.params import quoted
 
 GIVEN = "GNNVIZ_VECTORS"  # the variable that --vectors sets. No page or link can name a path.

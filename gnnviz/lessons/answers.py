@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from gnnviz.formats import sheet
 from gnnviz.lessons.outcome import Outcome
 from gnnviz.lessons.steps import Lesson, Step
+from gnnviz.storage import sheet
 
 _LOOKS = ("hide", "text")  # parameters that change no answer
 

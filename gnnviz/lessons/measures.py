@@ -15,7 +15,7 @@ from gnnviz.analysis.fixed_point.iteration import diagnosis
 from gnnviz.analysis.fixed_point.solvers import GradientErrors, solvers
 from gnnviz.analysis.influence import influence
 from gnnviz.analysis.network import Network
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.datasets.task import Task
 from gnnviz.embedding.quality import Quality, separation
 from gnnviz.errors import GnnvizError

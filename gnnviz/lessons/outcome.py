@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from simpleeval import SimpleEval
 
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons.steps import Place, Step

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, get_args, get_type_hints
 
 from gnnviz import datasets, link, models
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.tabs import TABS
 from gnnviz.lessons.measures import Measures

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.link import OWN
 
 

@@ -14,13 +14,13 @@ from gnnviz.analysis.influence import influence
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.response import measure, response
 from gnnviz.analysis.what_if import what_if
-from gnnviz.datasets.sources import FilePath, content, task_of
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.page import filled
-from gnnviz.formats import Choices
 from gnnviz.library import options, views
 from gnnviz.library.progress import WITH_BAR, progress_bar
+from gnnviz.loading import Choices
+from gnnviz.loading.sources import FilePath, content, task_of
 from gnnviz.models.own.model import OwnSpec
 from gnnviz.models.own.trained import spec_of
 from gnnviz.params import Param

@@ -13,13 +13,13 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.datasets.outputs import fitted, with_features
-from gnnviz.datasets.sources import task_of
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.geometric import is_geometric, joined
 from gnnviz.graphs.collection import pieces
 from gnnviz.library.monitoring import Monitoring
 from gnnviz.library.progress import progress_bar
 from gnnviz.library.result import Result
+from gnnviz.loading.formats.geometric import is_geometric, joined
+from gnnviz.loading.sources import task_of
 from gnnviz.models.own import calling, copies
 from gnnviz.models.own.inputs import Inputs
 from gnnviz.models.own.model import Forward, Usage

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gnnviz import datasets, models
 from gnnviz.analysis.runner import IN_PLACE, Runner
 from gnnviz.analysis.what_if import prepare
-from gnnviz.datasets.files import stored
+from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.link import FIRST_MODEL, MOMENT, OWN

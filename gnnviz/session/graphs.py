@@ -7,7 +7,7 @@ from secrets import token_hex
 from threading import RLock
 
 from gnnviz import datasets
-from gnnviz.datasets.files import stored
+from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 
 MOST_GRAPHS = 20

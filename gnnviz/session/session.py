@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gnnviz import datasets
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.gallery import Page

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gnnviz import link
-from gnnviz.datasets.files import stored
+from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import compare

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from threading import RLock
 from typing import TYPE_CHECKING
 
-from gnnviz.datasets.files.imported import Imported
-from gnnviz.datasets.sources import Source
 from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.lessons.answers import Answers
+from gnnviz.loading.imported import Imported
+from gnnviz.loading.sources import Source
 from gnnviz.session.editor import Editor
 from gnnviz.session.graphs import Graphs, Kept
 from gnnviz.session.runs import Runs

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gnnviz import atomic
-from gnnviz.datasets.sources import FilePath, content
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import sheet
+from gnnviz.loading.sources import FilePath, content
 from gnnviz.params import quoted
+from gnnviz.storage import sheet
 from gnnviz.sweeps.plan import Row
 
 _FIRST = ["data", "model", "setting", "value", "seed", "error"]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gnnviz import datasets
-from gnnviz.formats import sheet
+from gnnviz.storage import sheet
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 

@@ -13,10 +13,10 @@ from torch import Generator
 from gnnviz.convergence.monitor.checks import Checks
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.parcel import Parcel
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own.model import OwnSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Model
+from gnnviz.storage.parcel import Parcel
 from gnnviz.training import stored_checks
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.logged import LOGGED, LoggedRun, cannot_train

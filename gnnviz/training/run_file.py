@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.datasets.files import stored
+from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.parcel import Parcel, is_parcel, unpacked
+from gnnviz.storage.parcel import Parcel, is_parcel, unpacked
 from gnnviz.training import recording
 from gnnviz.training.checkpoint import Checkpoint
 from gnnviz.training.experiment import Experiment

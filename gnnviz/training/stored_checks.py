@@ -8,7 +8,7 @@ from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.convergence.monitor.check import MAX_STEPS, Check, Pass
 from gnnviz.convergence.monitor.checks import MOST_REPORTS, Checks
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.parcel import Parcel
+from gnnviz.storage.parcel import Parcel
 
 VERSION = 1
 _NO_PASS = Pass(False, np.zeros(0, np.float32), np.zeros(0, int), np.zeros((0, 0), np.uint8))

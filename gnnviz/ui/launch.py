@@ -2,10 +2,10 @@
 
 import os
 
-from gnnviz.datasets.sources import content, data_set_named, read_source
 from gnnviz.folders import APP
-from gnnviz.formats.document import AUTOMATIC, Choices
 from gnnviz.link import OWN
+from gnnviz.loading.document import AUTOMATIC, Choices
+from gnnviz.loading.sources import content, data_set_named, read_source
 from gnnviz.serving.limits import limits
 from gnnviz.ui import internals
 from gnnviz.ui.state import VISITORS

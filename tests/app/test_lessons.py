@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from gnnviz import datasets
-from gnnviz.datasets.files import linked
-from gnnviz.datasets.files.imported import import_file
+from gnnviz.datasets import linked
+from gnnviz.loading.imported import import_file
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 from tests.app.test_pages import said, texts

@@ -9,7 +9,7 @@ from streamlit import config, net_util
 from streamlit.web import bootstrap  # noqa: TID251
 from streamlit.web.server.server_util import is_url_from_allowed_origins  # noqa: TID251
 
-from gnnviz.datasets.files.linked import LONGEST
+from gnnviz.datasets.linked import LONGEST
 from gnnviz.ui.launch import serve
 
 SEGMENT = 1448  # what one Ethernet frame carries

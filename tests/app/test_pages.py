@@ -2,9 +2,9 @@
 
 import pytest
 
-from gnnviz.datasets.files import linked
-from gnnviz.datasets.files.imported import import_file
+from gnnviz.datasets import linked
 from gnnviz.figures.tabs import TABS
+from gnnviz.loading.imported import import_file
 from tests.test_lessons import LESSONS, RIGHT
 
 

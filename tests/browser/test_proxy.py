@@ -8,8 +8,8 @@ import subprocess
 from playwright.sync_api import expect
 
 import gnnviz
+from gnnviz.datasets import linked
 from gnnviz.datasets.built_in.generators import BlockModel
-from gnnviz.datasets.files import linked
 from gnnviz.folders import APP
 from tests.browser.pictures import button, canvas, downloaded, node_places, wait_until_trained
 

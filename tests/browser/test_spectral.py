@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 import gnnviz
 from gnnviz import datasets
-from gnnviz.datasets.sources import task_of
 from gnnviz.figures import signals
 from gnnviz.figures.figure import Figure
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
 from gnnviz.graphs.spectrum import eigenbasis, spectrum
+from gnnviz.loading.sources import task_of
 from gnnviz.spectral.families import KNOTS, Filter
 from tests.browser.pictures import (
     button,

@@ -13,15 +13,15 @@ import numpy as np
 import pytest
 
 from gnnviz import datasets
+from gnnviz.datasets import linked, stored
 from gnnviz.datasets.drawing import drawing_of, task_of
 from gnnviz.datasets.drawing_state import checked
-from gnnviz.datasets.files import linked, stored
-from gnnviz.datasets.files.exported import WRITERS, export
-from gnnviz.datasets.files.imported import import_object
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices, read
-from gnnviz.formats.parcel import Parcel, unpacked
+from gnnviz.loading import Choices, read
+from gnnviz.loading.imported import import_object
+from gnnviz.saving.exported import WRITERS, export
 from gnnviz.session.editor import Editor
+from gnnviz.storage.parcel import Parcel, unpacked
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from gnnviz import datasets
-from gnnviz.datasets.files.exported import WRITERS, export
 from gnnviz.datasets.task import Split, Task
 from gnnviz.graphs.graph import Graph
+from gnnviz.saving.exported import WRITERS, export
 from tests.formats.loading import dense, edges, load, refusal
 from tests.strategies import graphs
 

@@ -16,9 +16,9 @@ from torch_geometric.nn import SimpleConv
 from torch_geometric.utils import to_dense_adj
 
 import gnnviz
-from gnnviz.datasets.sources import task_of
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
+from gnnviz.loading.sources import task_of
 from tests.formats.loading import dense, load, notes
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse", "ignore:Unable to accurately")

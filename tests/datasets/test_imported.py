@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from gnnviz.datasets.files.imported import import_object
 from gnnviz.errors import GnnvizError
+from gnnviz.loading.imported import import_object
 from tests.formats.loading import classes, dense, edges, load, notes, refusal
 
 RING = "a,b\nb,c\nc,d\nd,e\ne,f\nf,a\n"
@@ -147,7 +147,9 @@ def test_pytorch_geometric():
 
 
 def test_importing_waits_for_no_heavy_library():
-    script = "import sys; from gnnviz.datasets.files import exported, imported; print(*sys.modules)"
+    script = (
+        "import sys; import gnnviz.saving.exported, gnnviz.loading.imported; print(*sys.modules)"
+    )
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )

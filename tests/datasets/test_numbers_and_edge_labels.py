@@ -8,10 +8,10 @@ import torch
 from torch_geometric.data import Data
 
 from gnnviz import datasets
-from gnnviz.datasets.files.exported import WRITERS, export
-from gnnviz.datasets.files.imported import import_file, import_object
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
+from gnnviz.loading.imported import import_file, import_object
+from gnnviz.saving.exported import WRITERS, export
 
 RING = "".join(f"{n},{(n + 1) % 20}\n" for n in range(20)).encode()
 PRICES = b"id;price;rooms\n" + "".join(f"{n};{n},5;{n % 3}\n" for n in range(19)).encode()

@@ -3,9 +3,9 @@
 import pytest
 from scipy import sparse
 
-from gnnviz.datasets.files.imported import import_file
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import Choices
+from gnnviz.loading import Choices
+from gnnviz.loading.imported import import_file
 
 
 def load(content, nodes=None, **choices):

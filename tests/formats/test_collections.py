@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from gnnviz import datasets
-from gnnviz.datasets.files.exported import WRITERS, export
-from gnnviz.formats import limits
+from gnnviz.saving.exported import WRITERS, export
+from gnnviz.storage import limits
 from tests.formats.loading import dense, load, notes, refusal
 
 TU = {

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import io as scipy_io
 
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import limits
+from gnnviz.storage import limits
 from tests.formats.loading import classes, dense, edges, load, notes, refusal
 from tests.strategies import graphs
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gnnviz.datasets.files.imported import import_file
+from gnnviz.loading.imported import import_file
 from tests.formats.loading import classes, dense, edges, load
 
 FOLDER = Path(__file__).parents[3] / "shared" / "graph-files"

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 import gnnviz
 from gnnviz import datasets
 from gnnviz.cli import main
-from gnnviz.datasets import vectors
+from gnnviz.datasets import brackets, vectors
 from gnnviz.datasets.bracketing import parse_of
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import brackets
 from gnnviz.graphs.trees import forest, word_spans
 
 GLOVE = "the 0.5 -1 2e-1\n. . . 9 9 9\n. 1 2 3\nGood 3 0 1\n"

@@ -12,10 +12,9 @@ import gnnviz
 from benchmarks import recursion
 from gnnviz import datasets
 from gnnviz.analysis.workings import products
-from gnnviz.datasets import sentences
+from gnnviz.datasets import brackets, sentences
 from gnnviz.datasets.task import Split, Task
 from gnnviz.errors import GnnvizError
-from gnnviz.formats import brackets
 from gnnviz.graphs.trees import MOST_HEIGHT, forest
 from gnnviz.models import MODELS
 from gnnviz.models.parts.trees import STATE, TreeSpec

@@ -13,10 +13,10 @@ import pytest
 import gnnviz
 from gnnviz import GnnvizError, models
 from gnnviz.cli import main
-from gnnviz.formats.parcel import Parcel
 from gnnviz.models.own.from_file import specs_in
 from gnnviz.models.own.served import Served
 from gnnviz.models.own.source import Source, program_of
+from gnnviz.storage.parcel import Parcel
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
 

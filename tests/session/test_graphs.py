@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from gnnviz import datasets
+from gnnviz.datasets import linked
 from gnnviz.datasets.built_in.generators import GENERATORS
-from gnnviz.datasets.files import linked
-from gnnviz.datasets.sources import Source
+from gnnviz.loading.sources import Source
 from gnnviz.session import experiments, graphs
 from gnnviz.session.data import all_data, choose_titled, read_offered, task_named, titles_to_pick
 from gnnviz.session.session import Session

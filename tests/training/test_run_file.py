@@ -15,12 +15,12 @@ import gnnviz
 from gnnviz import atomic, datasets
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.analysis.network import Network
+from gnnviz.datasets import linked, stored
 from gnnviz.datasets.built_in.generators import BlockModel, ErdosRenyi
-from gnnviz.datasets.files import linked, stored
-from gnnviz.datasets.files.imported import import_file
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.parcel import Parcel, unpacked
+from gnnviz.loading.imported import import_file
 from gnnviz.models import MODELS
+from gnnviz.storage.parcel import Parcel, unpacked
 from gnnviz.training import exports, run_file
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run

@@ -3,9 +3,8 @@
 from random import Random
 from typing import NamedTuple
 
-from gnnviz.datasets import sentences
+from gnnviz.datasets import brackets, sentences
 from gnnviz.datasets.task import Dataset, Progress, Task
-from gnnviz.formats import brackets
 
 _SIZES = (500, 150, 250)
 _NOUNS = ("film", "plot", "acting", "music", "ending", "script")

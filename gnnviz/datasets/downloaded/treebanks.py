@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from gnnviz.datasets import sentences
+from gnnviz.datasets import brackets, sentences
+from gnnviz.datasets.brackets import NO_LABEL, Parse
 from gnnviz.datasets.downloaded import download
 from gnnviz.datasets.sentences import POLARITIES, RECIPE, SENTIMENTS
 from gnnviz.datasets.task import Dataset, Progress, Task, bands
-from gnnviz.formats import brackets
-from gnnviz.formats.brackets import NO_LABEL, Parse
 
 _PARTS = ("train", "dev", "test")
 _NEUTRAL = 2

@@ -8,8 +8,8 @@ import numpy as np
 from gnnviz.datasets.built_in.scarselli import standardised
 from gnnviz.datasets.downloaded import download
 from gnnviz.datasets.task import COLLECTION_RECIPE, Dataset, Progress, Task, collection_task
-from gnnviz.formats import tu
 from gnnviz.graphs.graph import Graph
+from gnnviz.loading.formats import tu
 
 # What the codes stand for, from the lowest. NCI1's files do not say.
 _NODE_KINDS = {

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from gnnviz.errors import GnnvizError
-from gnnviz.formats.geometric.containers import generators_kept
+from gnnviz.loading.formats.geometric.containers import generators_kept
 
 CPU = torch.device("cpu")
 _LONGEST_REASON = 400

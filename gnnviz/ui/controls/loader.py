@@ -8,9 +8,10 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.datasets.features import FALLBACKS
-from gnnviz.datasets.sources import Source
-from gnnviz.formats import NONE, Choices, parcel
+from gnnviz.loading import NONE, Choices
+from gnnviz.loading.sources import Source
 from gnnviz.session.data import read_offered
+from gnnviz.storage import parcel
 from gnnviz.ui import state
 from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import bound, choice, file_input

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from gnnviz.datasets.files.exported import export
 from gnnviz.datasets.task import Task
 from gnnviz.figures.graph_page import graph_page
+from gnnviz.saving.exported import export
 from gnnviz.session.graphs import LONGEST_NAME
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound

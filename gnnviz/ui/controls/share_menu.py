@@ -8,7 +8,7 @@ import streamlit as st
 
 from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
-from gnnviz.datasets.files import linked
+from gnnviz.datasets import linked
 from gnnviz.link import HIDEABLE
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model

@@ -1,0 +1,1 @@
+"""One file a format: bytes or an object in, a Document out."""

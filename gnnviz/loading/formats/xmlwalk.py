@@ -1,0 +1,83 @@
+"""Streams XML to a reader. Namespaces are ignored, since exporters spell them in many ways."""
+
+from typing import Any
+from xml.parsers import expat
+
+from gnnviz.errors import GnnvizError
+from gnnviz.loading.document import broken
+from gnnviz.loading.formats.builder import Builder
+from gnnviz.storage import limits
+
+_DEEPEST = limits.LIMITS["levels of nesting"]
+
+
+def guarded_parser() -> Any:
+    """A parser that refuses the declarations through which a short file can grow."""
+    parser = expat.ParserCreate()
+
+    def refuse(*_: object) -> None:
+        cause = "the file defines XML entities or defaults, which gnnviz does not expand."
+        raise broken(parser.CurrentLineNumber, f"{cause} Remove its DOCTYPE.")
+
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = parser.SkippedEntityHandler = refuse
+    return parser
+
+
+class Walker:
+    """Calls `open_<tag>(attributes)` and `close_<tag>(text)`, where a subclass has them."""
+
+    def __init__(self) -> None:
+        self.builder = Builder()
+        self.parser = guarded_parser()
+        self._skipped_lines = 0
+
+    @property
+    def line(self) -> int:
+        return self.parser.CurrentLineNumber + self._skipped_lines
+
+    def required(self, attributes: dict[str, str], name: str, element: str) -> str:
+        if name not in attributes:
+            raise broken(self.line, f"this <{element}> has no {name}. Add one, or remove it.")
+        return attributes[name]
+
+    def walk(self, text: str) -> None:
+        for what in ("node", "edge"):
+            limits.check(f"{what}s", text.count(f"<{what} "))
+        handlers: dict[str, tuple[Any, Any]] = {}
+        texts: list[list[str]] = [[]]
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            if tag not in handlers:
+                limits.check("columns", len(handlers), self.line)
+                name = tag.rpartition(":")[2].lower()
+                handlers[tag] = getattr(self, f"open_{name}", 0), getattr(self, f"close_{name}", 0)
+            if len(texts) > _DEEPEST:
+                limits.check("levels of nesting", len(texts), self.line)
+            opener, closer = handlers[tag]
+            texts.append([])
+            self.parser.CharacterDataHandler = texts[-1].append if closer else None
+            if opener:
+                opener(attributes)
+
+        def end(tag: str) -> None:
+            parts, closer = texts.pop(), handlers[tag][1]
+            self.parser.CharacterDataHandler = None
+            if closer:
+                closer("".join(parts).strip())
+
+        body = text.lstrip()
+        self._skipped_lines = text.count("\n", 0, len(text) - len(body))
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler, self.parser.EndElementHandler = start, end
+        try:
+            self.parser.Parse(body, True)
+        except expat.ExpatError as error:
+            line, cause = error.lineno + self._skipped_lines, expat.ErrorString(error.code)
+            if cause in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
+                cause = "it ends too early"
+            raise GnnvizError(
+                f"Line {line}, column {error.offset + 1}: the XML is broken ({cause}). "
+                "Mend it there, or save the file again."
+            ) from None
+        finally:
+            del self.parser  # its handlers refer back to this walker and all that it has read

@@ -1,0 +1,167 @@
+"""Recognises a file by its content, and hands it to its reader."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from gnnviz.errors import GnnvizError, about
+from gnnviz.loading.document import AUTOMATIC, Choices, Document, broken
+from gnnviz.loading.formats import dot, gexf, gml, graphml, matrixmarket, nodelink, pajek
+from gnnviz.loading.formats.positions import with_positions
+from gnnviz.loading.tables import delimited, headings, nodetable, sheets, xlsx
+from gnnviz.loading.tables.grid import Grid
+from gnnviz.params import counted
+from gnnviz.storage import limits
+
+_KNOWN = "an edge list, a matrix, GraphML, GEXF, GML, Pajek, DOT, Matrix Market or JSON"
+# Repeated groups are atomic, not possessive: Python before 3.11.5 gets those wrong.
+_XML_PROLOG = r"\s*+(?>(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+>)\s*+)*)"
+_C_COMMENTS = r"(?>(?:\s++|//[^\n]*+|#[^\n]*+|/\*.*?\*/)*)"
+_EMPTY = "The file is empty. Choose another, or paste an edge list."
+
+
+def _other_markup(_: str) -> Document:
+    raise GnnvizError(f"This is a web page or other XML, not a graph. Load {_KNOWN}.")
+
+
+_SIGNATURES: tuple[tuple[str, Callable[[str], Document]], ...] = (
+    (_XML_PROLOG + r"<(?:!DOCTYPE\s++|\w++:)?graphml\b", graphml.read),
+    (_XML_PROLOG + r"<(?:!DOCTYPE\s++|\w++:)?gexf\b", gexf.read),
+    (r"\s*+<(?:\?xml|!|html|svg)", _other_markup),
+    (r"\s*+%++[ \t]*+MatrixMarket", matrixmarket.read),
+    (r'\s*+(?:\{\s*+(?:["\'}]|\w++\s*+:|\Z)|\[\s*+(?:[\[{\]]|\Z))', nodelink.read),
+    (
+        _C_COMMENTS
+        + r'(?:strict\s++)?(?:di)?graph\b\s*+(?:"[^"]*+"|[^\s{,;]++)?'
+        + _C_COMMENTS
+        + r"\{",
+        dot.read,
+    ),
+    (r'(?>(?:\s++|#[^\n]*+|(?!graph\b)[a-z]\w*+[ \t]++(?:"[^"]*+"|\S++))*)graph\s*+\[', gml.read),
+    (r"(?:[^\n]*+\n){0,200}?[ \t]*+\* ?vertices\b", pajek.read),
+)
+_NESTED_LIST = re.compile(r"\s*+\[(?>(?:[\s,]*+[\[(][-+\d\s.,eE]++[\])])+)[\s,]*+\]\s*+\Z")
+_PACKED = (b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
+
+Opened = Document | dict[str, Grid]  # a graph, or tables by the name of their sheet
+
+
+def read(
+    data: bytes,
+    filename: str = "",
+    nodes: bytes | None = None,
+    nodes_filename: str = "",
+    choices: Choices = AUTOMATIC,
+) -> Document:
+    """The graph in `data`, joined to the node table `nodes`. File names only label messages."""
+    notes: list[str] = []
+    labels = [filename, nodes_filename or "The node table"]
+    with about(labels[0]):
+        graph = opened(data, notes)
+    table: Opened | None = None
+    if nodes is not None:
+        with about(labels[1]):
+            table = opened(nodes, notes)
+        if _edginess(table) > (1 if _edginess(graph) in (0, 1) else _edginess(graph)):
+            graph, table, labels = table, graph, labels[::-1]
+            notes.append("The node table and the graph were given the other way round.")
+    with about(labels[0]):
+        if isinstance(graph, Document):
+            if choices.source or choices.target:
+                raise GnnvizError(f"{graph.format} has no source and target columns to choose.")
+            document = graph
+        else:
+            document = sheets.read(graph, choices, notes, with_nodes=table is None)
+        if not document.ids:
+            raise GnnvizError("The graph has no nodes. Choose another file.")
+    if table is not None:
+        with about(labels[1]):
+            if isinstance(table, Document):
+                raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
+            sheet = min(
+                table,
+                key=lambda name: (sheets.edge_likeness(name, table[name]), -table[name].height),
+            )
+            document = nodetable.join(document, table[sheet])
+    return with_positions(replace(document, notes=(*dict.fromkeys(notes), *document.notes)))
+
+
+def opened(data: bytes, notes: list[str]) -> Opened:
+    data = _unpacked(data)
+    if data.startswith(b"PK\x03\x04"):
+        return xlsx.read(data)
+    if data.startswith(_PACKED) or (
+        data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]
+    ):
+        raise GnnvizError("This is an archive. Unpack it, and load one file, plain or gzipped.")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise GnnvizError("This is an old or locked Excel workbook. Save it as xlsx or CSV.")
+    return _parse(decoded(data, notes), notes)
+
+
+def decoded(data: bytes, notes: list[str]) -> str:
+    from bs4 import UnicodeDammit  # slow to import, and not needed for the first paint
+
+    if len(data) < 5 and not data.strip(b"\xef\xbb\xbf\xfe\xff"):
+        raise GnnvizError(_EMPTY)
+    guess = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    content = (guess.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in content:
+        line = content.count("\n", 0, content.index("\0")) + 1
+        raise broken(line, f"a zero byte shows that this is not text. Load {_KNOWN}, as UTF-8.")
+    if not content.strip():
+        raise GnnvizError(_EMPTY)
+    if not str(guess.original_encoding).startswith("utf"):
+        notes.append(f"The text is not UTF-8, and was read as {guess.original_encoding}.")
+    if "```" in content[:1000]:
+        content = re.sub(r"(?m)^```\w*[ \t]*$", "", content)
+    return content.rstrip("\x1a")
+
+
+def _parse(content: str, notes: list[str]) -> Opened:
+    """Try each format at the top, and below a title or remark of a few lines."""
+    if _NESTED_LIST.match(content):
+        return {"": delimited.read(_list_rows(content))}
+    start = 0
+    for line in range(5):
+        head = content[start : start + 2**16]
+        for signature, reader in _SIGNATURES:
+            if re.match(signature, head, re.DOTALL | re.IGNORECASE):
+                if start:
+                    notes.append(f"Skipped {counted(line, 'line')} above the graph.")
+                return reader("\n" * line + content[start:])
+        if "\n" not in head or headings.is_header(re.split(r"[,;\t]", head[: head.index("\n")])):
+            break
+        start += head.index("\n") + 1
+    return {"": delimited.read(content)}
+
+
+def _list_rows(content: str) -> str:
+    """A row for each inner list of a matrix or of edges, as Python and NumPy print them."""
+    limits.check("edges", content.count("[") + content.count("(") - 1)
+    rows = re.findall(r"[\[(]([^\[\]()]*+)[\])]", content)
+    return "\n".join(" ".join(row.split()) for row in rows)
+
+
+def _unpacked(data: bytes) -> bytes:
+    what = "bytes when unpacked"
+    limits.check(what, len(data))
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            # Seeking unpacks without keeping, so a bomb is refused before it takes any memory.
+            limits.check(what, stream.seek(limits.LIMITS[what] + 1))
+            stream.seek(0)
+            return stream.read()
+    except (OSError, EOFError, zlib.error):
+        raise GnnvizError("The gzip file is damaged or cut short. Fetch it again.") from None
+
+
+def _edginess(found: Opened) -> int:
+    return (
+        3 if isinstance(found, Document) else max(map(sheets.edge_likeness, found, found.values()))
+    )

@@ -1,0 +1,149 @@
+"""Rows of text, separated by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from gnnviz.loading.document import broken
+from gnnviz.loading.tables.grid import Grid, Row, collect
+from gnnviz.loading.tables.headings import named_ends, twins
+from gnnviz.params import counted
+from gnnviz.storage import limits
+
+# One cell may hold a node's whole feature vector. The limit is the process's, so only raise it.
+csv.field_size_limit(max(csv.field_size_limit(), 2**26))
+
+_SEPARATORS = "\t;|,"
+_LINE = re.compile(r".*\n|.+")
+_FILLED = re.compile(r"^[ \t]*+\S.*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*+(?:[#%]|//).*", re.MULTILINE)
+_HASHTAG = re.compile(r'^[ \t]*+[^\s#%].*?[,;|\t ]"?#\w|^#\w+[,;|\t ]+#\w', re.MULTILINE)
+_HINT = re.compile(r'\s*+"?sep=(.)"?[,;]*$', re.MULTILINE | re.IGNORECASE)
+_PYTHON_DICT = re.compile(r"\s*+\S++ \S++ \{(?:'.*)?\}[ \t]*+$", re.MULTILINE)
+_PYTHON_ITEM = re.compile(r"'([^']*+)': (?:np\.\w++\()?('[^']*+'|[^,})]++)")
+_END = "\0end"
+
+
+def read(content: str) -> Grid:
+    limits.check("edges", content.count("\n") - limits.LIMITS["nodes"] - 1)
+    limits.check("values", max(map(content.count, _SEPARATORS)))
+    hint = _HINT.match(content)
+    if hint:
+        content = "\n" * hint[0].count("\n") + content[hint.end() :]
+    content, comments, notes = _without_comments(content)
+    if _PYTHON_DICT.match(content):
+        grid = collect(_networkx_rows(content), "\t")
+    else:
+        separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(content)
+        rows = _rows(content, separator, notes)
+        grid = collect(_with_commented_header(rows, comments, separator), separator)
+    grid.comments, grid.notes = comments, notes + grid.notes
+    return grid
+
+
+def _without_comments(content: str) -> tuple[str, list[str], list[str]]:
+    """Comments become empty lines. A name may start with # too, as hashtags do."""
+    if not ("#" in content or "%" in content or "//" in content):
+        return content, [], []
+    hashtags = "#" in content and bool(_HASHTAG.search(content, 0, 2**20))
+    above: list[str] = []
+    below: list[int] = []
+    end_of_head = 0
+
+    def blank(match: re.Match[str]) -> str:
+        nonlocal end_of_head
+        line = match[0].lstrip()
+        delimited = re.match(r"[#%][^\W\d][^\s,;|]*+[,;|\t]|#[,;|\t]\S", line)
+        if delimited or (hashtags and re.match(r"#\w", line)):
+            return match[0]
+        if not below and not content[end_of_head : match.start()].strip():
+            above.append(line)
+            end_of_head = match.end()
+        else:
+            below.append(match.start())
+        return ""
+
+    cleaned = _COMMENT.sub(blank, content)
+    if not below:
+        return cleaned, above, []
+    line = content.count("\n", 0, below[0]) + 1
+    return cleaned, above, [f"Skipped {counted(len(below), 'comment')}, the first on line {line}."]
+
+
+def _separator(content: str) -> str:
+    lines = [match[0] for match in islice(_FILLED.finditer(content, 0, 2**22), 100)]
+    sample = [re.sub(r'"[^"]*"', "q", line).partition(" # ")[0] for line in lines]
+
+    def score(separator: str | None) -> tuple[float, float]:
+        """The shares of lines that the separator splits, and splits alike."""
+        rows = [line.split(separator) for line in sample]
+        if not any(sum(bool(cell.strip()) for cell in row) > 1 for row in rows):
+            return 0, 0
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return widths.total() / len(rows), max(widths.values()) / len(rows)
+
+    best = max(_SEPARATORS, key=score)
+    (split, alike), spaces = score(best), score(None)
+    in_last_line = bool(sample) and best in sample[-1]
+    if not split or (split < 0.5 and not in_last_line and spaces[1] > alike):
+        return " "
+    if best == "\t" and spaces[1] == 1 > alike:
+        return " "
+    # In "p q 0,5" the comma marks decimals.
+    decimals = re.compile(r"\s*+[^\s,]++\s++[^\s,]++(?>(\s++(-?\d++,\d++|[^\s,]++))+)\s*+")
+    if best == "," and all(decimals.fullmatch(line) for line in sample if "," in line):
+        return " "
+    return best
+
+
+def _rows(content: str, separator: str, notes: list[str]) -> Iterator[Row]:
+    if separator == " ":
+        content = re.sub(r"[ \t]#(?:[ \t].*)?$", "", content, flags=re.MULTILINE).replace("\t", " ")
+    lines = (match[0] for match in _LINE.finditer(f"{content}\n{_END}"))
+    if separator == " ":
+        lines = (line.strip(" \n") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line, spanned = 1, False
+    try:
+        for cells in reader:
+            if cells and _END in cells[-1]:
+                if cells != [_END]:
+                    raise broken(line, "a quotation mark is never closed. Close or remove it.")
+                return
+            if reader.line_num > line and not spanned:
+                spanned = True
+                notes.append(f"A quoted value runs from line {line} to line {reader.line_num}.")
+            if len(cells) > limits.LIMITS["columns"]:
+                raise limits.refusal("columns", line)
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise broken(line, "a value is too long. Look for an unclosed quotation mark.") from None
+
+
+def _with_commented_header(rows: Iterator[Row], above: list[str], separator: str) -> Iterator[Row]:
+    """SNAP and NumPy put the header in the last comment."""
+    for line, cells in rows:
+        if cells:
+            names = above[-1].lstrip("#%/ \t").split(separator.strip() or None) if above else []
+            headed = None not in named_ends(names) or twins(names)
+            if headed and len(names) == len(cells) and None in named_ends(cells):
+                yield line - 1, names
+            yield line, cells
+            break
+    yield from rows
+
+
+def _networkx_rows(content: str) -> Iterator[Row]:
+    """`write_edgelist` ends each line with a dictionary, which is matched and never evaluated."""
+    keys = list(dict.fromkeys(match[1] for match in _PYTHON_ITEM.finditer(content)))
+    limits.check("columns", len(keys))
+    yield 0, ["source", "target", *keys]
+    for line, match in enumerate(_LINE.finditer(content), 1):
+        ends, _, rest = match[0].partition("{")
+        if len(ends.split()) not in (0, 2):
+            raise broken(line, "expected two names without spaces before the attributes.")
+        found = dict(_PYTHON_ITEM.findall(rest))
+        yield line, [*ends.split(), *(found.get(key, "").strip("'") for key in keys)]

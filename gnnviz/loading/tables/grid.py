@@ -1,0 +1,181 @@
+"""A table's cells by column, without its titles, empty rows and empty columns."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from gnnviz.errors import GnnvizError
+from gnnviz.loading.document import broken, plain
+from gnnviz.loading.tables.headings import is_header
+from gnnviz.loading.values import is_number
+from gnnviz.params import counted, quoted
+from gnnviz.storage import limits
+
+Row = tuple[int, Sequence[str]]  # a line's number and its cells
+
+_HEAD = 200
+_CHUNK = 200  # rows; more would wake the garbage collector, which walks all the columns each time
+_UNIT = re.compile(r"|:?-+:?|\(\D*\)|\[\D*\]")  # or the rule under a Markdown header
+
+
+@dataclass
+class Grid:
+    columns: list[list[str]]
+    lines: array
+    widths: array  # cells in each row, counting empty ones
+    notes: list[str] = field(default_factory=list)
+    separator: str = ""  # empty for a spreadsheet
+    comments: list[str] = field(default_factory=list)  # those above the first row
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
+
+    @property
+    def decimal_comma(self) -> bool:
+        return self.separator == ";"
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns]
+
+    def without(self, rows: Iterable[int]) -> "Grid":
+        keep = np.delete(np.arange(self.height), list(rows)).tolist()
+        return Grid(
+            [[column[row] for row in keep] for column in self.columns],
+            array("i", (self.lines[row] for row in keep)),
+            array("i", (self.widths[row] for row in keep)),
+            self.notes,
+            self.separator,
+            self.comments,
+        )
+
+    def body(self, header: bool) -> tuple[list[str], "Grid"]:
+        """A distinct name for each column, and the rows below the header."""
+        top = self.row(0) if header else [""] * len(self.columns)
+        if header and not top[-1] and self.widths[0] < len(top):
+            top = self._aligned(top)
+        names: dict[str, None] = {}
+        for place, name in enumerate(top, 1):
+            name = name or f"column {place}"
+            names[f"{name} (column {place})" if name in names else name] = None
+        if not header:
+            return list(names), self
+        rest = [column[1:] for column in self.columns]
+        grid = Grid(
+            rest, self.lines[1:], self.widths[1:], self.notes, self.separator, self.comments
+        )
+        if grid.height > 1 and all(map(_UNIT.fullmatch, grid.row(0))):
+            self.notes.append(f"Skipped line {grid.lines[0]}, which holds only units or dashes.")
+            grid = grid.without([0])
+        if top[0] in grid.columns[0]:
+            again = [
+                r for r, cell in enumerate(grid.columns[0]) if cell == top[0] and grid.row(r) == top
+            ]
+            if again:
+                self.notes.append(f"Skipped a repeat of the header on line {grid.lines[again[0]]}.")
+                grid = grid.without(again)
+        return list(names), grid
+
+    def _aligned(self, top: list[str]) -> list[str]:
+        """R writes no heading over its row numbers. Any other surplus cell is a fault."""
+        first = self.columns[0][1:]
+        if top[-2] and set(self.widths[1:]) == {len(top)} and counts_rows(first):
+            return ["", *top[:-1]]
+        row = next(row for row, cell in enumerate(self.columns[-1]) if cell)
+        raise broken(
+            self.lines[row],
+            f"this row has {len(top)} values, but the header has {self.widths[0]}. "
+            "Put quotation marks around any value that contains the separator.",
+        )
+
+
+def counts_rows(column: Sequence[str]) -> bool:
+    start = column[0] if column else ""
+    return start in ("0", "1") and all(c == str(n) for n, c in enumerate(column, int(start)))
+
+
+class _Cells(dict[str, str]):
+    """Trims each distinct cell once, and keeps one copy of it."""
+
+    def __missing__(self, cell: str) -> str:
+        self[cell] = trimmed = cell.strip()
+        return trimmed
+
+
+def collect(rows: Iterable[Row], separator: str = "") -> Grid:
+    filled: Iterator[Row] = (row for row in rows if "".join(row[1]).strip())
+    head = list(islice(filled, _HEAD))
+    if not head:
+        raise GnnvizError("The file holds no rows. Choose another, or paste an edge list.")
+    grid = Grid([], array("i"), array("i"), separator=separator)
+    titles = _titles(head, spaces=separator == " ")
+    if titles:
+        title = " ".join(" ".join(head[0][1]).split())
+        grid.notes.append(f"Skipped {counted(titles, 'row')} above the table: {quoted(title)}.")
+    cells, filled = _Cells(), chain(head[titles:], filled)
+    while chunk := list(islice(filled, _CHUNK)):
+        lines, contents = zip(*chunk, strict=True)
+        before, width = grid.height, max(len(grid.columns), *map(len, contents))
+        grid.lines.extend(lines)
+        grid.widths.extend(map(len, contents))
+        limits.check("columns", width)
+        limits.check("values", width * grid.height)
+        limits.check("edges", grid.height - limits.LIMITS["nodes"])
+        grid.columns += [[""] * before for _ in range(width - len(grid.columns))]
+        parts = zip_longest(*contents, fillvalue="")
+        for column, part in zip_longest(grid.columns, parts, fillvalue=("",) * len(chunk)):
+            column.extend(map(cells.__getitem__, part))  # type: ignore[union-attr]
+    used = [place for place, column in enumerate(grid.columns) if any(column)]
+    if len(used) < len(grid.columns):
+        grid.columns = [grid.columns[place] for place in used]
+        grid.widths = array("i", np.searchsorted(used, grid.widths).tolist())
+    return _without_footer(grid)
+
+
+def _titles(head: list[Row], spaces: bool) -> int:
+    """How many rows stand above the table."""
+    rows = [[cell.strip() for cell in cells if cell.strip()] for _, cells in head]
+    seen = Counter(cell for row in rows for cell in set(row))
+    for place, row in enumerate(rows[:20]):
+        if is_header(row) and all(seen[cell] == 1 for cell in row):
+            if any(len(above) > 1 and seen[above[0]] > 1 for above in rows[:place]):
+                break
+            below = rows[place + 1 :]
+            if not spaces or not below or len(row) <= max(map(len, below)):
+                return place
+    usual = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    for place, row in enumerate(rows[:-1]):
+        fits = len(row) == usual or (len(row) > usual and not spaces)
+        words = len(row) == 1 or not any(map(is_number, row[:2]))
+        if fits or not words or any(seen[cell] > 1 for cell in row[:2]):
+            return place
+        # A short row with its separators in place is an isolated node or lacks a value.
+        if not spaces and not _is_prose(row, head[place + 1][0] - head[place][0], rows[place + 1]):
+            return place
+    return len(rows) - 1 if len(rows[-1]) > 1 and len(rows) < _HEAD else 0
+
+
+def _is_prose(row: list[str], gap: int, below: list[str]) -> bool:
+    return len(row) == 1 or gap > 1 or len(below) == 1 or len(" ".join(row).split()) > 2 * len(row)
+
+
+def _without_footer(grid: Grid) -> Grid:
+    """Drop a total or a remark below the table."""
+    footer = []
+    for row in range(grid.height - 1, max(grid.height - 6, 0), -1):
+        first, *rest = grid.row(row)
+        remark = not any(rest) and bool(re.search(r": |\s.*\s.*\s", first))
+        apart = not any(rest) and " " in first and grid.lines[row] - grid.lines[row - 1] > 1
+        total = plain(first) in ("total", "totals", "sum", "grandtotal") and rest and not rest[0]
+        if not rest or not (remark or apart or total):
+            break
+        if sum(column.count(first) for column in grid.columns) > 1:
+            break
+        footer.append(row)
+        grid.notes.append(f"Skipped line {grid.lines[row]}, below the table: {quoted(first)}.")
+    return grid.without(footer) if footer else grid

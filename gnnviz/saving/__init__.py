@@ -1,0 +1,1 @@
+"""A task as a file that other programs read, and that loads back whole."""

@@ -1,0 +1,1 @@
+"""What gnnviz packs its own files in, and how much any file may hold."""
