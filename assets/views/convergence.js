@@ -7,6 +7,7 @@ import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { HeatMap } from "../widgets/heatmap.js";
+import { Legend } from "../widgets/legend.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
@@ -36,7 +37,8 @@ export default class ConvergenceView {
         label: "Iteration",
         log: true,
       });
-      return { way, map, box: panel(`Residuals, ${way}`, [], map.element) };
+      const legend = new Legend();
+      return { way, map, legend, box: panel(`Residuals, ${way}`, [], map.element, legend.element) };
     });
     for (const chart of this.charts) chart.onScrub = this.scrub.bind(this);
     this.plane = new Plane("Each node's step on the graph");
@@ -74,13 +76,14 @@ export default class ConvergenceView {
     this.curve.offer(data.loss ? ["Spectral radius", "Loss"] : ["Spectral radius"]);
     this.curve.element.hidden = !data.loss;
     this.drawChart();
-    for (const { way, map, box } of this.maps) {
+    for (const { way, map, legend, box } of this.maps) {
       const grid = data[way];
       box.hidden = !grid;
       if (!grid) continue;
       const colours = shade(grid.cells, SEQUENTIAL, data.scale.low, data.scale.high);
       const cells = colours.map((colour, i) => (grid.ended[i] ? 0 : colour));
       map.show(cells, data.epochs, [1, grid.most]);
+      legend.showLogScale({ ...data.scale, name: "" });
     }
     this.words.replaceChildren(
       ...data.rows.flatMap((/** @type {string[]} */ [name, text]) => [

@@ -49,7 +49,9 @@ def _follow(
     runs, entries = session.workspace.runs, link.entries_in(text, "pins", MOST_PINS)
     moments = [{k: parsed(k, e.pop(k)) if k in e else None for k in MOMENT} for e in entries]
     wanted, own = [experiments.from_entry(session, entry) for entry in entries], runs.pinned()
-    if wanted == [live.key[0] for live in linkable(own, current)]:
+    # By their entries, since a pinned run may be of an earlier version of the model's file.
+    pinned = (live.key[0] for live in linkable(own, current))
+    if [*map(experiments.entry_of, wanted)] == [*map(experiments.entry_of, pinned)]:
         return
     linked = [experiments.run_of(session, one, task_named(one.data), runner) for one in wanted]
     for live, moment in zip(linked, moments, strict=True):

@@ -228,8 +228,7 @@ def test_a_forward_function_and_named_layers():
     def forward(model, data):
         return model.classify(data.x, matrix(data.edge_index))
 
-    assert gnnviz.watch(model, data, forward=forward).activations() == {}
-    for layers in (model.maps, ["maps"], ["maps.0", model.maps[1]]):
+    for layers in (None, model.maps, ["maps"], ["maps.0", model.maps[1]]):
         run = gnnviz.watch(model, data, forward=forward, layers=layers)
         close(run.what_if(**EDITS), forward(model, Data(data.x, edited(data.edge_index))).detach())
         forward(model, data)

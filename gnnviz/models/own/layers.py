@@ -72,12 +72,14 @@ class Trace:
         self.nodes, self.graphs, self._replayable = nodes, graphs, replayable
         self.calls: list[LayerCall] = []
         self.pooled: Seen | None = None
-        self._inside = False
+        self.last_input: Seen | None = None  # of a linear map, in a model without layers
+        self._inside, self._mapped = False, False
 
     @contextmanager
     def of(self, module: nn.Module, names: Sequence[str]) -> Iterator[None]:
-        readers = [p for p in module.modules() if _may_read(p)] if names else []
-        around: dict[nn.Module, Around] = dict.fromkeys(readers, self._reader)
+        readers = filter(_may_read, module.modules())
+        around: dict[nn.Module, Around]
+        around = dict.fromkeys(readers, self._reader if names else self._linear)
         for name in names:
             part = module.get_submodule(name)
             around[part] = partial(self._layer, name, part)
@@ -111,6 +113,13 @@ class Trace:
         if call.output:
             self.calls.append(call)
         return output
+
+    def _linear(self, forward: Any, args: Any, kwargs: Any) -> Any:
+        if self._mapped:  # the first is given the features
+            seen, args = _taken(args, self.nodes)
+            self.last_input = seen or self.last_input
+        self._mapped = True
+        return forward(*args, **kwargs)
 
     def _reader(self, forward: Any, args: Any, kwargs: Any) -> Any:
         last = self.calls[-1] if self.calls and not self._inside else None

@@ -225,6 +225,7 @@ class OwnModel(Model):
                 else:
                     vectors.append((call.read or call.output).value)
                     named[hidden_layer(len(vectors))] = call
+            vectors += [trace.last_input.value] if trace.last_input else []
             pooled = (trace.pooled.value if trace.pooled else scores) if per_graph else None
             keep = (lambda t: t) if torch.is_grad_enabled() else Tensor.detach
         hidden = {hidden_layer(depth): keep(h) for depth, h in enumerate(vectors, start=1)}

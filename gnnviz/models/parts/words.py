@@ -7,7 +7,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from gnnviz.graphs.products import Features
+from gnnviz.graphs.products import Features, Operator
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,8 @@ class Words(nn.Module):
         return sum(parts[1:], parts[0])
 
     def _learned(self, x: Features, table: Tensor) -> Tensor:
-        if isinstance(x, Tensor):
-            return (x * self.trained) @ table[self.rows]
+        if not isinstance(x, Operator):  # an analysis wants a gradient by them
+            return x @ (table[self.rows] * self.trained[:, None])
         # A sparse gradient, since a batch meets few of the words.
         columns = x.pattern.columns.long()
         return embedding_bag(
