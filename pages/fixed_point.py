@@ -45,7 +45,9 @@ def of_our_model() -> None:
 def of_a_run_file(run: LoggedRun) -> None:
     """Its checks go by their own epochs, of which there are more than of its weights."""
     with (explanation := row("explanation")):
-        tab = tabs([t for t in convergence.CHECK_TABS.values() if t.name != "report" or run.checks.reports])
+        tab = tabs(
+            [t for t in convergence.CHECK_TABS.values() if t.name != "report" or run.checks.reports]
+        )
     page.explain(tab, within=explanation)
     epoch = page.live.viewed or run.epoch
     page.follow(lambda: canvas.show(convergence.drawn(run, tab, epoch), page.go_to_epoch))

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 from torch import Tensor
 
-from gnnviz.analysis.depth_verdict import Depth
+from gnnviz.analysis.depth_verdict import MEASURES, Depth, Finding
 from gnnviz.analysis.network import GRAPH_VECTOR, Network, RecordedNetwork
 from gnnviz.analysis.recordable import recordable
 from gnnviz.errors import GnnvizError
@@ -48,7 +48,12 @@ def sampled_epochs(run: Run, shown: int | None) -> list[int]:
     return [epoch for epoch in recorded if epoch in wanted]
 
 
-@recordable("depth", lambda arrays: Depth(0, (), arrays).to_dict())
+def _read(arrays: dict[str, np.ndarray]) -> Finding:
+    (_,) = np.stack([arrays[name] for name in (*MEASURES, "own")]).shape[1:]  # one entry a layer
+    return Depth(0, (), arrays).finding
+
+
+@recordable("depth", _read)
 @one_thread()
 def measure(network: Network) -> dict[str, np.ndarray]:
     """Small arrays of numbers, with NaN for what cannot be had. Each layer has an entry in

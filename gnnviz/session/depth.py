@@ -1,6 +1,5 @@
 """Gets a run's measures by layer: at once if it is small, and else an epoch at a time."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from gnnviz.analysis.depth import depth, sampled_epochs
@@ -12,13 +11,12 @@ from gnnviz.figures.payload import Payload
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
+from gnnviz.session.network_jobs import job_for
 from gnnviz.session.session import Session
 
 _QUICK_EDGES = 2000
 _QUICK_WEIGHTS = 20_000
 _BUSY_SECONDS = 0.1
-
-_here = ThreadPoolExecutor(1, "depth")  # its thread starts with its first job
 
 
 def picture(
@@ -32,31 +30,14 @@ def picture(
     known: dict[int, Depth] = live.remember(depth, dict)
     jobs = {}
     for epoch in sorted(set(epochs) - set(known), key=lambda other: other != shown):
-        network = Network.at(run, epoch)
         if quick:
-            known[epoch] = depth(network)
-        elif (job := _job(session, live, network)).done() and not job.cancelled():
+            known[epoch] = depth(Network.at(run, epoch))
+        elif (
+            job := job_for(session, live, depth, epoch, Size.LONG)
+        ).done() and not job.cancelled():
             known[epoch] = session.result(job)
         else:
             jobs[epoch] = job
     session.only(depth, *jobs.values())
     found = [known[epoch] for epoch in epochs if epoch in known]
     return by_layer(found, run.task, shown) if found else None, list(jobs.values())
-
-
-def _job(session: Session, live: LiveRun, network: Network) -> Job[Depth]:
-    if network.spec.portable:
-        return session.submit((live.identity, network.epoch), depth, network)
-    begun: dict[int, Job[Depth]] = live.remember(_job, dict)
-    job = Job[Depth](network.epoch, (), Size.LONG)
-    if begun.setdefault(network.epoch, job) is job:
-        job.set_running_or_notify_cancel()  # so that no worker's queue takes it for one of its own
-        _here.submit(_fill, job, network)
-    return begun[network.epoch]
-
-
-def _fill(job: Job[Depth], network: Network) -> None:
-    try:
-        job.set_result(depth(network))
-    except Exception as error:
-        job.set_exception(error)

@@ -25,13 +25,17 @@ def test_a_run_file_shows_where_the_radius_passes_1_and_replays_any_epoch(page, 
     def lightness_at_the_end():
         player = page.get_by_role("slider", name="Iteration")
         player.fill(player.get_attribute("max"))
-        colours = canvas(page, "Each node's step on the graph").evaluate("c => [...c.plane.colours]")
+        colours = canvas(page, "Each node's step on the graph").evaluate(
+            "c => [...c.plane.colours]"
+        )
         return np.mean([colour >> 8 & 255 for colour in colours])
 
     moving = lightness_at_the_end()
     page.get_by_role("img", name=CHART).click(position=dict(zip("xy", radius[1], strict=True)))
     said = gnnviz.open_run(FILE).show("convergence").data
-    expect(state).to_have_text(f"ρ = {said['radius'][1]:.4g}, settled in {said['steps_needed'][1]:.0f} steps")
+    expect(state).to_have_text(
+        f"ρ = {said['radius'][1]:.4g}, settled in {said['steps_needed'][1]:.0f} steps"
+    )
     assert lightness_at_the_end() < 60 < 100 < moving
     expect(page.get_by_text("From a file: epoch 2 of 5").first).to_be_visible()
     open_tab(page, "Adjoint")

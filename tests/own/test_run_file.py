@@ -10,7 +10,7 @@ import torch
 
 import gnnviz
 from gnnviz import GnnvizError
-from gnnviz.formats.parcel import Parcel, unpacked
+from gnnviz.storage.parcel import Parcel, unpacked
 from gnnviz.training import run_file
 from tests.own.zoo import Net, karate, trained
 

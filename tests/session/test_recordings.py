@@ -45,6 +45,8 @@ def test_it_stays_in_the_list_and_brings_its_data_back():
     stranger = Session(session.visitors, "other")
     stranger.follow(link)
     assert shown(stranger).run.experiment.model.name == "gcn"
-    assert stranger.selection.complaints == ["Its model came from a run file. Open that file with Share."]
+    assert stranger.selection.complaints == [
+        "Its model came from a run file. Open that file with Share."
+    ]
     with pytest.raises(GnnvizError, match="needs the live model"):
         shown(reloaded).network().model(None)
