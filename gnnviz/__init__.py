@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gnnviz.errors import GnnvizError
 
 if TYPE_CHECKING:
-    from gnnviz.convergence.diagnosis.diagnose import diagnose
+    from gnnviz.library.debugger import diagnose
     from gnnviz.library.result import open_run, train
     from gnnviz.library.watching import watch
 
@@ -14,7 +14,7 @@ __all__ = ["GnnvizError", "diagnose", "open_run", "train", "watch"]
 
 # Loaded on first use, because they import torch and the app's first paint must not wait for it.
 _HOMES = {
-    "diagnose": "gnnviz.convergence.diagnosis.diagnose",
+    "diagnose": "gnnviz.library.debugger",
     "open_run": "gnnviz.library.result",
     "train": "gnnviz.library.result",
     "watch": "gnnviz.library.watching",

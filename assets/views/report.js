@@ -1,5 +1,6 @@
 // The debugger's report: its words, and the run played again. Also works as a page of its own.
 
+import { classColour, css } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
 import { Scene, TRAINING } from "../core/scene.js";
@@ -25,9 +26,15 @@ export default class ReportView {
     this.steps.onScrub = (x) => this.player.seekLabel(x);
     this.eigenvalues = new EigenvalueChart();
     this.paths = new TrajectoryChart();
-    const charts = [this.steps, this.eigenvalues, this.paths];
+    this.equilibrium = new EigenvalueChart("The leading eigenvalues of J at the equilibrium");
+    this.remedies = new Chart(
+      "The residual under each remedy",
+      { label: "Iteration", whole: true },
+      { label: "Largest residual", log: true },
+    );
+    const charts = [this.steps, this.remedies, this.equilibrium, this.eigenvalues, this.paths];
     this.reveal = (index) => {
-      for (const chart of charts) chart.element.hidden = chart !== charts[index];
+      for (const chart of charts) chart.element.hidden = chart !== this.offered[index];
     };
     this.chosen = new Picker("Show", this.reveal);
     const { picker, legend } = this.colouring;
@@ -44,8 +51,16 @@ export default class ReportView {
   update(data) {
     if (data.digest === this.data?.digest) return;
     this.data = data;
-    const eigenvalues = data.damping ? "Eigenvalues, damped" : "Eigenvalues";
-    this.chosen.offer(["Steps", eigenvalues, "State space"]);
+    const which = data.damping ? ", damped" : data.equilibrium ? ", last state" : "";
+    const offers = [
+      ["Steps", this.steps],
+      data.remedies.length && ["Remedies", this.remedies],
+      data.equilibrium && ["Eigenvalues, equilibrium", this.equilibrium],
+      [`Eigenvalues${which}`, this.eigenvalues],
+      ["State space", this.paths],
+    ].filter(Boolean);
+    this.offered = offers.map(([, chart]) => chart);
+    this.chosen.offer(offers.map(([name]) => name));
     this.reveal(this.chosen.index);
     const parts = new Uint8Array(data.graph.names.length);
     for (const node of data.culprits) parts[node] = TRAINING;
@@ -54,12 +69,21 @@ export default class ReportView {
     this.words.replaceChildren(
       ...data.rows.flatMap(([name, text]) => [el("dt", name), el("dd", text)]),
     );
+    const own = { x: data.steps, y: data.residuals };
+    const marks =
+      data.budget && data.budget <= data.steps.at(-1) ? [{ x: data.budget, label: "Budget" }] : [];
     this.steps.draw({
+      marks,
       series: [
         { name: "State", x: data.steps, y: data.sizes, kind: "dashed", width: 1.5 },
-        { name: "Step", x: data.steps, y: data.residuals, colour: "var(--gv-accent)" },
+        { ...own, name: data.plain ? "Step" : "Residual", colour: "var(--gv-accent)" },
       ],
     });
+    const tried = data.remedies.map(({ name, steps, residuals }, index) => {
+      return { name, x: steps, y: residuals, colour: css(classColour(index)) };
+    });
+    this.remedies.draw({ series: [...tried, { ...own, name: "As it is", kind: "dashed" }] });
+    if (data.equilibrium) this.equilibrium.show(data.equilibrium);
     this.eigenvalues.show(data.eigenvalues);
     this.player.setFrames(data.iterations);
     this.player.autoplay();

@@ -4,13 +4,14 @@ Each solver yields (x, F(x)) once for every evaluation of F, and ends when it me
 about to overflow.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
 
 Update = Callable[[np.ndarray], np.ndarray]
+# From x and F(x), as flat vectors, to the next x. It remembers, so each run needs its own.
+Advance = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Evaluations = Iterator[tuple[np.ndarray, np.ndarray]]
 
 # Past this size squares overflow, so a run ends.
@@ -28,23 +29,43 @@ def damped(step: Update, start: np.ndarray, damping: float = 0.5) -> Evaluations
 
 
 def anderson(step: Update, start: np.ndarray, memory: int = 5) -> Evaluations:
-    """Mix the last images with the weights that make the mixed residual smallest."""
-    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=memory + 1)
-
-    def advance(x: np.ndarray, image: np.ndarray) -> np.ndarray:
-        history.append((image, image - x))
-        images, residuals = np.diff(np.array(history), axis=0).transpose(1, 2, 0)
-        lengths = np.linalg.norm(residuals, axis=0)
-        # A residual that has changed by rounding alone would send x off to infinity.
-        useful = np.isfinite(lengths) & (lengths > 1e-10 * np.linalg.norm(image - x))
-        scaled = residuals[:, useful] / lengths[useful]
-        weights = np.linalg.lstsq(scaled, image - x, rcond=1e-10)[0]
-        return image - images[:, useful] @ (weights / lengths[useful])
-
-    return _iterate(step, start, advance)
+    return _iterate(step, start, anderson_rule(memory))
 
 
 def broyden(step: Update, start: np.ndarray, memory: int = 20) -> Evaluations:
+    return _iterate(step, start, broyden_rule(memory))
+
+
+def anderson_rule(memory: int = 5) -> Advance:
+    """Mix the last images with the weights that make the mixed residual smallest."""
+    # Rings of the changes from call to call, with the residuals' inner products kept up to date.
+    images = residuals = np.zeros((memory, 0))
+    gram, calls = np.zeros((memory, memory)), 0
+    last: tuple[np.ndarray, np.ndarray] | None = None
+
+    def advance(x: np.ndarray, image: np.ndarray) -> np.ndarray:
+        nonlocal images, residuals, calls, last
+        before, last = last, (image, residual := image - x)
+        if before is None:
+            images, residuals = np.zeros((2, memory, x.size))
+            return image
+        slot, calls = calls % memory, calls + 1
+        np.subtract(image, before[0], out=images[slot])
+        np.subtract(residual, before[1], out=residuals[slot])
+        gram[slot] = gram[:, slot] = residuals @ residuals[slot]
+        lengths = np.sqrt(gram.diagonal())
+        # A residual that has changed by rounding alone would send x off to infinity.
+        useful = np.isfinite(lengths) & (lengths > 1e-10 * np.linalg.norm(residual))
+        lengths, weights = lengths[useful], np.zeros(memory)
+        scaled = gram[useful][:, useful] / lengths / lengths[:, None]
+        overlaps = np.nan_to_num((residuals @ residual)[useful] / lengths)
+        weights[useful] = np.linalg.lstsq(scaled, overlaps, rcond=1e-14)[0] / lengths
+        return image - weights @ images
+
+    return advance
+
+
+def broyden_rule(memory: int = 20) -> Advance:
     """Broyden's good method. It holds (I − J)⁻¹ as I + Σ u vᵀ, and restarts when memory is full."""
     pairs: list[tuple[np.ndarray, np.ndarray]] = []
     last: tuple[np.ndarray, np.ndarray] | None = None
@@ -66,7 +87,7 @@ def broyden(step: Update, start: np.ndarray, memory: int = 20) -> Evaluations:
         last = x, residual
         return x + inverse(residual)
 
-    return _iterate(step, start, advance)
+    return advance
 
 
 def race(
@@ -87,9 +108,7 @@ def race(
     return traces
 
 
-def _iterate(
-    step: Update, start: np.ndarray, advance: Callable[[np.ndarray, np.ndarray], np.ndarray]
-) -> Evaluations:
+def _iterate(step: Update, start: np.ndarray, advance: Advance) -> Evaluations:
     """Evaluate, yield, and ask `advance` for the next x, given x and F(x) as flat vectors."""
     x = np.array(start, dtype=np.float64)
     while True:

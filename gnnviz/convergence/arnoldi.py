@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from gnnviz.convergence.blocks import one_way_eigenvalues
+
 Product = Callable[[np.ndarray], np.ndarray]
 
 DENSE_SIZE = 100
@@ -19,6 +21,8 @@ LARGE_SIZE = 200_000
 # Relative residuals at which the first eigenvalue, and the others, count as found.
 FIRST_RESIDUAL = 1e-5
 OTHER_RESIDUAL = 3e-3
+# In a large operator the search ends with the first, and others count only if found by then.
+LARGE_RESIDUAL = 1e-3
 ILL_CONDITIONED = 1e3
 
 
@@ -28,6 +32,8 @@ class Spectrum:
 
     values: np.ndarray
     error: float = 0.0
+    doubtful: bool = False
+    """The radius may be that of a growth that passes, and so far too high."""
 
     @property
     def radius(self) -> float:
@@ -42,8 +48,13 @@ def leading_eigenvalues(matvec: Product, size: int, count: int = 6, seed: int = 
     return spectrum(matvec, size, count, seed).values
 
 
-def spectrum(matvec: Product, size: int, count: int = 6, seed: int = 0) -> Spectrum:
-    """`leading_eigenvalues` with an error estimate, in at most about 1,400 products."""
+def spectrum(
+    matvec: Product, size: int, count: int = 6, seed: int = 0, thorough: bool = False
+) -> Spectrum:
+    """`leading_eigenvalues` with an error estimate, in at most about 1,400 products.
+
+    To be `thorough` about an operator that runs one way takes up to 10,000 more.
+    """
 
     def product(vector: np.ndarray) -> np.ndarray:
         result = np.array(matvec(vector.copy()), dtype=np.float64).reshape(size)
@@ -58,8 +69,11 @@ def spectrum(matvec: Product, size: int, count: int = 6, seed: int = 0) -> Spect
         start = np.random.default_rng(seed).standard_normal(size)
         found, condition = _krylov_schur(product, start, count, budget)
         unfinished = found.error > OTHER_RESIDUAL * found.radius
+        doubtful = found.error > FIRST_RESIDUAL * found.radius or condition >= ILL_CONDITIONED
+        if thorough and doubtful and (values := one_way_eigenvalues(product, size)) is not None:
+            return Spectrum(values[_by_modulus(values)[:count]])
         if not unfinished and condition < ILL_CONDITIONED:
-            return found
+            return Spectrum(found.values, found.error, doubtful)
         # Rounding scatters the eigenvalues of a Jordan block, but leaves its exact zeros alone.
         growth = _growth_rate(product, start, budget)
         if not growth:
@@ -70,8 +84,8 @@ def spectrum(matvec: Product, size: int, count: int = 6, seed: int = 0) -> Spect
         return Spectrum(np.full(1, np.nan, complex), np.inf)
     if unfinished and found.error > abs(growth - found.radius) > 0.01 * growth and found.radius:
         # Ritz values stay well inside a spectrum that fills a circle, as a directed ring's does.
-        return Spectrum(found.values * growth / found.radius, abs(growth - found.radius))
-    return found
+        return Spectrum(found.values * growth / found.radius, abs(growth - found.radius), True)
+    return Spectrum(found.values, found.error, True)
 
 
 def _dense(product: Product, size: int, count: int) -> Spectrum:
@@ -116,6 +130,9 @@ def _krylov_schur(
         found = (
             residuals[0] <= FIRST_RESIDUAL * radius and residuals.max() <= OTHER_RESIDUAL * radius
         )
+        if start.size > LARGE_SIZE and residuals[0] <= LARGE_RESIDUAL * radius:
+            found = True
+            count = int(np.logical_and.accumulate(residuals <= OTHER_RESIDUAL * radius).sum())
         if found or filled < width or budget <= 0:
             overlap = abs(np.vdot(left[:, first], right[:, first]))
             result = Spectrum(values[order[:count]] * scale, float(residuals[0]))

@@ -4,6 +4,7 @@ from hashlib import blake2b
 
 import numpy as np
 
+from gnnviz.convergence.diagnosis.replay import extremes
 from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.figures import fields
 from gnnviz.figures.figure import Figure
@@ -25,7 +26,9 @@ def replayed(report: Report) -> Payload:
     replay = report.replay
     graph = Graph.from_edges(len(replay.nodes), replay.edges.T)
     shown, count = len(replay.nodes), report.node_count
-    steps = _extremes(replay.residuals)
+    steps = extremes(replay.residuals, MOST_POINTS)
+    there = report.equilibrium_eigenvalues
+    apart = there.size and not np.array_equal(there, report.eigenvalues)
     values = {
         "graph": {
             "points": layout(graph),
@@ -44,7 +47,19 @@ def replayed(report: Report) -> Payload:
         "steps": steps + 1,
         "residuals": replay.residuals[steps].tolist(),
         "sizes": replay.sizes[steps].tolist(),
-        "eigenvalues": np.column_stack([report.eigenvalues.real, report.eigenvalues.imag]),
+        "plain": report.solver == "plain",
+        "budget": report.budget,
+        "remedies": [
+            {
+                "name": remedy.name,
+                "steps": [t for t, _ in remedy.trace],
+                "residuals": [r for _, r in remedy.trace],
+            }
+            for remedy in report.remedies
+            if remedy.trace
+        ],
+        "eigenvalues": _points(report.eigenvalues),
+        "equilibrium": _points(there) if apart else None,
         "damping": report.damping,
         "trajectories": replay.trajectories,
     }
@@ -60,9 +75,5 @@ def replayed(report: Report) -> Payload:
     return Payload("report", values, data=data)
 
 
-def _extremes(residuals: np.ndarray) -> np.ndarray:
-    """The least and the greatest of each stretch: even sampling would hide an oscillation."""
-    if len(residuals) <= MOST_POINTS:
-        return np.arange(len(residuals))
-    stretches = np.array_split(np.arange(len(residuals)), MOST_POINTS // 2)
-    return np.unique([s[[residuals[s].argmin(), residuals[s].argmax()]] for s in stretches])
+def _points(eigenvalues: np.ndarray) -> np.ndarray:
+    return np.column_stack([eigenvalues.real, eigenvalues.imag])

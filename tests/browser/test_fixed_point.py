@@ -117,6 +117,11 @@ def test_the_stand_alone_replay_works_offline(page, tmp_path):
     page.context.set_offline(True)
     page.goto(file.as_uri())
     check_replay(page)
+    expect(page.locator(".gv-words")).to_contain_text("Damping 0.5converged in")
+    page.get_by_label("Show").select_option("Remedies")
+    damped, own = curves(page, "The residual under each remedy", "Damping", "As it is")
+    assert damped[-1, 0] < own[-1, 0] / 2
+    assert np.nanmax(damped[:, 1]) > own[-1, 1] + 50
 
 
 def test_web_ranking_plots_learned_against_true_rank(page, tmp_path):

@@ -1,7 +1,6 @@
 """The debugger's report, held to a network's own step limit and tolerance."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from gnnviz.analysis.fixed_point.equation import Equation
 from gnnviz.analysis.network import Network
 from gnnviz.convergence.diagnosis.advice import REMEDIES
 from gnnviz.convergence.diagnosis.diagnose import diagnose
+from gnnviz.convergence.diagnosis.layout import printable
 from gnnviz.convergence.diagnosis.report import Report, radius_text
 from gnnviz.convergence.outcome import FURTHER_STEPS, ROUNDING, Outcome
 from gnnviz.convergence.solver import Solver, Status
@@ -32,10 +32,6 @@ class NetworkReport(Report):
     stop: str  # what ended the network's own run
     needs: Solver | None  # under which a slow run would settle
     radii: str  # damped and undamped
-    names: Mapping[int, str]  # of the nodes that are shown or blamed
-
-    def name(self, node: int) -> str:
-        return self.names[node]
 
     @property
     def radius_words(self) -> str:
@@ -53,6 +49,10 @@ def judged(network: Network) -> NetworkReport:
         # It tries other starts only once it has arrived.
         max_steps=_DEBUGGER_STEPS + FURTHER_STEPS * (outcome is Outcome.SETTLED),
         tolerance=float(np.clip(equation.solver.tolerance, 1e-12, _DEBUGGER_TOLERANCE)),
+        node_axis=0,
+        # It runs on every change, and the page offers the model's own remedies.
+        remedies=False,
+        thorough=False,
     )
     verdict, stop = _verdict(equation, outcome, found.verdict), _stop(equation, outcome)
     needs = _needs(equation) if verdict == "slow" else None
@@ -71,14 +71,14 @@ def judged(network: Network) -> NetworkReport:
         steps_needed=needs.max_iterations if needs else None,
         spectral_radius=float(abs(eigenvalues[0])) if eigenvalues.size else None,
         eigenvalues=eigenvalues,
+        equilibrium_eigenvalues=eigenvalues[:0],
         damping=damping,
         culprits=[] if verdict == "converged" else found.culprits,
     )
-    names = {node: network.label(node) for node in [*own.replay.nodes.tolist(), *own.culprits]}
+    shown = [*own.replay.nodes.tolist(), *own.culprits]
+    own = replace(own, names={node: printable(network.label(node)) for node in shown})
     radii = _radii(equation, own, outcome)
-    return NetworkReport(
-        **vars(own), outcome=outcome, stop=stop, needs=needs, radii=radii, names=names
-    )
+    return NetworkReport(**vars(own), outcome=outcome, stop=stop, needs=needs, radii=radii)
 
 
 def _verdict(equation: Equation, outcome: Outcome, debuggers: str) -> str:
@@ -128,9 +128,9 @@ def _steps_until(residual: float, residuals: np.ndarray) -> int:
 
 
 def _radii(equation: Equation, report: Report, outcome: Outcome) -> str:
-    words = report.radius_words
     if report.spectral_radius is None:
-        return words
+        return report.radius_words
+    words = radius_text(report.spectral_radius)
     if equation.solver.damping:
         words += f" damped, {radius_text(abs(equation.eigenvalues[0]))} undamped"
     # Away from a fixed point, the radius promises nothing.

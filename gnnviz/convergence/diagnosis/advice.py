@@ -3,6 +3,8 @@
 import numpy as np
 
 from gnnviz.convergence.diagnosis.finding import Case, Finding
+from gnnviz.convergence.diagnosis.jacobian import Linearisation
+from gnnviz.convergence.diagnosis.remedy import FLOAT64, MORE_STEPS, Remedy
 from gnnviz.convergence.diagnosis.report import radius_text
 
 CONTRACT = (
@@ -33,26 +35,54 @@ REMEDIES = {
         "zero degree or norm, or NaN in the features or weights."
     ),
 }
+# Without what the trials have already answered.
+_CHANGES = {
+    "slow": "Scale down the recurrent weights, or allow the steps that it needs.",
+    "precision_floor": "Loosen the tolerance, or turn off autocast and half precision in the step.",
+}
 
 
-def advise(case: Case, finding: Finding, training_layers: list[str]) -> str:
-    remedy = REMEDIES[finding.verdict]
-    if finding.verdict == "stochastic" and training_layers:
-        return f"A {training_layers[0]} layer is in training mode. {remedy}"
-    if finding.verdict in ("oscillating", "irregular"):
+def advise(
+    case: Case,
+    finding: Finding,
+    training_layers: list[str],
+    tried: list[Remedy],
+    equilibrium: Linearisation,
+) -> str:
+    usual, verdict, plain = REMEDIES[finding.verdict], finding.verdict, case.step.is_plain
+    if finding.advice:
+        return finding.advice
+    if verdict == "stochastic" and training_layers:
+        return f"A {training_layers[0]} layer is in training mode. {usual}"
+    if verdict == "converged" and not plain and case.undamped.expands:
+        return "Keep this solver, in the backward pass too: plain iteration would fail."
+    advice = _from_trials(verdict, tried, equilibrium) if tried else usual
+    if not plain or verdict not in ("oscillating", "irregular", "slow", "diverging"):
+        return advice
+    local = equilibrium if equilibrium.eigenvalues.size else case.at_end
+    if local is not equilibrium and verdict in ("oscillating", "irregular"):
         local = case.at_centre
-    elif finding.verdict in ("slow", "diverging"):
-        local = case.at_end
-    else:
-        return remedy
-    if local is not case.at_end and local.expands:
-        remedy += f" At the orbit's centre the spectral radius is {radius_text(local.radius)}."
-    if share := _helpful_share(local.eigenvalues):
-        remedy += (
+        if local is not case.at_end and local.expands:
+            advice += f" At the orbit's centre the spectral radius is {radius_text(local.radius)}."
+    if not tried and (share := _helpful_share(local.eigenvalues)):
+        advice += (
             f" The leading eigenvalues suggest that damping may do instead: use "
             f"{1 - share:.3g} * z + {share:.3g} * step(z), which has the same fixed points."
         )
-    return remedy
+    return advice
+
+
+def _from_trials(verdict: str, tried: list[Remedy], equilibrium: Linearisation) -> str:
+    """Only what worked, and otherwise a change to the step itself."""
+    own = _CHANGES.get(verdict, REMEDIES[verdict])
+    worked = sorted((remedy for remedy in tried if remedy.converged), key=lambda r: r.steps)
+    if not worked:
+        return f"None of the remedies converged. {own}"
+    ways = ", or ".join(f"{remedy.change} ({remedy.steps:,} steps)" for remedy in worked)
+    advice = f"What worked here: {ways}."
+    if equilibrium.expands and worked[0].name not in (FLOAT64, MORE_STEPS):
+        advice += " The backward pass needs the same, as the equilibrium repels plain iteration."
+    return f"{advice} Otherwise, {own[0].lower()}{own[1:]}"
 
 
 def _helpful_share(eigenvalues: np.ndarray) -> float | None:

@@ -1,30 +1,37 @@
-"""The debugger's entry point."""
+"""The debugger's course of work. `gnnviz.diagnose` reads a user's graph and then calls this."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from gnnviz.convergence.diagnosis import faults
+from gnnviz.convergence.diagnosis import arguments, faults, lookalikes, precision
+from gnnviz.convergence.diagnosis.accelerated import judge_accelerated
 from gnnviz.convergence.diagnosis.advice import advise
+from gnnviz.convergence.diagnosis.budget import errors_after
+from gnnviz.convergence.diagnosis.equilibrium import find_equilibrium, polished
 from gnnviz.convergence.diagnosis.finding import Case, Finding
+from gnnviz.convergence.diagnosis.jacobian import UNKNOWN, Linearisation, linearise
+from gnnviz.convergence.diagnosis.layout import Layout, printable
+from gnnviz.convergence.diagnosis.neighbourhood import MAX_NODES, shown_nodes
 from gnnviz.convergence.diagnosis.orbit import Orbit, follow
 from gnnviz.convergence.diagnosis.preservation import Snapshot
-from gnnviz.convergence.diagnosis.recording import MAX_NODES, Recorder, shown_nodes
-from gnnviz.convergence.diagnosis.replay import MAX_STEPS
-from gnnviz.convergence.diagnosis.report import Report, radius_text
+from gnnviz.convergence.diagnosis.recording import Recorder
+from gnnviz.convergence.diagnosis.remarks import remarks
+from gnnviz.convergence.diagnosis.remedies import Tried, try_remedies
+from gnnviz.convergence.diagnosis.remedy import MORE_STEPS
+from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.convergence.diagnosis.report_file import MAX_CULPRITS
+from gnnviz.convergence.diagnosis.solvers import SOLVERS
 from gnnviz.convergence.diagnosis.starts import judge_starts, other_starts
 from gnnviz.convergence.diagnosis.step import Step
 from gnnviz.convergence.diagnosis.unsettled import judge_unsettled
-from gnnviz.errors import GnnvizError
 
 # A node is blamed if it is at least this bad, relative to the worst.
 BLAME_SHARE = 0.01
-SHORT_RUN = 50
 # Up to this many numbers in the state, the replay shows other starts whatever the verdict.
 CHEAP_STATE = 20_000
 
@@ -36,98 +43,133 @@ def diagnose(
     edges: Any = None,
     max_steps: int = 500,
     tolerance: float = 1e-6,
+    node_axis: Any = None,
+    solver: str = "plain",
+    budget: int | None = None,
+    node_count: int | None = None,
+    names: Sequence[str] | None = None,
+    edges_in_order: bool = True,
+    remedies: bool = True,
+    thorough: bool = True,
 ) -> Report:
-    """Iterate z ← step(z) from `start`, and report whether it converges and why not.
+    """As `gnnviz.diagnose`, with `edges` as a 2×M array.
 
     Args:
-        step: Maps a tensor or NumPy array to one of the same shape. Models, tensors and random
-            generators that it uses are left as they were.
-        start: The first state. Its first axis is the nodes.
-        edges: Senders and receivers, 2×M, for the replay's picture.
-        max_steps: The most steps in the run from `start`. The checks that follow call `step` too.
-        tolerance: The distance to the fixed point that is allowed, relative to the state's size.
-            Both are largest absolute entries.
-
-    Raises:
-        GnnvizError: For a bad argument, or if `step` raises or returns a wrong shape.
+        node_count: The graph's, if it is known beyond what `edges` shows.
+        names: Of all the nodes.
+        edges_in_order: Whether a part of the state with M rows follows the order of `edges`.
+        remedies: Whether to try them.
+        thorough: Whether to look for an equilibrium that the run does not reach, and for the
+            surprises in a stranger's step: hidden rounding, a solver inside, one-way structure.
     """
-    _check(step, max_steps, tolerance)
-    max_steps, tolerance = int(max_steps), float(tolerance)
-    update = _wrap(step, start)
-    first, node_count = update.start, len(update.start)
-    pairs = _edge_array(edges, node_count)
+    arguments.check(step, max_steps, tolerance, solver, budget)
+    max_steps, tolerance, pairs = int(max_steps), float(tolerance), arguments.edge_array(edges)
+    seen = int(pairs.max()) + 1 if pairs.size else None
+    edge_count = pairs.shape[1] if edges_in_order else None
+    layout = Layout.of(start, node_axis, node_count or seen, edge_count, or_more=not node_count)
+    update = _wrap(step, start, layout).under(*SOLVERS[solver])
+    first, count = update.start, layout.node_count
 
     with Snapshot(step) as snapshot, np.errstate(all="ignore"):
-        recorder = Recorder(np.arange(node_count), first) if node_count <= MAX_NODES else None
+        recorder = Recorder(np.arange(count), first, layout, pairs) if count <= MAX_NODES else None
         orbit = follow(update, first, max_steps, tolerance, observer=recorder, own=True)
-        update.measure_precision(orbit.moderate)
-        case = Case(update, orbit, tolerance)
+        case = Case(update, orbit, tolerance, thorough=thorough)
         finding = _judge(case, max_steps)
-        blamed = _blamed(orbit, finding)
+        scores = orbit.activity[1] if finding.blame is None else finding.blame
+        blamed = _blamed(layout.worst_by_node(scores, pairs), scores.max())
         culprits = blamed[:MAX_CULPRITS].tolist()
-        evidence = finding.evidence + _remarks(case, finding, len(blamed))
-        advice = advise(case, finding, snapshot.training_layers)
+        evidence = finding.evidence + remarks(case, finding, scores, len(blamed))
         others = finding.others or _runs_to_draw(case)
+        tried = list(try_remedies(case, finding, max_steps)) if remedies else []
+        point, there = _equilibrium(case, finding, tried)
+        errors = _errors(case, budget, point)
+        advice = advise(case, finding, snapshot.training_layers, [r for r, _ in tried], there)
         if recorder is None:
             # Only now is it known which nodes to show, so the run is made again.
             snapshot.restore()
-            recorder = Recorder(shown_nodes(node_count, culprits, pairs), first)
+            recorder = Recorder(shown_nodes(count, culprits, pairs), first, layout, pairs)
             follow(update, first, orbit.steps, tolerance, observer=recorder)
-        replay = recorder.replay(pairs, culprits, orbit, others)
+        replay = recorder.replay(culprits, orbit, others)
 
-    local = case.at_end
+    local, named = case.undamped, [*replay.nodes.tolist(), *culprits] if names else []
+    longer = [r.steps for r, _ in tried if r.name == MORE_STEPS and r.converged]
     return Report(
         verdict=finding.verdict,
         evidence=" ".join(evidence),
         advice=advice,
         steps=orbit.steps,
         tolerance=tolerance,
-        node_count=node_count,
+        node_count=count,
         period=finding.period,
-        steps_needed=finding.steps_needed,
+        steps_needed=longer[0] if finding.steps_needed and longer else finding.steps_needed,
         spectral_radius=local.radius if local.eigenvalues.size else None,
         eigenvalues=local.eigenvalues,
         culprits=culprits,
-        replay=replay,
+        replay=replace(replay, residuals=replay.residuals / (1 - update.damping)),
+        state=update.as_given(orbit.last),
+        solver=solver,
+        assumed=layout.assumed,
+        equilibrium_eigenvalues=there.eigenvalues,
+        remedies=tuple(remedy for remedy, _ in tried),
+        budget=budget and int(budget),
+        state_error=errors[0],
+        gradient_error=errors[1],
+        names={node: printable(str(names[node])) for node in named if names},
     )
 
 
 def _judge(case: Case, max_steps: int) -> Finding:
+    step, orbit = case.step, case.orbit
+    precision.notice_narrow_output(step, orbit.moderate)
     if finding := faults.judge_noise(case):
         case.noisy = True
         return finding
     if finding := faults.judge_failure(case):
         return finding
-    if case.orbit.settled_at is None and not faults.jitters(case):
-        return judge_unsettled(case)
-    return faults.judge_rounding(case) or judge_starts(case, max_steps)
+    if case.thorough:
+        precision.notice_staircase(step, orbit.moderate)
+    if step.accelerator:
+        finding = judge_accelerated(case)
+    elif orbit.settled_at is None and not faults.jitters(case):
+        finding = judge_unsettled(case)
+    finding = finding or faults.judge_rounding(case) or judge_starts(case, max_steps)
+    if case.thorough and lookalikes.looks_like_a_solver(step.under(), orbit.last):
+        finding.advice = lookalikes.SOLVER
+    elif finding.period == 2 and lookalikes.only_flips_sign(case):
+        finding.evidence.append("Only its sign changes, so the state is settled up to sign.")
+        finding.advice = lookalikes.SIGN
+    return finding
 
 
-def _blamed(orbit: Orbit, finding: Finding) -> np.ndarray:
-    scores = (orbit.activity[1] if finding.blame is None else finding.blame).max(axis=1)
-    nodes = np.flatnonzero(scores > BLAME_SHARE * scores.max())
+def _equilibrium(
+    case: Case, finding: Finding, tried: list[Tried]
+) -> tuple[np.ndarray | None, Linearisation]:
+    """A fixed point, if one can be found, and the undamped step's eigenvalues there."""
+    if finding.at_rest:
+        return case.orbit.last, case.undamped
+    if not case.thorough or finding.advice or finding.verdict in ("stochastic", "drifting"):
+        return None, UNKNOWN
+    point = find_equilibrium(case)
+    if point is None:
+        point = next((point for _, point in tried if point is not None), None)
+    if point is None:
+        # An affine step has the same Jacobian everywhere.
+        same = case.orbit.steps > 2 and case.undamped.contracts and finding.verdict == "slow"
+        return None, case.undamped if same and case.affine else UNKNOWN
+    return point, linearise(case.step.under(), point, thorough=True)
+
+
+def _errors(case: Case, budget: int | None, point: np.ndarray | None) -> tuple[float | None, ...]:
+    if budget is None or point is None:
+        return None, None
+    # The user's tolerance may be far coarser than the error to be measured.
+    finer = polished(case.step.under(), point, 1e-12)
+    return errors_after(case.step, int(budget), point if finer is None else finer)
+
+
+def _blamed(scores: np.ndarray, worst: float) -> np.ndarray:
+    nodes = np.flatnonzero(scores > BLAME_SHARE * worst)
     return nodes[np.argsort(-scores[nodes], kind="stable")]
-
-
-def _remarks(case: Case, finding: Finding, blamed: int) -> list[str]:
-    local, remarks = case.at_end, []
-    if blamed and len(case.step.start) > 1 and finding.verdict != "non_finite":
-        remarks.append(f"This involves {blamed:,} of {len(case.step.start):,} nodes.")
-    if local.autograd_disagrees:
-        remarks.append(
-            "Autograd disagrees with finite differences here, as it does after detach or no_grad "
-            "or at a kink, so the eigenvalues come from finite differences."
-        )
-    if local.error > 0.01 * local.radius:
-        remarks.append(
-            f"The spectral radius of {radius_text(local.radius)} is uncertain by about "
-            f"{local.error:.1g}."
-        )
-    ran_out = finding.verdict in ("slow", "oscillating", "drifting", "diverging", "irregular")
-    short = ran_out and case.orbit.failure is None and case.orbit.steps < SHORT_RUN
-    if short or not finding.firm:
-        remarks.append("The evidence is thin; a run with a larger max_steps may tell more.")
-    return remarks
 
 
 def _runs_to_draw(case: Case) -> list[Orbit]:
@@ -139,53 +181,10 @@ def _runs_to_draw(case: Case) -> list[Orbit]:
     return [follow(step, start, orbit.steps, case.tolerance) for start in starts]
 
 
-def _check(step: Any, max_steps: Any, tolerance: Any) -> None:
-    if not callable(step):
-        raise GnnvizError(
-            f"step must be a function from a state to the next, not {type(step).__name__}."
-        )
-    whole = isinstance(max_steps, Integral) and not isinstance(max_steps, bool)
-    if not (whole and 1 <= max_steps <= MAX_STEPS):
-        raise GnnvizError(
-            f"max_steps must be a whole number from 1 to {MAX_STEPS:,}, not {max_steps!r}."
-        )
-    if not (isinstance(tolerance, Real) and 0 < float(tolerance) < 1):
-        raise GnnvizError(
-            "tolerance is relative to the state's size, so it must be a number above 0 and "
-            f"below 1, not {tolerance!r}."
-        )
-
-
-def _wrap(step: Callable[[Any], Any], start: Any) -> Step:
+def _wrap(step: Callable[[Any], Any], start: Any, layout: Layout) -> Step:
     torch = sys.modules.get("torch")
-    if torch and isinstance(start, torch.Tensor):
+    if torch and any(isinstance(leaf, torch.Tensor) for leaf in layout.leaves(start)):
         from gnnviz.convergence.diagnosis.torch_step import TorchStep
 
-        return TorchStep(step, start)
-    return Step(step, start)
-
-
-def _edge_array(edges: Any, node_count: int) -> np.ndarray:
-    if edges is None:
-        return np.zeros((2, 0), np.int64)
-    wanted = "edges must be 2×M node indices, senders above receivers"
-    try:
-        pairs = np.asarray(edges.detach().cpu() if hasattr(edges, "detach") else edges)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise GnnvizError(f"{wanted}: {error}") from error
-    if not pairs.size:
-        return np.zeros((2, 0), np.int64)
-    if pairs.ndim != 2 or len(pairs) != 2:
-        hint = " Transpose it." if pairs.shape[1:] == (2,) else ""
-        raise GnnvizError(f"{wanted}, but its shape is {pairs.shape}.{hint}")
-    if pairs.dtype.kind not in "iuf" or (
-        pairs.dtype.kind == "f" and (pairs != pairs.round()).any()
-    ):
-        raise GnnvizError(f"{wanted}, but it holds values that are not whole numbers.")
-    if pairs.min() < 0 or pairs.max() >= node_count:
-        outside = pairs.min() if pairs.min() < 0 else pairs.max()
-        raise GnnvizError(
-            f"edges names node {outside}, but the first axis of start has nodes 0 to "
-            f"{node_count - 1}."
-        )
-    return pairs.astype(np.int64, copy=False)
+        return TorchStep(step, start, layout)
+    return Step(step, start, layout)

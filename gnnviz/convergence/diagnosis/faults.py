@@ -39,26 +39,35 @@ def judge_failure(case: Case) -> Finding | None:
     orbit, failure = case.orbit, case.orbit.failure
     if failure is None:
         return None
-    broken = ~np.isfinite(failure)
+    broken, layout = ~np.isfinite(failure), case.step.layout
     when = f"iteration {orbit.steps + 1:,}"
-    if _overflowed(case, failure):
+    if overflowed(case):
         evidence = (
             f"The state's size grew from {orbit.start_size:.3g} to {orbit.size:.3g}, and {when} "
             f"{'overflowed' if broken.any() else 'took it beyond any use'}."
         )
+        if case.at_end.contracts and not case.step.accelerator and case.affine:
+            evidence += " Its eigenvalues lie inside the unit circle, so the growth would pass."
         moves = abs(orbit.last - orbit.previous)
         return Finding("diverging", [evidence], blame=moves if moves.any() else broken * 1.0)
+    counts = layout.by_node(layout.split(broken)).sum(axis=1)
     evidence = (
         f"{'NaN' if np.isnan(failure).any() else 'Infinity'} first appeared at {when}, in "
-        f"{broken.any(axis=1).sum():,} of {len(broken):,} nodes, from a state no larger than "
+        f"{np.count_nonzero(counts):,} of {len(counts):,} nodes, from a state no larger than "
         f"{orbit.size:.3g}."
     )
-    share = broken.mean(axis=1, keepdims=True)
-    return Finding("non_finite", [evidence], blame=np.where(share > 0, 1 + share, 0))
+    # The more of a node's channels are broken, the worse it is.
+    blame = broken * 1.0
+    for part, scores in zip(layout.parts, layout.split(blame), strict=True):
+        if part.node_axis is not None and scores.ndim:
+            np.moveaxis(scores, part.node_axis, -1)[...] *= 1 + counts / max(counts.max(), 1)
+    return Finding("non_finite", [evidence], blame=blame)
 
 
-def _overflowed(case: Case, failure: np.ndarray) -> bool:
-    orbit, ceiling = case.orbit, case.step.ceiling
+def overflowed(case: Case) -> bool:
+    orbit, ceiling, failure = case.orbit, case.step.ceiling, case.orbit.failure
+    if failure is None:
+        return False
     if np.isfinite(failure).all():
         return True
     infinite = np.isinf(failure).any()
@@ -70,6 +79,16 @@ def _overflowed(case: Case, failure: np.ndarray) -> bool:
         return True
     # Under exp, a few leaps lead from a moderate number straight to infinity.
     return bool(infinite and grown and orbit.size > np.log(ceiling) and sizes[-1] > 2 * sizes[-2])
+
+
+def escaped(case: Case) -> bool:
+    """Whether an accelerator has only leapt so far out that the step is lost in rounding."""
+    orbit, step = case.orbit, case.step
+    if not step.accelerator or orbit.size <= 20 * max(orbit.start_size, orbit.sizes[0]):
+        return False
+    further = 2 * orbit.last
+    lost = largest(step.attempt(further) - further) <= max(16 * step.eps, 1e-9) * orbit.size
+    return lost and not case.at_end.contracts
 
 
 def jitters(case: Case) -> bool:
@@ -110,11 +129,12 @@ def judge_rounding(case: Case) -> Finding | None:
                 f"tolerance of {tolerance:g}. One rounding in {step.precision} is up to "
                 f"{step.eps:.1e}."
             )
-            return Finding("precision_floor", [evidence])
+            return Finding("precision_floor", [evidence], at_rest=True)
     if orbit.residuals[-1] > 8 * step.eps * orbit.size or not orbit.size:
         return None
     gap = 1 - case.at_end.radius if case.at_end.contracts else 1
-    blur = step.eps / 2 / gap
+    # An accelerator stops a few roundings short.
+    blur = max(step.eps / 2, orbit.residuals[-1] / orbit.size * bool(step.accelerator)) / gap
     if step.eps / 2 <= tolerance and blur <= max(min(100 * tolerance, 0.1), tolerance):
         return None
     errors = step.eps * abs(orbit.last)
@@ -127,4 +147,4 @@ def judge_rounding(case: Case) -> Finding | None:
         f"The state stops changing because {step.precision} rounds its steps away. It may be "
         f"{blur:.1e} of its size from a fixed point, above the tolerance of {tolerance:g}."
     )
-    return Finding("precision_floor", [evidence], blame=errors)
+    return Finding("precision_floor", [evidence], blame=errors, at_rest=True)

@@ -22,6 +22,10 @@ class Finding:
     remaining: float = np.inf
     """For a slow run, the estimated distance to its limit."""
     firm: bool = True
+    at_rest: bool = False
+    """Whether the run ended at a fixed point, to within the tolerance or rounding."""
+    advice: str = ""
+    """In place of the verdict's usual advice."""
     others: list[Orbit] = field(default_factory=list)
 
 
@@ -33,6 +37,7 @@ class Case:
     orbit: Orbit
     tolerance: float
     noisy: bool = False
+    thorough: bool = False
 
     @property
     def vanished(self) -> bool:
@@ -50,7 +55,14 @@ class Case:
 
     @cached_property
     def at_end(self) -> Linearisation:
-        return linearise(self.step, self.orbit.moderate, self.noisy)
+        return linearise(self.step, self.orbit.moderate, self.noisy, self.thorough)
+
+    @cached_property
+    def undamped(self) -> Linearisation:
+        """At the end, of the user's own step."""
+        if not self.step.damping:
+            return self.at_end
+        return linearise(self.step.under(), self.orbit.moderate, self.noisy, self.thorough)
 
     @cached_property
     def at_centre(self) -> Linearisation:

@@ -12,6 +12,7 @@ from gnnviz.convergence.diagnosis import structure
 from gnnviz.errors import GnnvizError
 
 Shape = tuple[int, ...]
+LONGEST_NAME = 80
 _PARTS_TOLD = 8
 
 
@@ -53,7 +54,7 @@ class Layout:
         """
         frame = structure.skeleton(start)
         found = zip(structure.paths(frame), structure.leaves(frame, start), strict=True)
-        parts = [Part(name, _shape(leaf)) for name, leaf in found]
+        parts = [Part(printable(name), _shape(leaf)) for name, leaf in found]
         if not parts or not all(part.size for part in parts):
             raise GnnvizError("start is empty. Give a state with at least one node and channel.")
         choices = _choices(frame, parts, node_axis)
@@ -87,6 +88,17 @@ class Layout:
         ]
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
+    def worst_by_node(self, scores: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
+        """[nodes]: the largest of a flat vector's scores. An edge's count for both of its ends."""
+        leaves = self.split(scores)
+        worst = self.by_node(leaves).max(axis=1)
+        for part, leaf in zip(self.parts, leaves, strict=True):
+            if part.edge_axis is not None and edges is not None:
+                by_edge = np.moveaxis(leaf, part.edge_axis, 0).reshape(edges.shape[1], -1)
+                for ends in edges:
+                    np.maximum.at(worst, ends, by_edge.max(axis=1))
+        return worst
+
     def split(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views of a vector that holds the parts one after another."""
         views, at = [], 0
@@ -94,6 +106,12 @@ class Layout:
             views.append(flat[at : at + part.size].reshape(part.shape))
             at += part.size
         return views
+
+
+def printable(name: str) -> str:
+    """A user's name for a node or a part, fit for one line of a report."""
+    short = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+    return "".join(letter if letter.isprintable() else " " for letter in short)
 
 
 def _shape(leaf: Any) -> Shape:
@@ -180,7 +198,7 @@ def _assumption(parts: tuple[Part, ...], count: int) -> str:
         elif part.edge_axis is not None:
             roles.append(f"axis {part.edge_axis} of {where} is the edges")
         else:
-            roles.append(f"{where} is global")
+            roles.append(f"{where} belongs to no node")
     text = ", ".join(roles) + ", and so on" * (len(parts) > _PARTS_TOLD)
     return f"It is assumed that {text}; if not, pass node_axis."
 

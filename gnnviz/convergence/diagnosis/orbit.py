@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from gnnviz.convergence.arnoldi import LARGE_SIZE
 from gnnviz.convergence.diagnosis.step import Step, largest
 
 SKETCH_WIDTH = 16
 # Past this size squares overflow even in float64.
 ESCAPED = 1e140
+# A large state that repeats at this lag is not followed through the same cycle to the end.
+CYCLE_LAG = 12
 
 # Is shown the iteration, the state and the move into it. Returns True to end the run.
 Observer = Callable[[int, np.ndarray, np.ndarray], bool]
@@ -33,11 +36,12 @@ class Orbit:
     activity: np.ndarray
     """Each entry's largest move in the third quarter and in the fourth."""
     residuals: np.ndarray
+    """The largest entry of each move. An accelerator's "move" here is step(z) − z."""
     lengths: np.ndarray
     """The moves' Euclidean lengths, which are smoother than `residuals`."""
     sizes: np.ndarray
     moves: np.ndarray
-    """The moves' sketches."""
+    """The sketches of the moves that the state made."""
     settled_at: int | None
     failure: np.ndarray | None
     """The output that ended the run by being too large or NaN."""
@@ -81,21 +85,34 @@ def follow(
     centre, weight, activity = np.zeros_like(start), 0.0, np.zeros((2, *start.shape))
     traces, moves = np.empty((3, max_steps)), np.empty((max_steps, min(start.size, SKETCH_WIDTH)))
     half, three_quarters = max_steps // 2, 3 * max_steps // 4
+    advance = step.accelerator() if step.accelerator else None
     failure, steps = None, 0
-    for iteration in range(1, max_steps + 1):
-        image = step(state, iteration) if own else step.attempt(state)
-        size = largest(image)
+    anchor: np.ndarray | float = np.inf
+    while steps < max_steps:
+        image = step(state, steps + 1) if own else step.attempt(state)
+        size, move = largest(image), image - state
+        residual, evaluated = largest(move), size
+        # From rounding error alone, an accelerator would only guess wildly.
+        if advance and size < ESCAPED and residual > step.eps * size:
+            image = step.rounded(advance(state, image))
+            size = largest(image)
         if not size <= min(max(ESCAPED, 1e6 * start_size), 1e307):
             failure = image
             break
-        move = image - state
-        previous, state, steps = state, image, iteration
+        previous, state, steps = state, image, steps + 1
         if size <= step.ceiling**0.25 * max(start_size, 1):
             moderate = state
         if watched is not None:
-            move, size = move * watched, largest(state * watched)
-        length = linalg.norm(move.ravel(), check_finite=False)
-        traces[:, steps - 1], moves[steps - 1] = (largest(move), length, size), sketch(move)
+            move = move * watched
+            residual, size = largest(move), largest(state * watched)
+        length = linalg.norm(move, check_finite=False)
+        traces[:, steps - 1] = residual, length, size
+        moves[steps - 1] = sketch(state - previous if advance else move)
+        if own and start.size > LARGE_SIZE and steps < half and not (max_steps - steps) % CYCLE_LAG:
+            if residual > 0.01 * size and largest(state - anchor) <= 4 * min(step.eps, 2e-7) * size:
+                half, max_steps = steps, steps + 2 * CYCLE_LAG
+                three_quarters = steps + CYCLE_LAG
+            anchor = state
         if steps == half:
             middle = state
         if steps > half:
@@ -107,6 +124,8 @@ def follow(
             weight += share
         if observer and observer(steps, state, move):
             break
+        # A leap to a huge state must not make the residual before it look small.
+        size = min(size, evaluated)
         if watched is None and settling.confirmed(state, size, traces[0, :steps], max_steps):
             break
     return Orbit(
@@ -133,7 +152,10 @@ def _sketcher(size: int) -> Callable[[np.ndarray], np.ndarray]:
         return np.ravel
     weights = np.random.default_rng(0).standard_normal(size)
     cuts = np.arange(SKETCH_WIDTH) * size // SKETCH_WIDTH
-    return lambda state: np.add.reduceat(state.ravel() * weights, cuts)
+    if size <= LARGE_SIZE:
+        return lambda state: np.add.reduceat(state * weights, cuts)
+    pieces = list(map(slice, cuts, [*cuts[1:], size]))
+    return lambda state: np.array([state[piece] @ weights[piece] for piece in pieces])
 
 
 class _Settling:
@@ -153,20 +175,29 @@ class _Settling:
         now = len(residuals)
         vanished = self._vanished(size, residuals, final=now == limit)
         small = residuals[-1] <= 2 * self._tolerance * size
-        self.holds = (
-            not residuals[-1] or vanished or (small and self._close(state, size, residuals))
-        )
+        rests = residuals[-1] <= self._floor(residuals) * size
+        self.holds = rests or vanished or (small and self._close(state, size, residuals))
         if now >= 1.15 * self._marks[1][0] + 1:
             self._marks = [self._marks[1], (now, state)]
         if not self.holds:
             self.since = self.since if small else None
             return False
         self.since = self.since or now
+        if self._step.accelerator:  # which hides no slow mode, and gains nothing by going on
+            return True
         if now < 2 * self.since + 8:
             return not residuals[-1]
         # A step that is tiny but no longer shrinks may be a drift.
         rounding = 8 * self._step.eps * size
         return bool(residuals[-1] <= max(0.999 * residuals[-5], rounding))
+
+    def _floor(self, residuals: np.ndarray) -> float:
+        """The relative residual below which the solver can do no better."""
+        if not self._step.accelerator:
+            return 0.0
+        eps = self._step.eps
+        stalled = len(residuals) > 4 and residuals[-1] > 0.5 * residuals[-5:-1].min()
+        return min(8 * eps, max(self._tolerance, eps)) if stalled else eps
 
     def _vanished(self, size: float, residuals: np.ndarray, final: bool) -> bool:
         """A state that shrinks to zero is never close relative to itself, so the start counts."""

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from gnnviz.convergence.diagnosis.layout import Layout
 from gnnviz.convergence.diagnosis.orbit import Orbit
 from gnnviz.convergence.diagnosis.replay import AXIS_LIMITS, Replay
 
@@ -20,9 +21,11 @@ Frame = tuple[int, np.ndarray, np.ndarray]
 class Recorder:
     """Keeps the first and last frames of a run of unknown length, and an even sample between."""
 
-    def __init__(self, nodes: np.ndarray, start: np.ndarray) -> None:
-        self.nodes = nodes
-        channels = start.shape[1]
+    def __init__(
+        self, nodes: np.ndarray, start: np.ndarray, layout: Layout, edges: np.ndarray
+    ) -> None:
+        self.nodes, self._layout, self._edges = nodes, layout, edges
+        channels = self._shown(start).shape[1]
         self._mix = None
         if channels > MAX_CHANNELS:
             draws = np.random.default_rng(0).standard_normal((channels, MAX_CHANNELS))
@@ -34,9 +37,13 @@ class Recorder:
         self(0, start, np.zeros_like(start))
 
     def __call__(self, iteration: int, state: np.ndarray, move: np.ndarray) -> bool:
-        shown = state[self.nodes]
+        shown = self._shown(state)
         shown = shown if self._mix is None else shown @ self._mix
-        frame = iteration, _single(shown), _single(abs(move[self.nodes]).max(axis=1))
+        if len(self._layout.parts) == 1:
+            moved = abs(self._shown(move)).max(axis=1)
+        else:
+            moved = self._layout.worst_by_node(abs(move), self._edges)[self.nodes]
+        frame = iteration, _single(shown), _single(moved)
         (self._head if iteration < END_FRAMES else self._tail).append(frame)
         if len(self._tail) > END_FRAMES:
             oldest = self._tail.popleft()
@@ -48,15 +55,16 @@ class Recorder:
                 self._stride *= 3
         return False
 
-    def replay(
-        self, edges: np.ndarray, culprits: list[int], main: Orbit, others: list[Orbit]
-    ) -> Replay:
+    def _shown(self, state: np.ndarray) -> np.ndarray:
+        return self._layout.by_node(self._layout.split(state))[self.nodes]
+
+    def replay(self, culprits: list[int], main: Orbit, others: list[Orbit]) -> Replay:
         frames = [*self._head, *self._middle, *self._tail]
         frames = [frame for frame in frames if frame[0] <= main.steps]
         iterations, states, step_sizes = zip(*frames, strict=True)
         last = states[-1].astype(np.float64)
         direction = _principal_axes(np.concatenate(states[:: len(states) // 8 + 1]), 1)[:, 0]
-        among = edges[:, np.isin(edges, self.nodes).all(axis=0)]
+        among = self._edges[:, np.isin(self._edges, self.nodes).all(axis=0)]
         if among.shape[1] > MAX_EDGES:
             # The worst culprits keep their edges; the rest are sampled.
             ranks = np.random.default_rng(0).random(among.shape[1:])
@@ -73,22 +81,6 @@ class Recorder:
             sizes=main.sizes,
             trajectories=_trajectories([main, *others], np.array(iterations)),
         )
-
-
-def shown_nodes(node_count: int, culprits: list[int], edges: np.ndarray) -> np.ndarray:
-    """The culprits, then their neighbours ring by ring, then an even sample of the rest."""
-    chosen = np.zeros(node_count, bool)
-    chosen[culprits or [0]] = True
-    for _ in range(8):
-        touching = edges[:, chosen[edges].any(axis=0)]
-        ring = np.unique(touching[~chosen[touching]])[: MAX_NODES - chosen.sum()]
-        if not ring.size:
-            break
-        chosen[ring] = True
-    rest = np.flatnonzero(~chosen)
-    room = min(MAX_NODES - chosen.sum(), len(rest))
-    chosen[rest[np.linspace(0, len(rest) - 1, room).astype(int)]] = True
-    return np.flatnonzero(chosen)
 
 
 def _trajectories(orbits: list[Orbit], iterations: np.ndarray) -> np.ndarray:

@@ -37,8 +37,16 @@ class Replay:
     distances: np.ndarray
     """The Euclidean distance to the node's last state; estimated above 32 channels."""
     residuals: np.ndarray
-    """max |z(t) − z(t−1)| over the whole state, for t = 1, 2, ..."""
+    """max |step(z) − z| in iteration t = 1, 2, ..., which under plain iteration is its move."""
     sizes: np.ndarray
     """max |z(t)|, for the same t."""
     trajectories: np.ndarray
     """The given start's run, then other starts', in one plane. A run that has ended stays put."""
+
+
+def extremes(residuals: np.ndarray, most: int) -> np.ndarray:
+    """The least and the greatest of each stretch: even sampling would hide an oscillation."""
+    if len(residuals) <= most:
+        return np.arange(len(residuals))
+    stretches = np.array_split(np.arange(len(residuals)), most // 2)
+    return np.unique([s[[residuals[s].argmin(), residuals[s].argmax()]] for s in stretches])

@@ -11,14 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.convergence.diagnosis.layout import LONGEST_NAME
+from gnnviz.convergence.diagnosis.remedy import MOST_POINTS
 from gnnviz.convergence.diagnosis.replay import ARRAYS, AXIS_LIMITS, MAX_STEPS, Replay
 from gnnviz.errors import GnnvizError
 
 FORMAT = "gnnviz-report"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 40_000_000
-# A real report holds a few hundred JSON values. Millions would parse into gigabytes.
-MAX_VALUES = 10_000
+# Even if its names were all commas, a report would hold fewer. Millions parse into gigabytes.
+MAX_VALUES = 200_000
 MAX_CULPRITS = 100
 VERDICTS = (
     "converged",
@@ -32,6 +34,13 @@ VERDICTS = (
     "precision_floor",
     "non_finite",
 )
+# How each follows the verdict.
+SOLVERS = {
+    "plain": "",
+    "damped": ", under damping by 0.5",
+    "anderson": ", under Anderson acceleration",
+    "broyden": ", under Broyden's method",
+}
 
 
 def _whole(value: Any, low: int = 0, high: int = 2**63 - 1) -> bool:
@@ -50,6 +59,39 @@ def _list_of(value: Any, check: Callable[[Any], bool], most: int) -> bool:
     return isinstance(value, list) and len(value) <= most and all(map(check, value))
 
 
+def _pairs(
+    value: Any, first: Callable[[Any], bool], second: Callable[[Any], bool], most: int
+) -> bool:
+    return _list_of(
+        value, lambda p: isinstance(p, list) and len(p) == 2 and first(p[0]) and second(p[1]), most
+    )
+
+
+def _size(value: Any) -> bool:
+    return _real(value) and value >= 0
+
+
+def _name(value: Any) -> bool:
+    return _text(value) and len(value) <= LONGEST_NAME
+
+
+def _eigenvalues(value: Any) -> bool:
+    return _pairs(value, _real, _real, 64) and all(math.isfinite(math.hypot(*p)) for p in value)
+
+
+def _remedy(value: Any) -> bool:
+    fits = isinstance(value, dict) and value.keys() == _REMEDY.keys()
+    return fits and all(valid(value[name]) for name, valid in _REMEDY.items())
+
+
+_REMEDY: dict[str, Callable[[Any], bool]] = {
+    "name": _name,
+    "change": _text,
+    "converged": lambda value: type(value) is bool,
+    "steps": _whole,
+    "outcome": _text,
+    "trace": lambda value: _pairs(value, _whole, _size, MOST_POINTS),
+}
 FIELDS: dict[str, Callable[[Any], bool]] = {
     "verdict": lambda value: value in VERDICTS,
     "evidence": _text,
@@ -59,11 +101,27 @@ FIELDS: dict[str, Callable[[Any], bool]] = {
     "node_count": lambda value: _whole(value, 1),
     "period": lambda value: value is None or _whole(value, 2),
     "steps_needed": lambda value: value is None or _whole(value, 1),
-    "spectral_radius": lambda value: value is None or (_real(value) and value >= 0),
-    "eigenvalues": lambda value: _list_of(
-        value, lambda pair: _list_of(pair, _real, 2) and len(pair) == 2, 64
-    ),
+    "spectral_radius": lambda value: value is None or _size(value),
+    "eigenvalues": _eigenvalues,
     "culprits": lambda value: _list_of(value, _whole, MAX_CULPRITS),
+    "solver": lambda value: isinstance(value, str) and value in SOLVERS,
+    "assumed": _text,
+    "equilibrium_eigenvalues": _eigenvalues,
+    "remedies": lambda value: _list_of(value, _remedy, 8),
+    "budget": lambda value: value is None or _whole(value, 1, MAX_STEPS),
+    "state_error": lambda value: value is None or _size(value),
+    "gradient_error": lambda value: value is None or _size(value),
+    "names": lambda value: _pairs(value, _whole, _name, AXIS_LIMITS["node"] + MAX_CULPRITS),
+}
+_SINCE_VERSION_2: dict[str, Any] = {
+    "solver": "plain",
+    "assumed": "",
+    "equilibrium_eigenvalues": [],
+    "remedies": [],
+    "budget": None,
+    "state_error": None,
+    "gradient_error": None,
+    "names": [],
 }
 
 
@@ -119,14 +177,14 @@ def _parse(data: bytes) -> dict[str, Any]:
         raise foreign from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise foreign
-    version = document.get("version")
+    version = document.get("version", 0)
     _require(type(version) is int and version >= 1, "version")
-    if version != VERSION:
+    if version > VERSION:
         raise GnnvizError(
             f"This report has format version {reprlib.repr(version)}, from a newer gnnviz; this "
-            f"one reads version {VERSION}. Upgrade gnnviz to open it."
+            f"one reads up to version {VERSION}. Upgrade gnnviz to open it."
         )
-    return document
+    return document | _SINCE_VERSION_2 if version == 1 else document
 
 
 def _array(name: str, entry: Any, axes: dict[str, int]) -> np.ndarray:

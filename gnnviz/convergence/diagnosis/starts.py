@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from gnnviz.convergence.diagnosis.faults import jitters, judge_failure
+from gnnviz.convergence.diagnosis.faults import escaped, jitters, overflowed
 from gnnviz.convergence.diagnosis.finding import Case, Finding
+from gnnviz.convergence.diagnosis.lookalikes import SIGN, ignores_scale, up_to_sign
 from gnnviz.convergence.diagnosis.orbit import Orbit, follow
 from gnnviz.convergence.diagnosis.step import largest
 from gnnviz.convergence.diagnosis.unsettled import judge_motion
@@ -39,16 +40,23 @@ def judge_starts(case: Case, max_steps: int) -> Finding:
     vanished = case.vanished
     scale = (orbit.start_size if vanished else orbit.size) or 1.0
     gap = 1 - local.radius if local.contracts else 1e-3
+    # An accelerator reaches a fixed point whether it attracts or not.
+    accelerated = case.step.accelerator is not None
     same = min(10 * case.tolerance + 4 * case.step.eps / gap, 0.2) * scale
+    if accelerated and local.eigenvalues.size:
+        # It stops on a small residual, which an eigenvalue near 1 magnifies.
+        blur = 10 * (case.tolerance + case.step.eps) / max(abs(1 - local.eigenvalues).min(), 1e-9)
+        same = max(same, min(blur, 0.01) * scale)
     if vanished:
         same = max(same / max(scale, 1), 2 * orbit.size)
 
-    fates, others, blame = [], [], np.zeros_like(orbit.last)
+    fates, others, blame, mirrors = [], [], np.zeros_like(orbit.last), []
     for start in other_starts(orbit.last, scale):
         fate, other = _try_start(case, start, same, max(max_steps, MIN_STEPS))
         if fate in ("elsewhere", "astray"):
             apart = abs(other.last - orbit.last)
             np.maximum(blame, np.where(apart > same, apart / apart.max(), 0), out=blame)
+            mirrors.append(up_to_sign(case, other.last, same))
         fates.append(fate)
         others.append(without_states(other))
 
@@ -57,24 +65,35 @@ def judge_starts(case: Case, max_steps: int) -> Finding:
     evidence = [_arrival(case, vanished), f"Of {len(fates)} other starts, {tally}."]
     if swallowed := _swallowed(case, counts):
         return swallowed
-    repels = local.expands and fates[0] != "same"
+    returned = fates[0] == "same" or (local.doubtful and fates[0] == "unfinished")
+    repels = local.expands and not (returned or accelerated)
     if counts["elsewhere"] or counts["astray"] or repels:
         if repels:
             evidence.append("This fixed point is unstable: the run stays only if it is exact.")
         elif local.neutral:
             evidence.append("An eigenvalue of modulus 1 means that part of the start is kept.")
-        return Finding("start_dependent", evidence, blame=blame, others=others)
-    if not (local.contracts or local.neutral) and others[0].peak > orbit.size + 0.5 * scale:
+        finding = Finding("start_dependent", evidence, blame=blame, others=others, at_rest=True)
+        if mirrors and all(mirrors) and not repels:
+            evidence.append("Those differ only in sign, so the fixed point is unique up to sign.")
+            finding.advice = SIGN if ignores_scale(case) else ""
+        return finding
+    wanders = others[0].peak > orbit.size + 0.5 * scale
+    if wanders and not (local.contracts or local.neutral or local.doubtful or accelerated):
         evidence.append(
             "But a nudge sends the state wandering, and it returns only by an exact hit, as "
             "rounding makes the doubling map do."
         )
         return Finding("irregular", evidence, blame=np.ones_like(blame), others=others)
-    if local.expands:
-        evidence.append("The Jacobian there expands, yet a nudged start came back.")
+    if local.expands and accelerated:
+        evidence.append("This fixed point repels plain iteration, forward and backward.")
+    elif local.expands:
+        evidence.append(
+            "The Jacobian there seems to expand, yet a nudged start came back. Growth that "
+            "passes, as on a long one-way chain, makes the measured radius too high."
+        )
     evidence.append("A few starts cannot prove that there is no other fixed point.")
-    firm = counts["same"] >= 2 and not local.expands
-    return Finding("converged", evidence, blame=blame, firm=firm, others=others)
+    firm = counts["same"] >= 2 and (accelerated or not local.expands)
+    return Finding("converged", evidence, blame=blame, firm=firm, others=others, at_rest=True)
 
 
 def without_states(orbit: Orbit) -> Orbit:
@@ -120,12 +139,23 @@ def _try_start(case: Case, start: np.ndarray, same: float, steps: int) -> tuple[
 
     orbit = follow(case.step, start, steps, case.tolerance, observer=arrived)
     other = Case(case.step, orbit, case.tolerance)
-    if failure := judge_failure(other):
-        return "astray" if failure.verdict == "diverging" else "undefined", orbit
-    if distances[-1] <= (near if case.at_end.expands else same):
+    if orbit.failure is not None:
+        if not overflowed(other):
+            return "undefined", orbit
+        return "astray", orbit
+    repels = case.at_end.expands and not case.step.accelerator
+    if distances[-1] <= (near if repels else same):
         return "same", orbit
-    if other.vanished and case.vanished and not case.at_end.expands:
+    if other.vanished and case.vanished and not repels:
         return "same", orbit
+    # Rounding adds up along a chain, but a contraction has no second fixed point so close by.
+    close = distances[-1] <= min(1000 * case.step.eps, 1e-3) * case.orbit.size
+    if close and case.at_end.radius + case.at_end.error < 0.99:
+        return "same", orbit
+    if case.step.accelerator:
+        if orbit.settled_at and not escaped(other):
+            return "elsewhere", orbit
+        return "unfinished" if distances[-1] < 0.1 * distances[0] else "astray", orbit
     if orbit.settled_at or jitters(other):
         return "elsewhere", orbit
     middle, end = np.array_split(distances[steps // 2 :], 2)

@@ -189,8 +189,15 @@ def _diverging(case: Case) -> Finding:
     polynomial = trend.direction > 0 and trend.bend > 0.1
     if polynomial:
         evidence.append("That factor is falling, so the growth may be polynomial, or may stop.")
+    earlier, later = orbit.activity > 16 * case.step.eps * abs(orbit.last)
+    passing = case.at_end.doubtful and (earlier & ~later).any()
+    if passing:
+        evidence.append(
+            "But entries keep coming to rest behind the growth, so it may pass, as it does on a "
+            "long one-way chain. The spectral radius would then be lower than measured."
+        )
     large = orbit.lengths[-1] > 100 * orbit.lengths.min()
-    firm = case.at_end.expands and (large or case.affine) and not polynomial
+    firm = case.at_end.expands and (large or case.affine) and not (polynomial or passing)
     return Finding("diverging", evidence, firm=firm)
 
 

@@ -64,7 +64,7 @@ def test_affine_maps(verdict, kind, seed):
     matrix, period = affine_family(verdict, rng)
     bias, start = rng.normal(size=(2, len(matrix)))
     weight, bias, start = (xp.asarray(array, dtype=dtype) for array in (matrix, bias, start))
-    report = diagnose(lambda z: weight @ z + bias, start)
+    report = diagnose(lambda z: weight @ z + bias, start, remedies=False)
     assert (report.verdict, report.period) == (verdict, period), report
     assert report.spectral_radius == pytest.approx(abs(np.linalg.eigvals(matrix)).max(), rel=0.01)
 
@@ -98,7 +98,7 @@ def test_tanh_networks(verdict, kind, seed):
     def step(z):
         return xp.tanh(mixing @ z @ weight + bias)
 
-    report = diagnose(step, state)
+    report = diagnose(step, state, remedies=False)
     assert report.verdict == verdict, report
     assert report.period == (2 if verdict == "oscillating" else None)
     for _ in range(report.steps):
@@ -120,4 +120,4 @@ def test_weakly_coupled_chaotic_maps(kind, seed):
         return 0.99 * image + 0.01 * xp.roll(image, 1)
 
     start = xp.asarray(rng.uniform(0.1, 0.9, rng.choice([1, 3, 40])), dtype=dtype)
-    assert diagnose(step, start).verdict == "irregular"
+    assert diagnose(step, start, remedies=False).verdict == "irregular"

@@ -42,7 +42,7 @@ def test_takes_a_nested_state_apart_and_back():
     assert again["nodes"].h is h
     assert again["rest"][0] is flow
     assert layout.by_node(leaves)[3].tolist() == [3, 8, 3]
-    assert "state['rest'][1] (one number) is global" in layout.assumed
+    assert "state['rest'][1] (one number) belongs to no node" in layout.assumed
 
 
 def test_an_axis_for_each_part_settles_a_ring():

@@ -20,10 +20,11 @@ from gnnviz.errors import GnnvizError
 
 FIXTURE = Path(__file__).with_name("report-v1.json")
 SAVED = json.loads(FIXTURE.read_bytes())
+SECOND = json.loads(FIXTURE.with_name("report-v2.json").read_bytes())
 
 
-def load(**changes):
-    return Report.load(json.dumps(SAVED | changes).encode())
+def load(saved=SAVED, **changes):
+    return Report.load(json.dumps(saved | changes).encode())
 
 
 def with_array(name, values):
@@ -38,12 +39,47 @@ def test_a_version_1_file_still_opens():
     assert (report.verdict, report.period, report.culprits) == ("oscillating", 2, [1])
     assert report.replay.values[:4, 1].tolist() == [0, 1, 0, 1]
     assert report.replay.edges.tolist() == [[0, 1], [1, 2]]
+    assert (report.solver, report.remedies, report.equilibrium_radius) == ("plain", (), None)
+    assert (report.state, report.name(1), len(report.residuals)) == (None, "1", report.steps)
+
+
+def test_a_version_2_file_opens_whole_and_is_written_again_as_it_was(tmp_path):
+    report = load(SECOND)
+    assert (report.verdict, report.solver, report.budget) == ("oscillating", "damped", 5)
+    assert report.equilibrium_radius == pytest.approx(4, rel=1e-6)
+    assert dict(report.rows())["Nodes to blame"] == "Bo, Jr."
+    assert "axis 1" in report.assumed
+    assert [(r.name, r.converged) for r in report.remedies] == [
+        ("Damping 0.9", True),
+        ("Anderson", True),
+    ]
+    report.save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == SECOND
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"solver": "newton"},
+        {"names": [[0, "\x1b[2J"]]},
+        {"names": [[0, "a" * 81]]},
+        {"equilibrium_eigenvalues": [[1.7e308, 1.7e308]]},
+        {"remedies": [SECOND["remedies"][0] | {"trace": [[1, -1]]}]},
+        {"remedies": [SECOND["remedies"][0] | {"extra": 1}]},
+        {"state_error": -1},
+    ],
+)
+def test_damage_to_what_version_2_adds_is_refused(changes):
+    with pytest.raises(GnnvizError, match="damaged"):
+        load(SECOND, **changes)
 
 
 def test_loading_and_numpy_steps_need_no_torch():
     code = (
         "import sys, pathlib\n"
-        "from gnnviz.convergence.diagnosis.diagnose import Report, diagnose\n"
+        "from gnnviz import diagnose\n"
+        "from gnnviz.convergence.diagnosis.report import Report\n"
+        "diagnose(lambda z: 1 - z, [0.0] * 34, edges='karate', max_steps=9)\n"
         "print(Report.load(pathlib.Path(sys.argv[1]).read_bytes()), diagnose(abs, 1.0))\n"
         "assert 'torch' not in sys.modules"
     )
@@ -91,6 +127,19 @@ def test_a_big_graph_shows_the_culprits_and_their_neighbours(tmp_path):
         np.testing.assert_array_equal(getattr(loaded, name), getattr(replay, name))
 
 
+def test_a_big_replay_is_the_worst_culprits_surroundings_and_nothing_else():
+    """A hundred culprits on a ring of 9,000, with 3,000 nodes that are joined to nothing."""
+    ring = np.arange(9000)
+    edges = np.array([ring, np.roll(ring, 1)])
+    gains, pushes = np.full(12_000, 0.5), np.ones(12_000)
+    gains[:9000:90], pushes[:9000:90] = -1, np.arange(100, 200)
+    report = diagnose(lambda z: gains * z + pushes, np.zeros(12_000), edges=edges, max_steps=40)
+    assert report.culprits[:2] == [8910, 8820]
+    assert len(report.replay.nodes) == 2000
+    assert report.replay.edges.shape[1] == 1999  # one stretch of the ring
+    assert set(report.culprits[:10]) <= set(report.replay.nodes)
+
+
 def test_it_prints_and_renders_with_text_kept_as_text():
     hostile = "<img src=x> [a](b) *c* `d`"
     report = load(evidence=hostile)
@@ -128,7 +177,7 @@ def test_oversized_and_newer_files_are_refused():
     with pytest.raises(GnnvizError, match="larger than"):
         Report.load(bytes(MAX_BYTES + 1))
     with pytest.raises(GnnvizError, match="newer gnnviz"):
-        load(version=2)
+        load(version=3)
 
 
 @pytest.mark.parametrize(
@@ -160,12 +209,12 @@ JSON = st.recursive(
 
 
 @settings(max_examples=80)
-@given(st.sampled_from([*SAVED, "shape", "data"]), JSON)
+@given(st.sampled_from([*SECOND, "shape", "data"]), JSON)
 def test_any_value_is_refused_or_usable(key, value):
     changes = {key: value}
-    if key not in SAVED:
-        changes = {"replay": SAVED["replay"] | {"edges": SAVED["replay"]["edges"] | changes}}
+    if key not in SECOND:
+        changes = {"replay": SECOND["replay"] | {"edges": SECOND["replay"]["edges"] | changes}}
     with contextlib.suppress(GnnvizError):
-        report = load(**changes)
+        report = load(SECOND, **changes)
         assert report.verdict in str(report)
         json.dumps(report.to_dict(), allow_nan=False)

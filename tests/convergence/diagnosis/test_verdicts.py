@@ -2,14 +2,17 @@
 
 import json
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 
-from gnnviz.convergence.diagnosis.diagnose import diagnose
+from gnnviz.convergence.diagnosis import diagnose as debugger
 from gnnviz.convergence.diagnosis.report import Report
 
+# Remedies do not change a verdict, and have tests of their own.
+diagnose = partial(debugger.diagnose, remedies=False)
 KINDS = [(np, np.float64), (torch, torch.float32)]
 kinds = pytest.mark.parametrize(("xp", "dtype"), KINDS, ids=["np64", "torch32"])
 
