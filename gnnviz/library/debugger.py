@@ -62,7 +62,7 @@ def _are_indices(edges: Any) -> bool:
 
 def _graph(source: Any) -> dict[str, Any]:
     # Here, so that a user with an array of edges does not wait for every reader to load.
-    from gnnviz.datasets.sources import task_of
+    from gnnviz.loading.sources import task_of
 
     graph = task_of(source, as_given=True)[1].graph
     # A graph sorts and merges its edges, so only the user's own list can match an edge part.

@@ -92,7 +92,6 @@ def diagnose(
         replay = recorder.replay(culprits, orbit, others)
 
     local, named = case.undamped, [*replay.nodes.tolist(), *culprits] if names else []
-    longer = [r.steps for r, _ in tried if r.name == MORE_STEPS and r.converged]
     return Report(
         verdict=finding.verdict,
         evidence=" ".join(evidence),
@@ -101,7 +100,7 @@ def diagnose(
         tolerance=tolerance,
         node_count=count,
         period=finding.period,
-        steps_needed=longer[0] if finding.steps_needed and longer else finding.steps_needed,
+        steps_needed=_steps_needed(finding, tried),
         spectral_radius=local.radius if local.eigenvalues.size else None,
         eigenvalues=local.eigenvalues,
         culprits=culprits,
@@ -157,6 +156,15 @@ def _equilibrium(
         same = case.orbit.steps > 2 and case.undamped.contracts and finding.verdict == "slow"
         return None, case.undamped if same and case.affine else UNKNOWN
     return point, linearise(case.step.under(), point, thorough=True)
+
+
+def _steps_needed(finding: Finding, tried: list[Tried]) -> int | None:
+    """A longer run knows better than an estimate."""
+    for remedy, point in tried:
+        if remedy.name == MORE_STEPS and finding.steps_needed:
+            arrived = point is not None
+            return remedy.steps if arrived else max(finding.steps_needed, remedy.steps + 1)
+    return finding.steps_needed
 
 
 def _errors(case: Case, budget: int | None, point: np.ndarray | None) -> tuple[float | None, ...]:

@@ -26,7 +26,7 @@ def judge_motion(case: Case) -> Finding:
     if not fading and (period := motion.exact_period()):
         return _oscillating(case, period, exact=True)
     if case.at_end.contracts and case.affine and not _resets(case):
-        return _slow(case)
+        return _front(case) or _slow(case)
     straight = motion.straightness > STRAIGHT
     # With a bend above 2 the steps grow more slowly than √t, so they are levelling off.
     if (trend.direction > 0 and trend.bend < 2) or _outgrows_its_past(case):
