@@ -1,7 +1,8 @@
 """A graph file's content, whatever its format, and what a user may say about reading it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
@@ -35,9 +36,51 @@ class Choices:
     regression: bool | None = None  # whether the class column holds numbers to predict
     edge_labels: tuple[str, ...] | None = None  # edge columns for the networks that read any
     edge_class: str | None = None  # an edge column to predict, in place of the nodes' classes
+    id: str | None = None  # the column that a node table is joined by; NONE takes rows in order
+    time: str | None = None
+    relation: str | None = None  # an edge column of kinds
+    split_column: str | None = None  # NONE draws a new split
+    ignore: tuple[str, ...] = ()  # columns that are given no role
+    two_mode: bool | None = None  # whether sources and targets are different nodes, whatever ids
 
 
 AUTOMATIC = Choices()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A guess that could well be wrong, and would change the task. Its text may quote the file."""
+
+    text: str
+    other: Mapping[str, Any] = field(default_factory=dict)  # Choices for another reading
+    same: Mapping[str, Any] = field(default_factory=dict)  # and to confirm this one
+
+    def told(self, spell: Callable[[str, Any], str] | None = None) -> str:
+        """With the flags that settle it, or with what `spell` makes of each choice."""
+        other, same = (
+            " ".join((spell or flag)(*choice) for choice in way.items())
+            for way in (self.other, self.same)
+        )
+        ways = [f"To change that, give {other}."] * bool(other)
+        return " ".join([self.text, *ways, *[f"To confirm it, give {same}."] * bool(same)])
+
+
+def flag(name: str, value: Any) -> str:
+    """A field of Choices, as it is typed in a shell."""
+    name = {"features": "feature", "edge_labels": "edge-label"}.get(name, name.replace("_", "-"))
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    values = value if isinstance(value, tuple) else (value,)
+    return " ".join(f"--{name} {shlex.quote(each)}" for each in values)
+
+
+class Table(NamedTuple):
+    """The first rows of a table, as they are shown with their roles."""
+
+    name: str
+    item: str  # what a row stands for: a "node", an "edge" or a "graph"
+    cells: Mapping[str, Sequence[str]]  # by column
+    roles: Mapping[str, str]
 
 
 class Mask(NamedTuple):
@@ -70,6 +113,8 @@ class Document:
     item: str = "node"  # what the ids stand for, for messages
     roles: Choices = AUTOMATIC  # label, regression and features, where a convention fixes them
     masks: Mapping[str, Mask] = field(default_factory=dict)  # a split that is in no column
+    doubts: tuple[Doubt, ...] = ()
+    tables: tuple[Table, ...] = ()  # those that it was put together from
 
 
 def items(noun: str, ids: list[str], columns: dict[str, Column], **more: Any) -> Document:

@@ -5,14 +5,17 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import broken, plain
 from gnnviz.loading.tables.headings import is_header
-from gnnviz.loading.values import is_number
+from gnnviz.loading.values import is_number, text
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
@@ -92,6 +95,32 @@ class Grid:
             f"this row has {len(top)} values, but the header has {self.widths[0]}. "
             "Put quotation marks around any value that contains the separator.",
         )
+
+
+class ArrayGrid(Grid):
+    """A bare array, which is spelled out as text only if it is read as an edge list."""
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+        height, width = values.shape
+        self.lines, self.widths = array("i", range(1, height + 1)), array("i", [width]) * height
+        self.notes, self.comments = [], []
+
+    @cached_property
+    def columns(self) -> list[list[str]]:  # type: ignore[override]
+        dense = self.values.toarray() if sparse.issparse(self.values) else self.values
+        return [list(map(text, column)) for column in dense.T.tolist()]
+
+
+def of_array(values: Any) -> Grid:
+    """A dense or sparse array of one or two dimensions. A 2 × E one gets a row for each edge."""
+    if values.ndim not in (1, 2) or 0 in values.shape:
+        raise GnnvizError(f"This array has the shape {values.shape}. Give rows and columns.")
+    values = values.reshape(-1, 1) if values.ndim == 1 else values
+    values = values.T if values.shape[0] == 2 < values.shape[1] else values
+    limits.check("edges", values.shape[0])
+    limits.check("values", values.size)
+    return ArrayGrid(sparse.csr_array(values) if sparse.issparse(values) else values)
 
 
 def counts_rows(column: Sequence[str]) -> bool:

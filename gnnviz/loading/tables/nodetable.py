@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import Document, broken, listed, named, plain
+from gnnviz.loading.document import AUTOMATIC, Choices, Document, broken, listed, named, plain
 from gnnviz.loading.tables import headings
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import is_number, loosely, text
@@ -17,7 +17,7 @@ class Unrelated(GnnvizError):
     """The table names none of the graph's nodes."""
 
 
-def join(document: Document, table: Grid) -> Document:
+def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: str = "") -> Document:
     keys = _keys(document)
     header = _has_header(table, keys[0])
     names, table = table.body(header)
