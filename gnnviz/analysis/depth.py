@@ -49,7 +49,9 @@ def sampled_epochs(run: Run, shown: int | None) -> list[int]:
 
 
 def _read(arrays: dict[str, np.ndarray]) -> Finding:
-    (_,) = np.stack([arrays[name] for name in (*MEASURES, "own")]).shape[1:]  # one entry a layer
+    (_,) = np.stack(
+        [arrays[name] for name in (*MEASURES, "own", "width", "size", "response")]
+    ).shape[1:]  # one entry a layer
     return Depth(0, (), arrays).finding
 
 
