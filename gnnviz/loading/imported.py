@@ -194,6 +194,8 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
 
 
 def _with_roles(choices: Choices, roles: Choices) -> Choices:
+    if roles.label and choices.label not in (None, roles.label):  # the user's choice comes first
+        roles = replace(roles, label=None, regression=None)
     return replace(
         choices,
         label=choices.label if roles.label is None else roles.label,

@@ -1,19 +1,27 @@
 """Recognises a file by its content, and hands it to its reader."""
 
-import gzip
-import io
 import re
-import zlib
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from gnnviz.errors import GnnvizError, about
 from gnnviz.loading.document import AUTOMATIC, Choices, Document, broken
-from gnnviz.loading.formats import dot, gexf, gml, graphml, matrixmarket, nodelink, pajek
+from gnnviz.loading.formats import (
+    archive,
+    dot,
+    gexf,
+    gml,
+    graphml,
+    matrixmarket,
+    nodelink,
+    pajek,
+    unread,
+)
 from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.tables import delimited, headings, nodetable, sheets, xlsx
 from gnnviz.loading.tables.grid import Grid
-from gnnviz.params import counted
+from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
 _KNOWN = "an edge list, a matrix, GraphML, GEXF, GML, Pajek, DOT, Matrix Market or JSON"
@@ -27,7 +35,9 @@ def _other_markup(_: str) -> Document:
     raise GnnvizError(f"This is a web page or other XML, not a graph. Load {_KNOWN}.")
 
 
-_SIGNATURES: tuple[tuple[str, Callable[[str], Document]], ...] = (
+# These get the file's bytes, since XML declares its own encoding.
+_XML = (graphml.read, gexf.read)
+_SIGNATURES: tuple[tuple[str, Callable[[Any], Document]], ...] = (
     (_XML_PROLOG + r"<(?:!DOCTYPE\s++|\w++:)?graphml\b", graphml.read),
     (_XML_PROLOG + r"<(?:!DOCTYPE\s++|\w++:)?gexf\b", gexf.read),
     (r"\s*+<(?:\?xml|!|html|svg)", _other_markup),
@@ -35,7 +45,7 @@ _SIGNATURES: tuple[tuple[str, Callable[[str], Document]], ...] = (
     (r'\s*+(?:\{\s*+(?:["\'}]|\w++\s*+:|\Z)|\[\s*+(?:[\[{\]]|\Z))', nodelink.read),
     (
         _C_COMMENTS
-        + r'(?:strict\s++)?(?:di)?graph\b\s*+(?:"[^"]*+"|[^\s{,;]++)?'
+        + r'(?:strict\s++)?(?:di)?graph\b\s*+(?:"(?>(?:[^"\\]++|\\.)*)"|<[^{]*+|[^\s{,;]++)?'
         + _C_COMMENTS
         + r"\{",
         dot.read,
@@ -43,8 +53,8 @@ _SIGNATURES: tuple[tuple[str, Callable[[str], Document]], ...] = (
     (r'(?>(?:\s++|#[^\n]*+|(?!graph\b)[a-z]\w*+[ \t]++(?:"[^"]*+"|\S++))*)graph\s*+\[', gml.read),
     (r"(?:[^\n]*+\n){0,200}?[ \t]*+\* ?vertices\b", pajek.read),
 )
+_ACCENTED = re.compile(r"[A-Za-z]{0,12}+[^\0-\x7f][^\s,;\"]{0,12}")
 _NESTED_LIST = re.compile(r"\s*+\[(?>(?:[\s,]*+[\[(][-+\d\s.,eE]++[\])])+)[\s,]*+\]\s*+\Z")
-_PACKED = (b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
 
 Opened = Document | dict[str, Grid]  # a graph, or tables by the name of their sheet
 
@@ -90,39 +100,39 @@ def read(
 
 
 def opened(data: bytes, notes: list[str]) -> Opened:
-    data = _unpacked(data)
+    data = archive.gunzipped(data)
     if data.startswith(b"PK\x03\x04"):
         return xlsx.read(data)
-    if data.startswith(_PACKED) or (
-        data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]
-    ):
-        raise GnnvizError("This is an archive. Unpack it, and load one file, plain or gzipped.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise GnnvizError("This is an old or locked Excel workbook. Save it as xlsx or CSV.")
-    return _parse(decoded(data, notes), notes)
+    unread.refuse_binary(data)
+    return _parse(data, notes)
 
 
 def decoded(data: bytes, notes: list[str]) -> str:
     from bs4 import UnicodeDammit  # slow to import, and not needed for the first paint
 
-    if len(data) < 5 and not data.strip(b"\xef\xbb\xbf\xfe\xff"):
-        raise GnnvizError(_EMPTY)
-    guess = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    content = (guess.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+    # Tables have too few words for a statistical guess, which garbles Western names.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    content = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise broken(line, f"a zero byte shows that this is not text. Load {_KNOWN}, as UTF-8.")
-    if not content.strip():
+    if not content.strip(" \t\n\ufeffÿþ"):
         raise GnnvizError(_EMPTY)
-    if not str(guess.original_encoding).startswith("utf"):
-        notes.append(f"The text is not UTF-8, and was read as {guess.original_encoding}.")
+    if not str(found.original_encoding).startswith("utf") and (word := _ACCENTED.search(content)):
+        notes.append(
+            f"The text is not UTF-8, and was read as {found.original_encoding}. "
+            f"If {quoted(word[0])} is misspelled, save the file as UTF-8."
+        )
     if "```" in content[:1000]:
         content = re.sub(r"(?m)^```\w*[ \t]*$", "", content)
     return content.rstrip("\x1a")
 
 
-def _parse(content: str, notes: list[str]) -> Opened:
+def _parse(data: bytes, notes: list[str]) -> Opened:
     """Try each format at the top, and below a title or remark of a few lines."""
+    of_encoding: list[str] = []
+    content = decoded(data, of_encoding)
+    unread.refuse_text(content)
     if _NESTED_LIST.match(content):
         return {"": delimited.read(_list_rows(content))}
     start = 0
@@ -132,10 +142,15 @@ def _parse(content: str, notes: list[str]) -> Opened:
             if re.match(signature, head, re.DOTALL | re.IGNORECASE):
                 if start:
                     notes.append(f"Skipped {counted(line, 'line')} above the graph.")
+                if reader in _XML:
+                    del content
+                    return reader(data)
+                notes += of_encoding
                 return reader("\n" * line + content[start:])
         if "\n" not in head or headings.is_header(re.split(r"[,;\t]", head[: head.index("\n")])):
             break
         start += head.index("\n") + 1
+    notes += of_encoding
     return {"": delimited.read(content)}
 
 
@@ -144,21 +159,6 @@ def _list_rows(content: str) -> str:
     limits.check("edges", content.count("[") + content.count("(") - 1)
     rows = re.findall(r"[\[(]([^\[\]()]*+)[\])]", content)
     return "\n".join(" ".join(row.split()) for row in rows)
-
-
-def _unpacked(data: bytes) -> bytes:
-    what = "bytes when unpacked"
-    limits.check(what, len(data))
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            # Seeking unpacks without keeping, so a bomb is refused before it takes any memory.
-            limits.check(what, stream.seek(limits.LIMITS[what] + 1))
-            stream.seek(0)
-            return stream.read()
-    except (OSError, EOFError, zlib.error):
-        raise GnnvizError("The gzip file is damaged or cut short. Fetch it again.") from None
 
 
 def _edginess(found: Opened) -> int:

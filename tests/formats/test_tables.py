@@ -166,7 +166,7 @@ def test_columns_can_be_chosen():
         ("hello\n", "needs a source and a target"),
         ("", "empty"),
         ("<!DOCTYPE html><html></html>", "web page"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
+        (b"\x7fELF\r\n\x1a\n\0\0", "not text"),
     ],
 )
 def test_broken_tables(content, message):

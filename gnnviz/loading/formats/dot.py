@@ -23,10 +23,11 @@ class _Parser:
         self.tokens, self.builder = Tokens(content, _TOKEN), Builder()
         self.subgraphs: dict[str, dict[str, None]] = {}
         self.copied = 0
+        self.rows: dict[tuple[str, str], int] | None = None  # of each edge, in a strict graph
 
     def graph(self) -> None:
         tokens = self.tokens
-        self.keyword("strict")
+        self.rows = {} if self.keyword("strict") else None
         self.builder.directed = tokens.take().lower() == "digraph"
         if tokens.ahead != "{":
             self.name()
@@ -84,7 +85,18 @@ class _Parser:
             self.spend(len(sources) * len(targets) * len(attributes))
             for source in sources:
                 for target in targets:
-                    builder.edge(source, target, attributes, line, directed)
+                    if (row := self.row(source, target)) < builder.edge_count:
+                        self.spend(1)
+                        builder.edges.put(row, own)
+                    else:
+                        builder.edge(source, target, attributes, line, directed)
+
+    def row(self, source: str, target: str) -> int:
+        """In a strict graph, a repeat is the same edge, and only changes its attributes."""
+        if self.rows is None:
+            return self.builder.edge_count
+        ends = (source, target) if self.builder.directed or source < target else (target, source)
+        return self.rows.setdefault(ends, self.builder.edge_count)
 
     def end(self, of_nodes: Attributes, of_edges: Attributes, depth: int) -> list[str]:
         """The nodes on one side of an arrow. A graph attribute, `name = value`, has none."""

@@ -10,11 +10,12 @@ _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 
 
 class _Reader(Walker):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
         self.titles: dict[tuple[str, str], tuple[str, bool]] = {}  # name, and whether a list
         self.items: list[tuple[str, dict[str, str], dict[str, Any], int]] = []
         self.declaring = ("node", "")
+        self.times: dict[str, tuple[float, str]] = {}  # when each value of this item began
         self.builder.nodes.words.add("label")
         self.builder.edges.words.add("label")
 
@@ -31,7 +32,10 @@ class _Reader(Walker):
     def open_attribute(self, tag: dict[str, str]) -> None:
         key = self.required(tag, "id", "attribute")
         self.declaring = (self.declaring[0], key)
-        self.titles[self.declaring] = (tag.get("title") or key, "list" in tag.get("type", ""))
+        title = tag.get("title") or key
+        if self.declaring[0] == "edge" and "weight" in (key.lower(), title.lower()):
+            title = "weight"  # which overrides the edge's own
+        self.titles[self.declaring] = (title, "list" in tag.get("type", ""))
         if tag.get("type") == "string":
             columns = self.builder.edges if self.declaring[0] == "edge" else self.builder.nodes
             columns.words.add(self.titles[self.declaring][0])
@@ -70,11 +74,18 @@ class _Reader(Walker):
         directed = _DIRECTED.get(tag.get("type", "").lower())
         self.builder.edge(tag["source"], tag["target"], attributes, line, directed)
 
+    def open_attvalues(self, _: dict[str, str]) -> None:
+        self.times.clear()
+
     def open_attvalue(self, tag: dict[str, str]) -> None:
         if self.items:
             kind, _, attributes, _ = self.items[-1]
             key = tag.get("id") or self.required(tag, "for", "attvalue")
             name, is_list = self.titles.get((kind, key), (key, False))
+            if "start" in tag or "timestamp" in tag or "end" in tag or name in self.times:
+                if (time := _time(tag)) < self.times.get(name, time):
+                    return
+                self.times[name] = time
             value = tag.get("value", "").strip()
             attributes[name] = f"[{value}]" if is_list and not value.startswith("[") else value
 
@@ -84,7 +95,16 @@ class _Reader(Walker):
             self.builder.place(node, tag.get("x"), tag.get("y"))
 
 
-def read(content: str) -> Document:
-    reader = _Reader()
-    reader.walk(content)
+def _time(tag: dict[str, str]) -> tuple[float, str]:
+    """In order of time. Dates sort as text, and a value without a start was always there."""
+    start = tag.get("start") or tag.get("timestamp") or "-inf"
+    try:
+        return float(start), ""
+    except ValueError:
+        return 0, start
+
+
+def read(data: bytes) -> Document:
+    reader = _Reader(data)
+    reader.walk()
     return reader.builder.document("GEXF")

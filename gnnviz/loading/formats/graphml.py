@@ -23,8 +23,8 @@ class _Item:
 
 
 class _Reader(Walker):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
         self.keys: dict[str, tuple[str, bool]] = {}  # id: name, and whether it holds numbers
         self.items = [_Item("graph", {}, 0)]
         self.declaring: dict[str, str] = {}
@@ -59,12 +59,24 @@ class _Reader(Walker):
     def open_graph(self, tag: dict[str, str]) -> None:
         if len(self.items) > 1:
             self.note("Nested graphs were flattened, and each group is a node of its own.")
+            self.items.append(_Item("graph", tag, self.line))
             return
         self.graphs += 1
         if self.graphs > 1:
             raise broken(self.line, "a second graph starts here. Save each in its own file.")
         if "edgedefault" in tag:
             self.builder.directed = tag["edgedefault"].strip().lower() == "directed"
+
+    def close_graph(self, _: str) -> None:
+        if len(self.items) > 1:
+            self.items.pop()
+
+    def open_port(self, tag: dict[str, str]) -> None:
+        """Its data is not its node's."""
+        self.items.append(_Item("port", tag, self.line))
+
+    def close_port(self, _: str) -> None:
+        self.items.pop()
 
     def open_hyperedge(self, _: dict[str, str]) -> None:
         raise broken(self.line, "gnnviz has no hyperedges. Replace each with a node and edges.")
@@ -88,7 +100,8 @@ class _Reader(Walker):
         tag = item.tag
         if "weight" in tag:
             item.attributes.setdefault("weight", tag["weight"])
-        directed = tag["directed"].lower() in ("true", "1") if "directed" in tag else None
+        said = tag.get("directed") or self.items[-1].tag.get("edgedefault")  # a nested graph's
+        directed = said.strip().lower() in ("true", "1", "directed") if said else None
         self.builder.edge(tag["source"], tag["target"], item.attributes, item.line, directed)
 
     def open_data(self, tag: dict[str, str]) -> None:
@@ -118,9 +131,9 @@ class _Reader(Walker):
     close_edgelabel = close_nodelabel
 
 
-def read(content: str) -> Document:
-    reader = _Reader()
-    reader.walk(content)
+def read(data: bytes) -> Document:
+    reader = _Reader(data)
+    reader.walk()
     if KEY in reader.items[0].attributes:
         reader.builder.saved = text(reader.items[0].attributes[KEY])
     return reader.builder.document("GraphML")

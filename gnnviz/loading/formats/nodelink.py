@@ -18,6 +18,8 @@ from gnnviz.storage import limits
 RESERVED = {"node": ("id",), "edge": ("source", "target", "key", "directed", "undirected")}
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("start", "end"), ("u", "v"))
+_CYTOSCAPE_OWN = {"data", "group", "removed", "selected", "selectable", "locked", "grabbed"}
+_CYTOSCAPE_OWN |= {"grabbable", "pannable", "scratch", "renderedPosition", "style", "css"}
 _SHAPE = 'Expected an object with "nodes" and "edges" or "links", or with Cytoscape\'s "elements".'
 
 
@@ -67,10 +69,11 @@ def _parts(root: Any, builder: Builder) -> tuple[str, list[Any], list[Any]]:
         if isinstance(root, list):
             items, root = root, {"nodes": [], "edges": []}
             for item in items:
-                root["edges" if "source" in _lower(_lower(item).get("data")) else "nodes"].append(
-                    item
-                )
-        root = _lower(root)
+                root[_group(_lower(item))].append(item)
+        root = {
+            group: list(map(_element, items)) if isinstance(items, list) else items
+            for group, items in _lower(root).items()
+        }
         if builder.directed is None:
             builder.directed = True
             builder.notes.append("Read as directed, since Cytoscape stores a source and a target.")
@@ -93,6 +96,19 @@ def _parts(root: Any, builder: Builder) -> tuple[str, list[Any], list[Any]]:
         if builder.directed is None:
             builder.directed = _lower(root.get("options")).get("type") != "undirected"
     return format_name, nodes or [], edges or []
+
+
+def _group(element: dict[str, Any]) -> str:
+    if element.get("group") in ("nodes", "edges"):
+        return element["group"]
+    return "edges" if {"source", "target"} <= _lower(element.get("data")).keys() else "nodes"
+
+
+def _element(item: Any) -> Any:
+    """Without Cytoscape's own fields, and with its data last, so that it prevails."""
+    if not isinstance(item, dict) or "data" not in item:
+        return item
+    return {k: v for k, v in item.items() if k not in _CYTOSCAPE_OWN} | {"data": item["data"]}
 
 
 def _lower(item: Any) -> dict[str, Any]:

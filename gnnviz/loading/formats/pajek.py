@@ -1,8 +1,10 @@
 """Pajek networks (.net), and the partitions and vectors of a project file (.paj)."""
 
 import re
+from dataclasses import replace
+from itertools import dropwhile
 
-from gnnviz.loading.document import Document, broken
+from gnnviz.loading.document import Choices, Document, broken
 from gnnviz.loading.formats.builder import Builder
 from gnnviz.loading.values import is_number
 from gnnviz.params import counted, quoted
@@ -11,6 +13,11 @@ from gnnviz.storage import limits
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _COLUMNS = ("*partition", "*vector")
+_SHAPES = {"ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman"}
+# The options that only say how to draw a vertex or a line.
+_DRAWING = re.compile(
+    r"[xy]_fact|s_size|phi|[rqwcpsa]|[ibl]c|bw|l[arp]|lphi|fos|font|url|ap|[hak][12]|sh", re.I
+)
 
 
 class _Reader:
@@ -20,12 +27,14 @@ class _Reader:
         self.count = self.first_mode = self.row = 0
         self.section = self.column = ""
         self.first = 1
+        self.partitions: list[str] = []
 
     def heading(self, content: str, line: int) -> None:
         word, *rest = content.replace("* ", "*", 1).split()
         word, self.row = word.lower(), 0
         if word in _COLUMNS:
             self.section, self.column = word, " ".join(rest).strip('"') or word[1:]
+            self.partitions += [self.column] * (word == "*partition")
         elif word == "*vertices" and self.section not in _COLUMNS:
             if self.count:
                 raise broken(line, "a second network starts here. Save each in its own file.")
@@ -79,7 +88,9 @@ class _Reader:
             # Drawing options such as "c Blue" may follow in place of a weight.
             weight = {"weight": words[2]} if words[2:] and not words[2].isalpha() else {}
             ends = self.vertex(words[0], line), self.vertex(words[1], line)
-            builder.edge(*ends, weight, line, section == "*arcs")
+            builder.edge(
+                *ends, _options(words[2 + len(weight) :]) | weight, line, section == "*arcs"
+            )
         self.row += 1
 
     def describe(self, name: str, words: list[str], line: int) -> None:
@@ -92,6 +103,27 @@ class _Reader:
         if len(words) > 2 and is_number(words[1]) and is_number(words[2]):
             x, y = (word.replace(",", ".") for word in words[1:3])
             self.builder.place(node, x, y, downwards=True)
+            rest = list(dropwhile(is_number, words[3:]))
+        else:  # perhaps the rest of a label that lacks its quotation marks
+            rest = words[1:] if words[1:] and words[1].lower() in _SHAPES else []
+        shaped = bool(rest) and (rest[0].lower() in _SHAPES or len(_untimed(rest)) % 2 == 1)
+        self.builder.nodes.put(node, _options(rest[shaped:]))
+
+
+def _untimed(words: list[str]) -> list[str]:
+    return words[:-1] if words and re.fullmatch(r"\[[-\d,*]+\]", words[-1]) else words
+
+
+def _options(words: list[str]) -> dict[str, str]:
+    """Pairs of a name and a value, in which networkx and igraph keep attributes."""
+    if not words:
+        return {}
+    pairs = zip(words[::2], words[1::2], strict=False)
+    return {
+        "label" if name == "l" else name: value
+        for name, value in pairs
+        if not (_DRAWING.fullmatch(name) or is_number(name))
+    }
 
 
 def read(content: str) -> Document:
@@ -105,4 +137,6 @@ def read(content: str) -> Document:
             words = [a or b for a, b in _WORD.findall(row)] if '"' in row else row.split()
             reader.entry(words, line)
     reader.fill()
-    return reader.builder.document("Pajek")
+    document = reader.builder.document("Pajek")
+    partitions = [name for name in reader.partitions if name in document.node_columns]
+    return replace(document, roles=Choices(label=partitions[0])) if partitions else document

@@ -1,5 +1,7 @@
 """Streams XML to a reader. Namespaces are ignored, since exporters spell them in many ways."""
 
+import codecs
+import re
 from typing import Any
 from xml.parsers import expat
 
@@ -9,11 +11,17 @@ from gnnviz.loading.formats.builder import Builder
 from gnnviz.storage import limits
 
 _DEEPEST = limits.LIMITS["levels of nesting"]
+_FIRST_TAG = re.compile(rb"(?:\A|[\r\n])[ \t]*+(?=<)")
+_MISDECLARED = (expat.errors.XML_ERROR_INCORRECT_ENCODING, expat.errors.XML_ERROR_UNKNOWN_ENCODING)
+_ENCODING = (
+    "The XML's first line declares an encoding that is wrong or that cannot be read. "
+    'Save it as UTF-8, and declare encoding="UTF-8".'
+)
 
 
-def guarded_parser() -> Any:
+def guarded_parser(encoding: str | None = None) -> Any:
     """A parser that refuses the declarations through which a short file can grow."""
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate(encoding)
 
     def refuse(*_: object) -> None:
         cause = "the file defines XML entities or defaults, which gnnviz does not expand."
@@ -26,10 +34,15 @@ def guarded_parser() -> Any:
 class Walker:
     """Calls `open_<tag>(attributes)` and `close_<tag>(text)`, where a subclass has them."""
 
-    def __init__(self) -> None:
+    def __init__(self, data: bytes) -> None:
         self.builder = Builder()
-        self.parser = guarded_parser()
+        self._body = data.removeprefix(codecs.BOM_UTF8)
+        # The mark outranks the declaration (RFC 7303), which is stale in pasted text.
+        self.parser = guarded_parser("utf-8" if len(self._body) < len(data) else None)
         self._skipped_lines = 0
+        if first := _FIRST_TAG.search(self._body, 0, 2**16):  # below a title, or in a code fence
+            self._skipped_lines = self._body.count(b"\n", 0, first.end())
+            self._body = self._body[first.end() :].rstrip(b"`\x1a \t\r\n")
 
     @property
     def line(self) -> int:
@@ -40,9 +53,9 @@ class Walker:
             raise broken(self.line, f"this <{element}> has no {name}. Add one, or remove it.")
         return attributes[name]
 
-    def walk(self, text: str) -> None:
+    def walk(self) -> None:
         for what in ("node", "edge"):
-            limits.check(f"{what}s", text.count(f"<{what} "))
+            limits.check(f"{what}s", self._body.count(f"<{what} ".encode()))
         handlers: dict[str, tuple[Any, Any]] = {}
         texts: list[list[str]] = [[]]
 
@@ -65,19 +78,25 @@ class Walker:
             if closer:
                 closer("".join(parts).strip())
 
-        body = text.lstrip()
-        self._skipped_lines = text.count("\n", 0, len(text) - len(body))
         self.parser.buffer_text = True
         self.parser.StartElementHandler, self.parser.EndElementHandler = start, end
         try:
-            self.parser.Parse(body, True)
+            self.parser.Parse(self._body, True)
         except expat.ExpatError as error:
             line, cause = error.lineno + self._skipped_lines, expat.ErrorString(error.code)
+            if cause in _MISDECLARED:
+                raise GnnvizError(_ENCODING) from None
+            if cause == expat.errors.XML_ERROR_INVALID_TOKEN:
+                cause = "a character that is not allowed here, or not in the declared encoding"
             if cause in (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN):
                 cause = "it ends too early"
             raise GnnvizError(
                 f"Line {line}, column {error.offset + 1}: the XML is broken ({cause}). "
                 "Mend it there, or save the file again."
             ) from None
+        except (LookupError, ValueError):
+            if handlers:  # past the declaration
+                raise
+            raise GnnvizError(_ENCODING) from None
         finally:
             del self.parser  # its handlers refer back to this walker and all that it has read

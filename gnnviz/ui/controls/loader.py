@@ -166,7 +166,8 @@ def _file_changed(file: Any) -> None:
 
 
 def _text_submitted() -> None:
-    _offer_new(Source(st.session_state["pasted"].encode()))
+    # The byte-order mark overrules the encoding that pasted XML declares.
+    _offer_new(Source(st.session_state["pasted"].encode("utf-8-sig")))
 
 
 def _offer_new(source: Source) -> None:
