@@ -1,7 +1,11 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 
+from gnnviz import datasets
 from gnnviz.datasets.downloaded import download
+from gnnviz.errors import GnnvizError
 
 
 @pytest.mark.parametrize(
@@ -39,3 +43,28 @@ def test_every_line_of_the_files_is_in_the_task(stored_task):
         counts = np.array(words.split(b","), dtype=int)
         assert np.allclose(features[int(page)], counts / counts.sum())
         assert task.targets[int(page)] == int(label)
+
+
+def test_the_folds_are_the_ten_splits_in_order(stored_task):
+    task, files = stored_task("texas"), download.fetch("texas")
+    assert task.fold_count == 10
+    for number in range(10):
+        masks = np.load(BytesIO(files[f"texas_split_0.6_0.2_{number}.npz"]))
+        expected = masks["train_mask"] + 2 * masks["val_mask"] + 3 * masks["test_mask"]
+        assert (task.fold(number + 1).part_numbers == expected).all()
+
+
+def test_a_cache_with_the_first_split_alone_still_works_offline(stored_task, monkeypatch, tmp_path):
+    whole, folder = stored_task("texas"), tmp_path / "data" / "texas"
+    folder.mkdir(parents=True)
+    for name, content in download.fetch("texas").items():
+        if name.endswith((".txt", "_0.npz")):
+            (folder / name).write_bytes(content)
+    monkeypatch.delenv("GNNVIZ_DATA", raising=False)
+    monkeypatch.setenv("GNNVIZ_CACHE", str(tmp_path))
+    task = datasets.find("texas").load(None)
+    assert task.fold_count == 1
+    assert (task.part_numbers == whole.part_numbers).all()
+    (folder / "texas_split_0.6_0.2_0.npz").unlink()
+    with pytest.raises(GnnvizError, match="could not be downloaded"):
+        datasets.find("texas").load(None)

@@ -68,9 +68,15 @@ def manifest() -> tuple[Source, ...]:
 
 
 def fetch(
-    dataset: str, progress: Progress | None = None, only: Collection[str] | None = None
+    dataset: str,
+    progress: Progress | None = None,
+    only: Collection[str] | None = None,
+    optional: Collection[str] = (),
 ) -> dict[str, bytes]:
-    """The verified content of a data set's files, or of `only` these, by name."""
+    """The verified content of a data set's files, or of `only` these, by name.
+
+    Those that are `optional` are left out if they cannot be downloaded.
+    """
     sources = [
         source
         for source in manifest()
@@ -81,13 +87,16 @@ def fetch(
     with _turns.setdefault(dataset, Lock()):
         found = {source: _stored(source) for source in sources}
         missing = [source for source in sources if found[source] is None]
-        if missing and _failures.get(dataset) is not earlier_failure:
+        needed = any(source.name not in optional for source in missing)
+        if _failures.get(dataset) is earlier_failure:
+            try:
+                found |= _download(missing, progress)
+            except GnnvizError as error:
+                _failures[dataset] = GnnvizError(str(error))
+                if needed:
+                    raise
+        elif needed:
             raise GnnvizError(str(_failures[dataset]))
-        try:
-            found |= _download(missing, progress)
-        except GnnvizError as error:
-            _failures[dataset] = GnnvizError(str(error))
-            raise
     return {source.name: content for source, content in found.items() if content is not None}
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from io import BytesIO
+from itertools import takewhile
 
 import numpy as np
 
@@ -12,21 +13,29 @@ from gnnviz.graphs.graph import Graph
 
 _PAGES = "out1_node_feature_label.txt"
 _LINKS = "out1_graph_edges.txt"
+_SPLITS = 10
 
 
 def _load(name: str, progress: Progress | None) -> Task:
-    first_split = f"{name}_split_0.6_0.2_0.npz"
-    files = download.fetch(name, progress, only=(_PAGES, _LINKS, first_split))
+    splits = [f"{name}_split_0.6_0.2_{number}.npz" for number in range(_SPLITS)]
+    # An earlier gnnviz fetched the first split alone, and that cache must go on working offline.
+    files = download.fetch(name, progress, optional=splits[1:])
+    first, *others = (_split(files[split]) for split in takewhile(files.__contains__, splits))
     pages = _table(files[_PAGES].replace(b",", b"\t"))  # id, words, class
     pages = pages[pages[:, 0].argsort()]
     words, targets = row_normalised(pages[:, 1:-1]), pages[:, -1].copy()
-    masks = np.load(BytesIO(files[first_split]))
     return Task(
         Graph.from_edges(len(pages), _table(files[_LINKS]), directed=True, features=words),
         targets,
         tuple(f"Class {index}" for index in range(targets.max() + 1)),
-        Split(*(np.flatnonzero(masks[f"{part}_mask"]) for part in ("train", "val", "test"))),
+        first,
+        other_splits=tuple(others),
     )
+
+
+def _split(content: bytes) -> Split:
+    masks = np.load(BytesIO(content))
+    return Split(*(np.flatnonzero(masks[f"{part}_mask"]) for part in ("train", "val", "test")))
 
 
 def _table(content: bytes) -> np.ndarray:
