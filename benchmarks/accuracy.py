@@ -25,10 +25,20 @@ class Contest:
 
 CONTESTS = {
     "cora": Contest(
-        ("gcn", "chebnet", "gat"),
-        "`gat` at 81.5, the others at 80.5",
-        lambda means: min(means.values()) >= 80.5 and means["gat"] >= 81.5,
+        ("gcn", "chebnet", "gat", "appnp"),
+        "`appnp` at 82.5, `gat` at 81.5, the others at 80.5",
+        lambda means: (
+            min(means.values()) >= 80.5 and means["gat"] >= 81.5 and means["appnp"] >= 82.5
+        ),
         seeds=5,
+    ),
+    **dict.fromkeys(
+        ("chains", "chains-100"),
+        Contest(("gcn", "ignn", "eignn"), "`eignn` at 99", lambda means: means["eignn"] >= 99),
+    ),
+    **dict.fromkeys(
+        ("cornell", "texas", "wisconsin"),
+        Contest(("mlp", "gcn", "ignn", "eignn"), "None", lambda _: True, seeds=1, folds=10),
     ),
     "mutag": Contest(MOLECULAR, "`gin` at 80", lambda means: means["gin"] >= 80, seeds=1, folds=10),
     "subgraph-matching": Contest(

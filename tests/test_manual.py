@@ -60,8 +60,8 @@ def test_commands_run(page, load_task, capsys):
 def test_the_model_that_is_added_learns(monkeypatch):
     (source,) = blocks("docs/adding-a-model.md", "python")
     exec(source, names := {"__name__": "gnnviz.models"})
-    monkeypatch.setitem(MODELS, "appnp", names["APPNP"])
-    spread, blind = (gnnviz.train("karate", "appnp", params={"alpha": a}) for a in (0.1, 1))
+    monkeypatch.setitem(MODELS, "sgc", names["SGC"])
+    spread, blind = (gnnviz.train("karate", "sgc", params={"order": k}) for k in (3, 0))
     assert spread.test["accuracy"] > 0.85 > blind.test["accuracy"]
 
 

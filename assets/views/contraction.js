@@ -1,4 +1,4 @@
-// J's norm and spectral radius over training, its eigenvalues, and every epoch's iteration.
+// A model's condition and J's spectral radius over training, its eigenvalues, and every epoch's iteration.
 
 import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
@@ -27,11 +27,12 @@ export default class ContractionView {
     this.which = new Picker("Show", () => this.show(this.shown));
     this.legend = new Legend();
     this.finding = el("span.gv-note", { role: "status" });
+    this.meaning = el("p.gv-note");
     this.epoch = el("span.gv-note");
     root.append(
       el(
         "div.gv-stack",
-        panel("Contraction over training", this.finding, this.chart.element),
+        panel("Contraction over training", this.finding, this.chart.element, this.meaning),
         panel("Every epoch's iteration", this.legend.element, this.map.element),
       ),
       panel("Leading eigenvalues of J", [this.which.element, this.epoch], this.eigenvalues.element),
@@ -40,17 +41,21 @@ export default class ContractionView {
 
   update(data) {
     this.data = data;
-    const { epochs: x, norm, radius, damped_radius, damping, lost, mu, residuals } = data;
+    const { epochs: x, condition, radius, damped_radius, damping, lost, residuals } = data;
+    const { symbol, meaning, limit } = data;
     const plain = damping ? "undamped " : "";
     const losses = [
-      [lost.norm, "‖J‖₁ reaches 1"],
+      [lost.condition, `${symbol} reaches 1`],
       [lost.radius, `${plain}ρ reaches 1`],
       [lost.damped_radius ?? null, "damped ρ reaches 1"],
     ].filter(([epoch]) => epoch !== null);
     const damped = { name: `ρ damped by ${damping}`, x, y: damped_radius };
+    const level = (y) => ({ x: [x[0], x.at(-1)], y: [y, y], width: 1 });
+    // Broad, since the radius may equal it and would hide it.
+    const own = meaning ? { name: symbol, width: 7, opacity: 0.45 } : { name: `Norm ${symbol}` };
     this.chart.draw({
       series: [
-        { name: "Norm ‖J‖₁", x, y: norm, colour: "var(--gv-bad)" },
+        { ...own, x, y: condition, colour: "var(--gv-bad)" },
         {
           name: `Spectral radius ρ${damping ? ", undamped" : ""}`,
           x,
@@ -58,8 +63,8 @@ export default class ContractionView {
           colour: "var(--gv-accent)",
         },
         ...(damping ? [{ ...damped, colour: "var(--gv-good)" }] : []),
-        { name: "μ", x: [x[0], x.at(-1)], y: [mu, mu], kind: "dashed", width: 1 },
-        { x: [x[0], x.at(-1)], y: [1, 1], width: 1 },
+        ...(limit ? [{ ...level(limit.value), name: limit.name, kind: "dashed" }] : []),
+        level(1),
       ],
       // Of those at one epoch, the last says the most.
       marks: [...new Map(losses)].map(([epoch, label]) => ({ x: epoch, label })),
@@ -68,7 +73,9 @@ export default class ContractionView {
     });
     const findings = losses.map(([epoch, what]) => `${what} by epoch ${epoch}`);
     if (lost.radius !== null && lost.damped_radius === null) findings.push("damped ρ stays below");
-    this.finding.textContent = findings.join("; ") || "‖J‖₁ stays below 1 throughout";
+    this.finding.textContent = findings.join("; ") || `${symbol} stays below 1 throughout`;
+    this.meaning.textContent = meaning;
+    this.meaning.hidden = !meaning;
     this.which.offer(damping ? ["Damped", "Undamped"] : []);
     this.which.element.hidden = !damping;
     const { frames, low, high } = residuals;

@@ -73,10 +73,12 @@ export default class IterationView {
     const { scene, fields, iterations } = this.data;
     const field = fields.find(({ name }) => name === "Residual" || name.endsWith("fixed point"));
     const { frames } = field;
-    const lag = new Float32Array(scene.count);
-    for (let frame = iterations.length >> 1; frame < iterations.length; frame++) {
+    const lag = new Float64Array(scene.count);
+    for (let frame = 0; frame < iterations.length; frame++) {
+      // The first half only breaks ties, among nodes that have arrived by then.
+      const weight = frame < iterations.length >> 1 ? 1e-4 : 1;
       row(frames, frame).forEach((value, node) => {
-        lag[node] += value;
+        lag[node] += weight * value;
       });
     }
     const order = Array.from(lag.keys()).sort((a, b) => lag[b] - lag[a]);

@@ -9,8 +9,7 @@ import torch
 
 from gnnviz.analysis.network import Network
 from gnnviz.graphs.spectrum import Spectrum
-from gnnviz.models.parts.filters import SpectralLayer
-from gnnviz.models.parts.layers import Stack
+from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec
 from gnnviz.training.threads import one_thread
 
 GRID = np.linspace(0, 2, 81)
@@ -44,9 +43,9 @@ class Circle:
 @one_thread()
 def responses(networks: Sequence[Network]) -> list[Responses]:
     """Of a few layers at even depths. `networks` are one run's, by epoch."""
-    count = len(_layers(networks[0]))
-    depths = np.unique(np.linspace(0, count - 1, MOST_LAYERS).round().astype(int))
-    return [_responses(depth, _by_epoch(networks, depth)) for depth in depths.tolist()]
+    depths = list(_layers(networks[0]))
+    places = np.unique(np.linspace(0, len(depths) - 1, MOST_LAYERS).round().astype(int))
+    return [_responses(depths[place], _by_epoch(networks, depths[place])) for place in places]
 
 
 @one_thread()
@@ -81,11 +80,11 @@ def on_circle(networks: Sequence[Network], depth: int, spectrum: Spectrum) -> Ci
 @one_thread()
 def node_weights(network: Network) -> list[np.ndarray]:
     """[nodes] for each layer of a wavelet network."""
-    return [np.asarray(layer.node_weights) for layer in _layers(network)]
+    return [np.asarray(layer.node_weights) for layer in _layers(network).values()]
 
 
-def _layers(network: Network) -> Any:
-    return cast(Stack, network.model).layers
+def _layers(network: Network) -> dict[int, SpectralLayer]:
+    return cast(SpectralSpec, network.spec).filters(network.model, lambda: network.encoding)
 
 
 def _by_epoch(networks: Sequence[Network], depth: int) -> list[SpectralLayer]:

@@ -34,7 +34,8 @@ class Transition(ABC):
 
     def pull(self, state: np.ndarray) -> Step:
         """The map z → zJ, for J at this state."""
-        return _pull_through(self.jacobian(state))
+        transposed = self.jacobian(state).T
+        return lambda z: (transposed @ z.ravel()).reshape(z.shape)
 
     def penalty(self, state: Tensor) -> Tensor | None:
         """What the loss gains to keep F a contraction."""
@@ -49,25 +50,16 @@ def fixed_point(transition: Transition, solver: Solver) -> tuple[Tensor, Solutio
         return state, solution
 
     def pull_back(gradient: np.ndarray) -> np.ndarray:
-        return _adjoint(transition.pull(solution.value), gradient, solver).value
+        return solve_adjoint(transition.pull(solution.value), gradient, solver).value
 
     return _Implicit.apply(transition(state), state, pull_back), solution
 
 
 def solve_adjoint(
-    jacobian: sparse.sparray, gradient: np.ndarray, solver: Solver, record: bool = False
+    pull: Step, gradient: np.ndarray, solver: Solver, record: bool = False
 ) -> Solution:
-    """z = b (I − J)⁻¹ for b = ∂e/∂x, by repeating z ← zJ + b."""
-    return _adjoint(_pull_through(jacobian), gradient, solver, record)
-
-
-def _adjoint(pull: Step, gradient: np.ndarray, solver: Solver, record: bool = False) -> Solution:
+    """z = b (I − J)⁻¹ for b = ∂e/∂x, by repeating z ← zJ + b. `pull` is the map z → zJ."""
     return solver.solve(lambda z: pull(z) + gradient, np.zeros_like(gradient), record)
-
-
-def _pull_through(jacobian: sparse.sparray) -> Step:
-    transposed = jacobian.T
-    return lambda z: (transposed @ z.ravel()).reshape(z.shape)
 
 
 class _Implicit(torch.autograd.Function):

@@ -1,6 +1,6 @@
 """Tasks to learn: built in, or downloaded on first use."""
 
-from gnnviz.datasets.built_in import scarselli, small, synthetic, toy_sentiment
+from gnnviz.datasets.built_in import chains, scarselli, small, synthetic, toy_sentiment
 from gnnviz.datasets.downloaded import planetoid, siena, treebanks, tu, webkb
 from gnnviz.datasets.task import Dataset, Progress, Task
 from gnnviz.errors import GnnvizError
@@ -11,6 +11,7 @@ DATASETS: dict[str, Dataset] = {
     for module in (
         small,
         synthetic,
+        chains,
         toy_sentiment,
         planetoid,
         webkb,

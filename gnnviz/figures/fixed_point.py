@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,15 +13,20 @@ from gnnviz.analysis.fixed_point.solvers import Solvers
 from gnnviz.analysis.network import Network
 from gnnviz.convergence.diagnosis.report import radius_text
 from gnnviz.convergence.outcome import Outcome
-from gnnviz.datasets.task import Task
+from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import predicted
 from gnnviz.figures.scene import Scene, scene_of
+from gnnviz.figures.tabs import Tab
+from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.training.run import Run
 
 _QUICK_EDGES = 1500
 _MOST_EPOCHS = 40
+_MOST_VALUES = 1_000_000  # of the states' entries, beyond the first few
+_FEW_ENTRIES = 8
 
 _ENDINGS = {
     Outcome.SETTLED: "settled in {}",
@@ -37,6 +42,18 @@ def forward(network: Network) -> Payload:
 
 def adjoint(network: Network) -> Payload:
     return _iteration(iteration.adjoint(network, scene_of(network.task).nodes), network.task)
+
+
+def with_condition(tab: Tab, spec: ModelSpec) -> Tab:
+    """Contraction draws each model's own condition, so its words follow the model."""
+    condition = cast(FixedPointSpec, spec).condition
+    if tab.name != "contraction" or not condition.meaning:
+        return tab
+    return tab._replace(
+        caption=f"With {condition.symbol} below 1 there is exactly one solution. Near it, the "
+        "spectral radius sets the pace. Click an epoch to go there.",
+        equation=tab.equation.replace(r"\|J\|_1", condition.latex),
+    )
 
 
 def is_quick(run: Run) -> bool:
@@ -72,16 +89,20 @@ def contraction(found: Sequence[Contraction], run: Run, epoch: int) -> Payload:
         residuals[: len(each.residuals), column] = each.residuals
     curves = {
         "norm": np.array([each.norm for each in found]),
+        "condition": np.array([each.condition for each in found]),
         "radius": np.array([each.radius for each in found]),
     }
-    damping = run.experiment.model.values()["damping"]
+    spec = cast(FixedPointSpec, run.experiment.model)
+    damping, (symbol, _, meaning, limit) = spec.damping, spec.condition
     if damping:
         curves["damped_radius"] = np.array([each.damped_radius for each in found])
     values = curves | {
         "damping": damping,
         "epochs": epochs,
         "epoch": epoch,
-        "mu": run.experiment.model.values()["mu"],
+        "symbol": symbol,
+        "meaning": meaning,
+        "limit": limit and {"name": limit[0], "value": spec.values()[limit[1]]},
         "lengths": lengths,
         "lost": {name: next(iter(epochs[~(curve < 1)]), None) for name, curve in curves.items()},
         "eigenvalues": [_pairs(each.eigenvalues) for each in found],
@@ -110,13 +131,22 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     noun, end = "Adjoint" if guesses is None else "State", found.errors is not None
     name = "fixed point" if end else "last state"
     distance = fields.logarithmic(f"Distance to the {name}", found.distances)
+    if found.reached is not None and end:
+        # A signal fades by many powers of ten on its way, which one scale could not show.
+        shares = found.distances / np.where(found.distances[0], found.distances[0], 1)
+        distance = fields.logarithmic(f"Relative distance to the {name}", shares)
     residual = fields.logarithmic("Residual", found.step_sizes)
     colours = [distance, residual] if end else [residual, distance]
     if guesses is None:
         colours.insert(0, fields.logarithmic("Size of the adjoint", abs(states).sum(axis=2)))
+    elif found.reached is not None and task.level == "node" and task.values is None:
+        heard = np.where(found.reached, guesses[:, scene.nodes], UNLABELLED)
+        own = fields.classes("Prediction", heard, task.class_names)
+        colours.insert(0, own | {"none": "Not reached"})
     else:
         colours.append(predicted(task, guesses, scene.nodes))
-    colours += [fields.signed(f"{noun} {i + 1}", states[..., i]) for i in range(states.shape[2])]
+    entries = min(states.shape[2], max(_FEW_ENTRIES, _MOST_VALUES // states[..., 0].size))
+    colours += [fields.signed(f"{noun} {i + 1}", states[..., i]) for i in range(entries)]
     kind = "certificate" if found.proven else "estimate"
     a_priori, a_posteriori = found.error_bounds or (None, None)
     curves = {"residuals": found.residuals, "bound": found.bound, "errors": found.errors}
@@ -127,7 +157,7 @@ def _iteration(found: Iteration, task: Task) -> Payload:
         "fields": colours,
         # The verdict beside it is on the states, which may settle where the adjoint does not.
         "ending": f"Adjoint {ending}" if guesses is None else ending.capitalize(),
-        "norm": "‖·‖∞" if guesses is None else "‖·‖₁",
+        "norm": found.norm,
         "kind": kind,
         "remark": _remark(found),
         "boundName": f"Banach's bound ({kind})",
@@ -147,6 +177,10 @@ def _lists(curves: dict[str, Any]) -> dict[str, list[float] | None]:
 
 
 def _remark(found: Iteration) -> str:
+    if found.stops_short and found.reached is not None:
+        heard, count = found.reached[-1].sum(), found.reached.shape[1]
+        mend = "Allow more steps" if found.outcome is Outcome.CAPPED else "Lower the tolerance"
+        return f"The signal has reached only {heard:,} of the {count:,} nodes. {mend} to go on."
     if found.outcome is not Outcome.CUT_SHORT:
         return _prospect(found)
     where = (

@@ -86,6 +86,7 @@ def _fixed_point(run: Run, network: Network, *, tab: object = "forward") -> Show
     if chosen.name == "contraction":
         epochs = fixed_point.sampled_epochs(run, fixed_point.is_quick(run))
         found = tracked("Epochs", epochs, lambda e: contraction.contraction(Network.at(run, e)))
+        chosen = fixed_point.with_condition(chosen, network.spec)
         return chosen, fixed_point.contraction(found, run, network.epoch)
     scene = scene_of(run.task)
     made: dict[str, Callable[[], Payload]] = {

@@ -21,12 +21,12 @@ from gnnviz.convergence.solver import Step
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts import workings
 from gnnviz.models.parts.linear_presets import PRESETS
-from gnnviz.models.parts.recurrent import (
+from gnnviz.models.parts.recurrent import Labels
+from gnnviz.models.parts.scarselli import (
     EdgeInput,
-    FixedPointModel,
-    FixedPointSpec,
-    Labels,
     Reader,
+    ScarselliModel,
+    ScarselliSpec,
     carried,
     rest_of_network,
 )
@@ -36,7 +36,7 @@ from gnnviz.params import param
 
 
 @dataclass(frozen=True)
-class LinearGNN(FixedPointSpec):
+class LinearGNN(ScarselliSpec):
     name = "gnn-linear"
     title = "Linear GNN"
     equation = (
@@ -91,7 +91,7 @@ class LinearTransition(Transition):
         return self.wires.matrix(self.xi * (self.wires.from_senders @ self.scale[:, :1]))
 
 
-class LinearModel(FixedPointModel):
+class LinearModel(ScarselliModel):
     # How the weights start. See `Reader` for the first two.
     label_gains: tuple[float, float, float] = (1, 1, 1)  # of φ, ρ and g
     label_spread: float = 1
@@ -173,4 +173,4 @@ class SteeredModel(LinearModel):
 
     def decayed(self) -> Iterable[nn.Parameter]:
         """Not the biases, which hold the steered start."""
-        return FixedPointModel.decayed(self)
+        return ScarselliModel.decayed(self)

@@ -8,7 +8,13 @@ from torch import Generator, Tensor, nn
 from gnnviz.convergence.adjoint import Transition
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts.penalised import PENALTY, PenalisedSpec, PenalisedTransition
-from gnnviz.models.parts.recurrent import EdgeInput, FixedPointModel, Labels, Reader, carried
+from gnnviz.models.parts.recurrent import Labels
+from gnnviz.models.parts.scarselli import (
+    EdgeInput,
+    Reader,
+    ScarselliModel,
+    carried,
+)
 from gnnviz.models.parts.spec import Model, Preset
 from gnnviz.models.parts.wiring import Wiring
 from gnnviz.models.parts.workings import Step
@@ -55,7 +61,7 @@ class NonlinearGNN(PenalisedSpec):
         return NonlinearModel(self, graph, outputs, generator)
 
 
-class NonlinearModel(FixedPointModel):
+class NonlinearModel(ScarselliModel):
     def __init__(
         self, spec: NonlinearGNN, graph: Graph, outputs: int, generator: Generator
     ) -> None:

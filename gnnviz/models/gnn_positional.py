@@ -11,7 +11,12 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts.layers import glorot
 from gnnviz.models.parts.penalised import PENALTY, PenalisedSpec, PenalisedTransition
-from gnnviz.models.parts.recurrent import FixedPointModel, Labels, Reader, carried
+from gnnviz.models.parts.recurrent import Labels
+from gnnviz.models.parts.scarselli import (
+    Reader,
+    ScarselliModel,
+    carried,
+)
 from gnnviz.models.parts.spec import Model
 from gnnviz.models.parts.wiring import Wiring
 from gnnviz.models.parts.workings import Step
@@ -42,7 +47,7 @@ class PositionalGNN(PenalisedSpec):
         return PositionalModel(self, graph, outputs, generator, self.slots or max(1, needed))
 
 
-class PositionalModel(FixedPointModel):
+class PositionalModel(ScarselliModel):
     """A slot's weights are a part that all slots share, plus its own, which starts small.
 
     That is no restriction, and lets slots that few nodes fill learn from the others.

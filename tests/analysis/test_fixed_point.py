@@ -12,10 +12,12 @@ from gnnviz.analysis.fixed_point.solvers import solvers
 from gnnviz.analysis.network import Network
 from gnnviz.figures import fixed_point as figures
 from gnnviz.models import MODELS
+from gnnviz.models.parts.scarselli import ScarselliSpec
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
+from tests.models.building import named
 
-PRESETS = [(name, p) for name, spec in MODELS.items() for p in spec.presets if p.verdict]
+PRESETS = [(name, p) for name in named(ScarselliSpec) for p in MODELS[name].presets if p.verdict]
 NODES = np.arange(34)
 
 
@@ -53,7 +55,7 @@ def linear(request):
 
 def test_measures_equal_dense_ones(linear):
     equation = Equation(linear)
-    dense = equation.jacobian.toarray()
+    dense = equation.jacobian.matrix.toarray()
     found = contraction(pickle.loads(pickle.dumps(linear)))
     assert found.norm == pytest.approx(np.linalg.norm(dense, 1))
     assert found.radius == pytest.approx(abs(np.linalg.eigvals(dense)).max(), rel=0.01)
@@ -97,5 +99,5 @@ def test_the_first_epoch_without_contraction_is_marked():
         "gnn-linear", {"epochs": 60, "model.mu": 1.2, "model.steering": "none", "model.state": 1}
     )
     by_epoch = {epoch: contraction(network_of(run, epoch)) for epoch in range(0, 61, 4)}
-    lost = figures.contraction([*by_epoch.values()], run, 0).values["lost"]["norm"]
+    lost = figures.contraction([*by_epoch.values()], run, 0).values["lost"]["condition"]
     assert by_epoch[lost].norm >= 1 > max(by_epoch[e].norm for e in by_epoch if e < lost)

@@ -95,6 +95,14 @@ def test_a_preset_fails_as_it_says_and_its_remedy_works(page, server):
     assert (damped[:, 1] < undamped[:, 1]).all()
 
 
+def test_an_implicit_network_draws_its_own_condition(page, tmp_path):
+    result = gnnviz.train("karate", "eignn", params={"gamma": 2, "hidden": 2}, epochs=2)
+    opened(page, result.show("fixed-point", tab="contraction"), tmp_path)
+    expect(page.get_by_role("status")).to_contain_text("γ‖g(F)‖₂ reaches 1 by epoch 0")
+    own, radius = curves(page, "The norm and", "γ‖g(F)‖₂", "Spectral radius")
+    np.testing.assert_allclose(own, radius, atol=0.1)
+
+
 def test_a_saved_report_opens_and_a_broken_one_leaves_it(page, server, tmp_path):
     flipping_report().save(saved := tmp_path / "report.json")
     page.goto(f"{server}/fixed-point?view=report&epochs=0&model=gnn-linear")

@@ -26,7 +26,9 @@ class Squashed(Transition):
 
 
 def test_adjoint_equals_the_dense_solve():
-    solution = solve_adjoint(sparse.csr_array(WEIGHTS), BIAS, EXACT, record=True)
+    solution = solve_adjoint(
+        lambda z: (z.ravel() @ WEIGHTS).reshape(3, 2), BIAS, EXACT, record=True
+    )
     expected = BIAS.ravel() @ np.linalg.inv(np.eye(6) - WEIGHTS)
     np.testing.assert_allclose(solution.value.ravel(), expected)
     np.testing.assert_array_equal(solution.states[1], BIAS)

@@ -103,7 +103,7 @@ def test_the_damped_and_the_undamped_radius_are_each_named_as_the_chart_has_them
     network = network_of(run)
     drawn = figures.contraction([contraction(network)], run, 0).values
     damped, undamped = drawn["damped_radius"][0], drawn["radius"][0]
-    jacobian = Equation(network).jacobian.toarray()
+    jacobian = Equation(network).jacobian.matrix.toarray()
     assert damped == pytest.approx(abs(0.7 + 0.3 * np.linalg.eigvals(jacobian)).max(), rel=1e-3)
     assert damped < 1 < undamped
     rows = dict(replayed(diagnosis(network)).values["rows"])

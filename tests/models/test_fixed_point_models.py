@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from gnnviz.convergence.bounds import a_posteriori, a_priori, norm_1
 from gnnviz.convergence.solver import Solver
 from gnnviz.graphs.graph import Graph
-from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.models.parts.scarselli import ScarselliSpec
 from tests.models.building import built, dense_jacobian, named, random_state, transition_of
 from tests.strategies import ODD_GRAPHS, graph_of, graphs
 
-every_model = pytest.mark.parametrize("name", named(FixedPointSpec))
+every_model = pytest.mark.parametrize("name", named(ScarselliSpec))
 
 
 @every_model

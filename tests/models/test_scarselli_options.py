@@ -9,13 +9,13 @@ from hypothesis import given
 
 from gnnviz.datasets.task import Split, Task
 from gnnviz.errors import GnnvizError
-from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.models.parts.scarselli import ScarselliSpec
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.setup import Setup
 from tests.models.building import built, dense_jacobian, named, random_state, transition_of
 from tests.strategies import graph_of, graphs
 
-every_model = pytest.mark.parametrize("name", named(FixedPointSpec))
+every_model = pytest.mark.parametrize("name", named(ScarselliSpec))
 
 
 @given(graphs(max_nodes=6))

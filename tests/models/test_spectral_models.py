@@ -32,7 +32,7 @@ def through(convolutions, graph):
 
 
 WITH_RESPONSES = [
-    *((name, {}) for name in named(SpectralSpec) if name not in named(WaveletSpec)),
+    *((name, {}) for name in named(SpectralSpec) if name not in [*named(WaveletSpec), "appnp"]),
     *(("gcn", {"rule": rule}) for rule in RULES),
     ("cayleynet", {"solve": "exact", "order": 3}),
     ("cayleynet", {"iterations": 1, "start": "random"}),

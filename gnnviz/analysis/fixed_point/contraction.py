@@ -20,7 +20,8 @@ class Contraction:
     """Of the Jacobian at the forward iteration's last state."""
 
     epoch: int
-    norm: float
+    norm: float  # ‖J‖₁
+    condition: float  # the model's own, for a single solution
     eigenvalues: np.ndarray  # complex, the largest first
     damped_eigenvalues: np.ndarray  # of the step that the network takes
     residuals: np.ndarray  # of the forward iteration, over the first
@@ -40,7 +41,12 @@ def contraction(network: Network) -> Contraction:
     residuals = equation.forward.residuals
     relative = residuals / (residuals[:1].sum() or 1)
     return Contraction(
-        network.epoch, equation.norm, equation.eigenvalues, equation.damped_eigenvalues, relative
+        network.epoch,
+        equation.jacobian.norm_1,
+        equation.jacobian.condition,
+        equation.eigenvalues,
+        equation.damped_eigenvalues,
+        relative,
     )
 
 

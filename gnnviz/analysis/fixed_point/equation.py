@@ -5,24 +5,24 @@ from typing import cast
 import numpy as np
 import torch
 from propcache.api import cached_property
-from scipy import sparse
 from torch import Tensor
 
+from gnnviz.analysis.fixed_point.jacobian import Jacobian, jacobian_of
 from gnnviz.analysis.network import Network
-from gnnviz.convergence import arnoldi
 from gnnviz.convergence.adjoint import solve_adjoint
-from gnnviz.convergence.bounds import norm_1
 from gnnviz.convergence.outcome import Outcome, Sequel, sequel
 from gnnviz.convergence.solver import Solution
-from gnnviz.models.parts.recurrent import FixedPointModel
+from gnnviz.errors import GnnvizError
+from gnnviz.models.parts.recurrent import FixedPointModel, FixedPointSpec
 from gnnviz.training.threads import one_thread
 
-EIGENVALUES = 12
+MOST_RECORDED = 150_000_000  # numbers in all the states of one run
 
 
 class Equation:
     def __init__(self, network: Network) -> None:
-        self.setup, self.graph = network.setup, network.graph
+        self.network, self.setup, self.graph = network, network.setup, network.graph
+        self.spec = cast(FixedPointSpec, network.spec)
         self.model = cast(FixedPointModel, network.double().model)
         self.solver = self.model.solver
         self.labels = self.model.labels(self.graph)
@@ -30,11 +30,12 @@ class Equation:
 
     @cached_property
     def forward(self) -> Solution:
+        self._check_size()
         return self.solver.solve(self.transition.step, self.transition.start, record=True)
 
     @cached_property
     def sequel(self) -> Sequel:
-        proven = self.transition.linear and self.norm < 1
+        proven = self.jacobian.everywhere and self.jacobian.fades
         return sequel(self.transition.step, self.forward.value, self.solver.damping, proven)
 
     @property
@@ -47,23 +48,20 @@ class Equation:
         return self.sequel.limit
 
     @cached_property
-    def jacobian(self) -> sparse.csr_array:
+    def jacobian(self) -> Jacobian:
         """At the run's last state."""
-        return sparse.csr_array(self.transition.jacobian(self.forward.value))
-
-    @cached_property
-    def norm(self) -> float:
-        return norm_1(self.jacobian)
+        return jacobian_of(self.transition, self.forward.value)
 
     @cached_property
     def eigenvalues(self) -> np.ndarray:
         """Of J, the largest first."""
-        return self._eigenvalues(0)
+        return self.jacobian.eigenvalues(0)
 
     @cached_property
     def damped_eigenvalues(self) -> np.ndarray:
         """Of the step that the network takes. Damping changes which of them lead."""
-        return self._eigenvalues(self.solver.damping) if self.solver.damping else self.eigenvalues
+        damping = self.solver.damping
+        return self.jacobian.eigenvalues(damping) if damping else self.eigenvalues
 
     @cached_property
     def source(self) -> np.ndarray:
@@ -74,12 +72,13 @@ class Equation:
 
     @cached_property
     def adjoint(self) -> Solution:
-        return solve_adjoint(self.jacobian, self.source, self.solver, record=True)
+        pull = self.transition.pull(self.forward.value)
+        return solve_adjoint(pull, self.source, self.solver, record=True)
 
     @cached_property
     def adjoint_sequel(self) -> Sequel:
         pull, z = self.transition.pull(self.forward.value), self.adjoint.value
-        return sequel(lambda z: pull(z) + self.source, z, self.solver.damping, self.norm < 1)
+        return sequel(lambda z: pull(z) + self.source, z, self.solver.damping, self.jacobian.fades)
 
     def outputs(self, state: Tensor, labels: dict[str, Tensor]) -> Tensor:
         return self.setup.of_items(self.model.read_out(state, labels))
@@ -90,10 +89,15 @@ class Equation:
     def predictions(self, state: np.ndarray) -> np.ndarray:
         return self.setup.objective.predict(self.outputs(torch.from_numpy(state), self.labels))
 
-    def _eigenvalues(self, damping: float) -> np.ndarray:
-        size = self.jacobian.shape[0]
-        step = damping * sparse.eye_array(size) + (1 - damping) * self.jacobian
-        return arnoldi.leading_eigenvalues(step.dot, size, EIGENVALUES)
+    def _check_size(self) -> None:
+        size = self.transition.start.size
+        if size * self.solver.max_iterations > MOST_RECORDED:
+            steps = len(cast(Solution, self.network.encoding.solution).residuals)
+            if size * steps > MOST_RECORDED:
+                raise GnnvizError(
+                    f"{steps} steps of {size:,} numbers each are too many to keep and draw. "
+                    "Choose smaller data, fewer channels or a lower max_iterations."
+                )
 
 
 @one_thread()

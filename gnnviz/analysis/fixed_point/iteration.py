@@ -1,12 +1,11 @@
 """The forward and the adjoint iteration under their bounds, and the debugger's verdict."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gnnviz.analysis.fixed_point.equation import Equation
+from gnnviz.analysis.fixed_point.jacobian import Norm
 from gnnviz.analysis.fixed_point.verdict import NetworkReport, judged
 from gnnviz.analysis.network import Network
 from gnnviz.convergence.bounds import a_posteriori, a_priori, damped_constant, residual_bound
@@ -29,6 +28,9 @@ class Iteration:
     step_sizes: np.ndarray  # [frames, nodes]: the 1-norm of each node's last step
     distances: np.ndarray  # [frames, nodes]: to the fixed point or, with none, to the last state
     predictions: np.ndarray | None  # [frames, items], of the forward iteration
+    reached: np.ndarray | None  # [frames, nodes], if states start at a few nodes and travel
+    stops_short: bool  # whether further steps would carry them to more nodes
+    norm: str  # the symbol of the one that q and the curves are in
     constant: float  # q: the most that a damped step can stretch a small change
     proven: bool  # whether q holds at every state
     residuals: np.ndarray
@@ -48,18 +50,27 @@ class Iteration:
 
 @one_thread()
 def forward(network: Network, nodes: np.ndarray) -> Iteration:
-    """In the 1-norm."""
     equation = Equation(network)
-    solution, sequel, proven = equation.forward, equation.sequel, equation.transition.linear
-    guesses = [equation.predictions(solution.states[t]) for t in _kept(len(solution.states))]
-    return _iteration(equation, solution, sequel, nodes, np.sum, proven, np.array(guesses))
+    solution, sequel, jacobian = equation.forward, equation.sequel, equation.jacobian
+    first, last = (_reached(x).sum() for x in (solution.states[:2][-1], sequel.state))
+    travels = 0 < 2 * first < last
+    kept = (_evenly if travels else _kept)(len(solution.states))
+    found = _iteration(equation, solution, sequel, kept, nodes, jacobian.norms[0])
+    return replace(
+        found,
+        predictions=np.array([equation.predictions(solution.states[t]) for t in kept]),
+        reached=_reached(found.states) if travels else None,
+        stops_short=travels and _reached(solution.value).sum() < last,
+        proven=jacobian.everywhere,
+    )
 
 
 @one_thread()
 def adjoint(network: Network, nodes: np.ndarray) -> Iteration:
-    """z → zJ contracts in the max-norm by as much as x → Jx does in the 1-norm."""
+    """z → zJ contracts in the dual norm by as much as x → Jx does in the states' own."""
     equation = Equation(network)
-    return _iteration(equation, equation.adjoint, equation.adjoint_sequel, nodes, np.max, True)
+    solution, sequel, dual = equation.adjoint, equation.adjoint_sequel, equation.jacobian.norms[1]
+    return _iteration(equation, solution, sequel, _kept(len(solution.states)), nodes, dual)
 
 
 @one_thread()
@@ -77,16 +88,24 @@ def _kept(count: int) -> np.ndarray:
     return np.union1d(early[:half], np.geomspace(half, count - 1, half).round().astype(int))
 
 
+def _evenly(count: int) -> np.ndarray:
+    """For a signal that is to be seen moving at one speed."""
+    return np.union1d(np.arange(0, count, -(-count // MOST_FRAMES)), [count - 1])
+
+
+def _reached(state: np.ndarray) -> np.ndarray:
+    return np.asarray(state.any(axis=-1))
+
+
 def _iteration(
     equation: Equation,
     solution: Solution,
     sequel: Sequel,
+    iterations: np.ndarray,
     nodes: np.ndarray,
-    total: Callable[[np.ndarray], Any],
-    proven: bool,
-    predictions: np.ndarray | None = None,
+    norm: Norm,
 ) -> Iteration:
-    iterations, later = _kept(len(solution.states)), solution.states[1:]
+    later = solution.states[1:]
     states = np.array([solution.states[t][nodes] for t in iterations])
     before = np.array([solution.states[max(0, t - 1)][nodes] for t in iterations])
     steps, limit = zip(later, solution.states, strict=False), sequel.limit
@@ -98,9 +117,12 @@ def _iteration(
         states=states,
         step_sizes=abs(states - before).sum(axis=2),
         distances=abs(states - (states[-1] if limit is None else limit[nodes])).sum(axis=2),
-        predictions=predictions,
-        constant=damped_constant(equation.norm, equation.solver.damping),
-        proven=proven,
-        residuals=np.array([total(abs(x - y)) for x, y in steps]),
-        errors=None if limit is None else np.array([total(abs(x - limit)) for x in later]),
+        predictions=None,
+        reached=None,
+        stops_short=False,
+        norm=norm.symbol,
+        constant=damped_constant(equation.jacobian.constant, equation.solver.damping),
+        proven=True,
+        residuals=np.array([norm.of(x - y) for x, y in steps]),
+        errors=None if limit is None else np.array([norm.of(x - limit) for x in later]),
     )

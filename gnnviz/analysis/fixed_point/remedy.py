@@ -25,7 +25,11 @@ class Prescription(NamedTuple):
 
 
 def prescribe(spec: FixedPointSpec, report: NetworkReport) -> Prescription | None:
-    if report.needs and (enough := _of_the_solver(spec, report.needs, report.outcome)):
+    if _runs_out(spec, report):
+        return Prescription(f"Allow {_MOST_STEPS} steps", {"max_iterations": _MOST_STEPS}, "")
+    # Under a limit above 1, more steps are no cure: the next training may diverge.
+    held = not spec.condition.limit or float(spec.values()[spec.condition.limit[1]]) <= 1
+    if held and report.needs and (enough := _of_the_solver(spec, report.needs, report.outcome)):
         return enough
     quick = (report.spectral_radius or 0) <= _CURED
     too_fine = report.verdict == "slow" and quick and spec.tolerance < _FINEST
@@ -33,6 +37,12 @@ def prescribe(spec: FixedPointSpec, report: NetworkReport) -> Prescription | Non
         return None
     values = spec.values() | dict(cure.changes)
     return _with(spec, cure, _room(spec, float(values["tolerance"]), float(values["damping"])))
+
+
+def _runs_out(spec: FixedPointSpec, report: NetworkReport) -> bool:
+    """Whether the step limit cuts off a run that would end exactly, for lack of any cycle."""
+    capped = report.outcome is Outcome.CAPPED and spec.max_iterations < _MOST_STEPS
+    return capped and report.spectral_radius == 0 and spec.tolerance < _FINEST
 
 
 def _of_the_solver(spec: FixedPointSpec, needs: Solver, outcome: Outcome) -> Prescription | None:

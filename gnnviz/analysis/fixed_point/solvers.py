@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy import sparse
-from scipy.sparse.linalg import gmres
+from scipy.sparse.linalg import LinearOperator, gmres
 from torch import Tensor
 
 from gnnviz.analysis.fixed_point.equation import Equation
@@ -75,11 +74,13 @@ def _gradient_errors(equation: Equation, steps: np.ndarray) -> GradientErrors | 
         def with_adjoint(z: np.ndarray) -> np.ndarray:
             return gradient(loss + (image * torch.from_numpy(z).view(image.shape)).sum())
 
-        jacobian = sparse.csr_array(equation.transition.jacobian(equation.fixed_point))
+        pull = equation.transition.pull(equation.fixed_point)
         # Solved by another method, so that the adjoint iteration is not its own judge.
-        system = sparse.eye_array(source.size) - jacobian.T
+        system = LinearOperator(
+            (source.size,) * 2, lambda z: z - pull(z.reshape(source.shape)).ravel(), dtype=float
+        )
         exact = with_adjoint(gmres(system, source.ravel(), rtol=1e-13, restart=60, maxiter=20)[0])
-        zs = solve_adjoint(jacobian, source, Solver(-1, int(steps.max()), damping), True).states
+        zs = solve_adjoint(pull, source, Solver(-1, int(steps.max()), damping), True).states
         last = len(own) - 1
         found = [
             [with_adjoint(zs[min(k, len(zs) - 1)]) for k in steps],

@@ -20,7 +20,7 @@ _DEBUGGER_TOLERANCE = 1e-3
 _ARRIVING = ("converged", "slow", "precision_floor", "start_dependent")
 _ADVICE = REMEDIES | {
     "slow": "Allow more steps, with a tolerance that lets the states arrive, or make F contract "
-    "more, as a lower μ does."
+    "more."
 }
 
 
@@ -41,7 +41,7 @@ class NetworkReport(Report):
 def judged(network: Network) -> NetworkReport:
     equation = Equation(network)
     outcome, damping = equation.outcome, equation.solver.damping
-    edges = equation.model.wires(network.graph).edges
+    edges = equation.spec.edges(network.graph)
     found = diagnose(
         lambda x: damping * x + (1 - damping) * equation.transition.step(x),
         equation.transition.start,
@@ -95,8 +95,9 @@ def _verdict(equation: Equation, outcome: Outcome, debuggers: str) -> str:
 def _stop(equation: Equation, outcome: Outcome) -> str:
     steps, solver = len(equation.forward.residuals), equation.solver
     tolerance, limit = f"{solver.tolerance:g}", solver.max_iterations
+    closely = f"to {tolerance}" if solver.tolerance else "exactly"
     return {
-        Outcome.SETTLED: f"The states settle to {tolerance} at step {steps} of {limit}",
+        Outcome.SETTLED: f"The states settle {closely} at step {steps} of {limit}",
         Outcome.CUT_SHORT: f"The loose tolerance of {tolerance} stops it at step {steps}",
         Outcome.CAPPED: f"The step limit of {limit} stops it",
         Outcome.OVERFLOWED: f"The states overflow after step {steps} of {limit}",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 import torch
@@ -11,7 +11,8 @@ from torch import Generator, Tensor, nn
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.operators import NORMALISED, Laplacian
 from gnnviz.graphs.products import Features
-from gnnviz.models.parts.layers import Layer, StackSpec, glorot
+from gnnviz.models.parts.layers import Layer, Stack, StackSpec, glorot
+from gnnviz.models.parts.spec import Encoding, Model
 from gnnviz.models.parts.workings import Step, impulse, weighted
 from gnnviz.params import param
 
@@ -64,7 +65,7 @@ class SpectralLayer(Layer):
 
 @dataclass(frozen=True)
 class SpectralSpec(StackSpec):
-    """Builds a `Stack` of `SpectralLayer`s."""
+    """Builds a `Stack` of `SpectralLayer`s, unless it says where else its `filters` are."""
 
     # Why its picture is not the usual curve over the eigenvalues of L, if it is not.
     caveat: ClassVar[str] = ""
@@ -73,6 +74,10 @@ class SpectralSpec(StackSpec):
     def laplacian(self) -> Laplacian:
         """The operator whose eigenvalues the filters are functions of."""
         return NORMALISED
+
+    def filters(self, model: Model, encode: Callable[[], Encoding]) -> dict[int, SpectralLayer]:
+        """The layers that filter, by their depth from 0. `encode` runs the network."""
+        return dict(enumerate(cast(Stack, model).layers))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,10 @@ from torch import Tensor
 
 from gnnviz.convergence.adjoint import Transition
 from gnnviz.convergence.solver import Step
-from gnnviz.models.parts.recurrent import FixedPointSpec, Remedy
+from gnnviz.models.parts.recurrent import Remedy, tolerance_param
+from gnnviz.models.parts.scarselli import (
+    ScarselliSpec,
+)
 from gnnviz.models.parts.wiring import Wiring
 from gnnviz.params import param
 
@@ -20,10 +23,10 @@ _FIRM_PENALTY = 100
 
 
 @dataclass(frozen=True)
-class PenalisedSpec(FixedPointSpec):
+class PenalisedSpec(ScarselliSpec):
     state: int = param(8, "Size s of each node's state.", low=1, high=16)
     hidden: int = param(16, "Hidden units in each small network.", low=1, high=128)
-    tolerance: float = param(1e-5, "Stop at a step this small beside the state.", low=0, high=0.5)
+    tolerance: float = tolerance_param(1e-5)
     penalty: float = param(1.0, "Weight β of the penalty, times the nodes.", low=0, high=10_000)
     feedback: float = param(
         _MILD_FEEDBACK,

@@ -1,37 +1,22 @@
-"""What Scarselli's networks share: iterate the states to a fixed point, then read them out."""
+"""What all fixed-point networks share: iterate the states until they settle, then read them out."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
 from scipy import sparse
-from torch import Generator, Tensor, nn
+from torch import Generator, Tensor
 
 from gnnviz.convergence.adjoint import Transition, fixed_point
 from gnnviz.convergence.solver import Solver
 from gnnviz.graphs.graph import Graph, per_graph
-from gnnviz.graphs.hubs import with_hubs
-from gnnviz.graphs.messages import MessageEdges, message_edges
-from gnnviz.graphs.neighbours import Neighbours
-from gnnviz.graphs.products import features
-from gnnviz.models.parts.layers import Dense, dropout, glorot
+from gnnviz.graphs.messages import MessageEdges
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec
-from gnnviz.models.parts.wiring import Wiring, wiring
-from gnnviz.models.parts.workings import Arriving, Step, Workings, along
+from gnnviz.models.parts.workings import Step, Workings
 from gnnviz.params import Value, param
 
-Labels = dict[str, Tensor]  # [nodes, width] for each `Reader`, by its name
-
-
-class Reader(NamedTuple):
-    """A first layer's weights on the node labels."""
-
-    width: int
-    gain: float = 1  # a fixed factor on them: under weight decay, a small one makes the path costly
-    spread: float = 0.2  # of the initial weights, beside Glorot's: little noise to unlearn
+Labels = dict[str, Tensor]  # what F and the output take from the features, each [nodes, width]
 
 
 class Remedy(NamedTuple):
@@ -39,49 +24,41 @@ class Remedy(NamedTuple):
     changes: Mapping[str, Value]  # to the model's parameters
 
 
-@dataclass(frozen=True)
+class Condition(NamedTuple):
+    """A number that, while it is below 1, gives x = F(x) exactly one solution."""
+
+    symbol: str
+    latex: str
+    meaning: str
+    limit: tuple[str, str] | None  # the symbol and the name of a parameter that holds it down
+
+
+def tolerance_param(default: float) -> float:
+    return param(default, "Stop at a step this small beside the state.", low=0, high=0.5)
+
+
+def iterations_param(default: int) -> int:
+    return param(default, "Stop after this many steps at most.", low=1, high=500)
+
+
+def damping_param() -> float:
+    return param(0.0, "Share of the old state that a step keeps.", low=0, high=0.95)
+
+
 class FixedPointSpec(ModelSpec):
-    """Builds a `FixedPointModel`."""
+    """Builds a `FixedPointModel`. Each family declares the solver's parameters among its own."""
 
-    paper = "Scarselli, Gori, Tsoi, Hagenbuchner and Monfardini (2009)"
-    training = MappingProxyType({"weight_decay": 5e-3})
-    on_collections = MappingProxyType({"model.special_node": "added"})
-
-    state: int = param(6, "Size s of each node's state.", low=1, high=16)
-    hidden: int = param(16, "Hidden units in each small network; 0 for none.", low=0, high=128)
-    mu: float = param(0.9, "μ: how large ‖J‖₁ may be. Below 1, F contracts.", low=0.01, high=10)
-    dropout: float = param(0.5, "Share of the features zeroed in training.", low=0, high=0.95)
-    embedding: int = param(0, "Learn labels of this size; 0 uses the features.", low=0, high=128)
-    tolerance: float = param(1e-3, "Stop at a step this small beside the state.", low=0, high=0.5)
-    max_iterations: int = param(50, "Stop after this many steps at most.", low=1, high=500)
-    damping: float = param(0.0, "Share of the old state that a step keeps.", low=0, high=0.95)
-    messages: str = param(
-        "both", "Which way messages cross a directed edge.", choices=("both", "forward")
-    )
-    output: str = param(
-        "network",
-        "A network on the state and the label, or the state's first entry times that.",
-        choices=("network", "product"),
-    )
-    special_node: str = param(
-        "first",
-        "Where a whole graph's output is read: its first node, or one added and joined to all.",
-        choices=("first", "added"),
-    )
+    condition: ClassVar[Condition]
+    tolerance: float
+    max_iterations: int
+    damping: float
 
     @property
     def solver(self) -> Solver:
         return Solver(self.tolerance, self.max_iterations, self.damping)
 
     def edges(self, graph: Graph) -> MessageEdges:
-        return message_edges(graph, self.messages == "both")
-
-    def for_whole_graphs(self, graph: Graph) -> Graph:
-        return with_hubs(graph) if self.special_node == "added" else graph
-
-    def pool(self, scores: Tensor, graph: Graph) -> Tensor:
-        added = self.special_node == "added"
-        return scores[-graph.graph_count :] if added else scores[graph.first_nodes]
+        raise NotImplementedError
 
     def remedy(self, verdict: str) -> Remedy | None:
         """What to change when the debugger gives this verdict."""
@@ -95,58 +72,33 @@ class FixedPointSpec(ModelSpec):
 
     def tightened(self) -> Remedy | None:
         """A change that makes F contract more."""
-        mu = max(0.01, min(0.9, round(self.mu / 2, 2))) if self.mu <= 0.9 else 0.9
-        return Remedy(f"Lower μ to {mu:g}", {"mu": mu}) if mu < self.mu else None
+        raise NotImplementedError
+
+
+def lowered(symbol: str, name: str, value: float, usual: float) -> Remedy | None:
+    """A limit on F's factor goes back to its usual value or, from there on, to half."""
+    lower = usual if value > usual else max(0.01, round(value / 2, 2))
+    return Remedy(f"Lower {symbol} to {lower:g}", {name: lower}) if lower < value else None
 
 
 class FixedPointModel(Model):
-    """x = F(x), and the output o_n = g(x_n, l_n). The reader named "g" is the output's."""
+    """x = F(x), and an output that is read from x."""
 
-    def __init__(
-        self,
-        spec: FixedPointSpec,
-        graph: Graph,
-        outputs: int,
-        generator: Generator,
-        readers: Mapping[str, Reader],
-    ) -> None:
+    state_symbol: ClassVar[str]
+    output_equation: ClassVar[str]
+
+    def __init__(self, spec: FixedPointSpec) -> None:
         super().__init__()
         self.solver = spec.solver
-        self.dropout = spec.dropout
-        self.both_ways, self.size = spec.messages == "both", spec.state
-        self.multiplied = spec.output == "product"
-        self.embedding = (
-            glorot(generator, graph.feature_count, spec.embedding) if spec.embedding else None
-        )
-        inputs = spec.embedding or graph.feature_count
-        weights = [
-            glorot(generator, inputs, each.width, gain=each.spread) for each in readers.values()
-        ]
-        self.first = nn.Parameter(torch.cat(tuple(weights), dim=1).detach())
-        self.widths = {name: reader.width for name, reader in readers.items()}
-        gains = torch.cat([gain * torch.ones(width) for width, gain, _ in readers.values()])
-        # Features come in any unit. So scaled, one set of defaults suits them all.
-        self.gains = nn.Buffer(gains / typical_length(graph), persistent=False)
-        self.g_state = Dense(spec.state, self.widths["g"], generator)
-        self.g_rest = rest_of_network(spec.hidden, outputs, generator)
 
     def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
-        """The labels after each network's first weights: one product, and once a node."""
-        labels = dropout(features(graph, self.dtype), self.dropout, noise)
-        if self.embedding is not None:
-            labels = labels @ self.embedding
-        parts = (labels @ (self.first * self.gains)).split(list(self.widths.values()), dim=1)
-        return dict(zip(self.widths, parts, strict=True))
-
-    def wires(self, graph: Graph) -> Wiring:
-        return wiring(graph, self.both_ways, self.size, self.dtype)
+        raise NotImplementedError
 
     def transition(self, graph: Graph, labels: Labels) -> Transition:
         raise NotImplementedError
 
     def read_out(self, state: Tensor, labels: Labels) -> Tensor:
-        scores = self.g_rest(self.g_state(state) + labels["g"])
-        return state[:, :1] * scores if self.multiplied else scores
+        raise NotImplementedError
 
     def forward(self, graph: Graph, noise: Generator | None = None) -> Encoding:
         labels = self.labels(graph, noise)
@@ -161,48 +113,12 @@ class FixedPointModel(Model):
 
     def workings(self, graph: Graph) -> Workings:
         encoding = self(graph)
-        state, transition = (
-            encoding.hidden["Fixed point"],
-            self.transition(graph, self.labels(graph)),
-        )
+        state = encoding.hidden["Fixed point"]
+        steps = self.steps(self.transition(graph, self.labels(graph)), state)
         return {
-            "Fixed point": [
-                *self.steps(transition, state),
-                Step("x, where the solver stopped", state),
-            ],
-            OUTPUT_LAYER: [Step("o = g(x, l)", encoding.scores)],
+            "Fixed point": [*steps, Step(f"{self.state_symbol}, where the solver stopped", state)],
+            OUTPUT_LAYER: [Step(self.output_equation, encoding.scores)],
         }
-
-    def decayed(self) -> Iterable[nn.Parameter]:
-        """Not the biases, which hold how states pass on where the labels say nothing."""
-        return [weights for weights in self.parameters() if weights.dim() > 1]
-
-
-class EdgeInput(nn.Module):
-    """A first layer on [l_n, l_nu, l_u], from the readers named "receiver" and "sender"."""
-
-    def __init__(self, edges: MessageEdges, outputs: int, generator: Generator) -> None:
-        super().__init__()
-        self.weight = glorot(generator, edges.labels.shape[1], outputs, gain=0.1)
-        self.bias = nn.Parameter(torch.zeros(outputs))
-
-    def forward(self, labels: Labels, wires: Wiring) -> Tensor:
-        rows = [labels["receiver"], labels["sender"] + self.bias, self.weight]
-        return wires.from_labels @ torch.cat(rows)
-
-
-def carried(wires: Wiring, messages: Tensor) -> Arriving:
-    """`messages` has a row for each of the wiring's edges."""
-    edges = Neighbours(wires.edges.senders, wires.edges.receivers, len(wires.in_degrees))
-    return along(edges, messages.__getitem__)
-
-
-def rest_of_network(
-    hidden: int, outputs: int, generator: Generator, gain: float = 1
-) -> nn.Sequential:
-    """What follows a first layer of width `hidden or outputs`."""
-    layers = [nn.Tanh(), Dense(hidden, outputs, generator, gain)] if hidden else []
-    return nn.Sequential(*layers)
 
 
 @per_graph

@@ -13,6 +13,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
 from gnnviz.models.parts.recurrent import FixedPointSpec
+from gnnviz.models.parts.spec import ModelSpec, Preset
 from gnnviz.session import experiments
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 from gnnviz.ui import state
@@ -21,22 +22,34 @@ from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import file_input
 
 _ORDER = ("converged", "slow", "oscillating", "diverging", "start_dependent")
+_FACTORS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3)
 _STOPS = {
-    "mu": ("μ", (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5)),
+    "mu": ("μ", (*_FACTORS, 5)),
+    "kappa": ("κ", (*_FACTORS, 5)),
+    "gamma": ("γ", _FACTORS),
+    "alpha": ("α", (-0.2, -0.1, -0.05, 0, 0.005, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1)),
     "penalty": ("Penalty β", (0, 0.1, 1, 10, 100, 1000, 10_000)),
-    "tolerance": ("Tolerance", (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)),
+    "tolerance": ("Tolerance", (0, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)),
     "damping": ("Damping", (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)),
 }
 
 
 def presets(experiment: Experiment) -> None:
-    offered = [(p, spec) for spec in models.MODELS.values() for p in spec.presets if p.verdict]
+    """One button for each title: the chosen model's preset, or else that of the first with one."""
+    offered: dict[str, tuple[Preset, type[ModelSpec]]] = {}
+    for spec in (type(experiment.model), *models.MODELS.values()):
+        offered = {p.title: (p, spec) for p in spec.presets if p.verdict} | offered
     with st.container(key="presets", horizontal=True, gap="xxsmall"):
-        for preset, spec in sorted(offered, key=lambda pair: _ORDER.index(pair[0].verdict)):
+        for preset, spec in sorted(offered.values(), key=lambda pair: _place(pair[0])):
             preferred = Experiment.of(preset.data, spec.name, preset.settings)
             kind = "primary" if preferred == experiment else "secondary"
             arguments = [state.current(), preferred]
             st.button(preset.title, on_click=experiments.choose, args=arguments, type=kind)  # type: ignore[arg-type]
+
+
+def _place(preset: Preset) -> tuple[bool, int]:
+    """Those on the karate club, which differ only in their fault, stay together."""
+    return preset.data != "karate", _ORDER.index(preset.verdict)
 
 
 def sliders(experiment: Experiment) -> None:
