@@ -71,7 +71,7 @@ export default class IterationView {
   /** A large graph's rows are nodes at even ranks, the slowest and the fastest among them. */
   drawMap() {
     const { scene, fields, iterations } = this.data;
-    const field = fields.find(({ name }) => name === "Residual" || name.endsWith("fixed point"));
+    const field = fields.find(({ name }) => /^Residual$|fixed point$|to go$/.test(name));
     const { frames } = field;
     const lag = new Float64Array(scene.count);
     for (let frame = 0; frame < iterations.length; frame++) {

@@ -134,7 +134,7 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     if found.reached is not None and end:
         # A signal fades by many powers of ten on its way, which one scale could not show.
         shares = found.distances / np.where(found.distances[0], found.distances[0], 1)
-        distance = fields.logarithmic(f"Relative distance to the {name}", shares)
+        distance = fields.logarithmic("Share still to go", shares)
     residual = fields.logarithmic("Residual", found.step_sizes)
     colours = [distance, residual] if end else [residual, distance]
     if guesses is None:

@@ -6,7 +6,7 @@ import pytest
 import gnnviz
 from gnnviz import datasets
 from gnnviz.analysis.fixed_point import equation
-from gnnviz.analysis.fixed_point.contraction import contraction
+from gnnviz.analysis.fixed_point.contraction import contraction, starts
 from gnnviz.analysis.fixed_point.iteration import diagnosis
 from gnnviz.analysis.fixed_point.remedy import prescribe
 from gnnviz.analysis.fixed_point.solvers import solvers
@@ -71,6 +71,12 @@ def test_training_goes_on_where_the_states_overflow(name, key):
     run, network = trained(name, {"epochs": 3, f"model.{key}": 3, "model.max_iterations": 500})
     assert network.encoding.solution.status == "overflowed"
     assert mended(run, network)["ending"].startswith("Settled")
+
+
+def test_without_its_features_appnp_keeps_where_each_run_began():
+    gaps = starts(trained("appnp", {"epochs": 0, "model.alpha": 0})[1], np.arange(34)).gaps
+    assert gaps.shape[1] > 20
+    assert (gaps[:, -1] > 0.9 * gaps[:, -2]).all() and gaps[:, -1].min() > 1
 
 
 def test_the_signal_moves_a_hop_a_step_and_classifies_all_that_it_reaches():

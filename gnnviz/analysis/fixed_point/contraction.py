@@ -1,5 +1,6 @@
 """How much F contracts, and whether runs from several starts meet."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -71,7 +72,8 @@ def starts(network: Network, nodes: np.ndarray) -> Starts:
         equation.transition.step,
         np.clip(len(equation.forward.states) + 5, 25, _MOST_FRAMES),
     )
-    solver = replace(equation.solver, tolerance=-1, max_iterations=int(length))
+    # No step is small enough to stop it, not even in a run that stays at zero.
+    solver = replace(equation.solver, tolerance=-math.inf, max_iterations=int(length))
     runs = [solver.solve(step, start, record=True).states for start in _starts(equation)]
     onwards = replace(solver, max_iterations=FINAL_ITERATION - int(length))
     ends = np.array([onwards.solve(step, run[-1]).value for run in runs])
