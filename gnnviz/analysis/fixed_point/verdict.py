@@ -42,8 +42,9 @@ def judged(network: Network) -> NetworkReport:
     equation = Equation(network)
     outcome, damping = equation.outcome, equation.solver.damping
     edges = equation.spec.edges(network.graph)
+    step = equation.transition.step
     found = diagnose(
-        lambda x: damping * x + (1 - damping) * equation.transition.step(x),
+        (lambda x: damping * x + (1 - damping) * step(x)) if damping else step,
         equation.transition.start,
         edges=np.stack([edges.senders, edges.receivers]),
         # It tries other starts only once it has arrived.

@@ -4,7 +4,7 @@ import numpy as np
 
 from gnnviz.convergence.diagnosis.finding import Case, Finding
 from gnnviz.convergence.diagnosis.jacobian import Linearisation
-from gnnviz.convergence.diagnosis.remedy import FLOAT64, MORE_STEPS, Remedy
+from gnnviz.convergence.diagnosis.remedy import AT_ROUNDING, FLOAT64, MORE_STEPS, Remedy
 from gnnviz.convergence.diagnosis.report import radius_text
 
 CONTRACT = (
@@ -56,7 +56,7 @@ def advise(
         return f"A {training_layers[0]} layer is in training mode. {usual}"
     if verdict == "converged" and not plain and case.undamped.expands:
         return "Keep this solver, in the backward pass too: plain iteration would fail."
-    advice = _from_trials(verdict, tried, equilibrium) if tried else usual
+    advice = _from_trials(case, verdict, tried, equilibrium) if tried else usual
     if not plain or verdict not in ("oscillating", "irregular", "slow", "diverging"):
         return advice
     local = equilibrium if equilibrium.eigenvalues.size else case.at_end
@@ -72,17 +72,21 @@ def advise(
     return advice
 
 
-def _from_trials(verdict: str, tried: list[Remedy], equilibrium: Linearisation) -> str:
+def _from_trials(case: Case, verdict: str, tried: list[Remedy], equilibrium: Linearisation) -> str:
     """Only what worked, and otherwise a change to the step itself."""
     own = _CHANGES.get(verdict, REMEDIES[verdict])
+    otherwise = f"Otherwise, {own[0].lower()}{own[1:]}"
     worked = sorted((remedy for remedy in tried if remedy.converged), key=lambda r: r.steps)
+    rested = [remedy.change for remedy in tried if remedy.outcome == AT_ROUNDING]
+    if rested and not worked and case.step.eps > case.tolerance and verdict != "drifting":
+        return f"Loosen the tolerance or use a wider type, and {rested[0]}. {otherwise}"
     if not worked:
         return f"None of the remedies converged. {own}"
     ways = ", or ".join(f"{remedy.change} ({remedy.steps:,} steps)" for remedy in worked)
     advice = f"What worked here: {ways}."
     if equilibrium.expands and worked[0].name not in (FLOAT64, MORE_STEPS):
         advice += " The backward pass needs the same, as the equilibrium repels plain iteration."
-    return f"{advice} Otherwise, {own[0].lower()}{own[1:]}"
+    return f"{advice} {otherwise}"
 
 
 def _helpful_share(eigenvalues: np.ndarray) -> float | None:

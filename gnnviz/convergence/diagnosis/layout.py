@@ -82,7 +82,9 @@ class Layout:
     def by_node(self, leaves: Sequence[np.ndarray]) -> np.ndarray:
         """[nodes, channels] of the node parts. A batch counts as more channels."""
         blocks = [
-            np.moveaxis(np.atleast_1d(leaf), part.node_axis, 0).reshape(self.node_count, -1)
+            (np.moveaxis(leaf, part.node_axis, 0) if part.node_axis else leaf).reshape(
+                self.node_count, -1
+            )
             for part, leaf in zip(self.parts, leaves, strict=True)
             if part.node_axis is not None
         ]
@@ -101,6 +103,8 @@ class Layout:
 
     def split(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views of a vector that holds the parts one after another."""
+        if len(self.parts) == 1:
+            return [flat.reshape(self.parts[0].shape)]
         views, at = [], 0
         for part in self.parts:
             views.append(flat[at : at + part.size].reshape(part.shape))

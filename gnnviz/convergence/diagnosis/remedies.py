@@ -8,7 +8,13 @@ from gnnviz.convergence.accelerators import anderson_rule
 from gnnviz.convergence.arnoldi import LARGE_SIZE
 from gnnviz.convergence.diagnosis.faults import escaped, overflowed
 from gnnviz.convergence.diagnosis.finding import Case, Finding
-from gnnviz.convergence.diagnosis.remedy import FLOAT64, MORE_STEPS, MOST_POINTS, Remedy
+from gnnviz.convergence.diagnosis.remedy import (
+    AT_ROUNDING,
+    FLOAT64,
+    MORE_STEPS,
+    MOST_POINTS,
+    Remedy,
+)
 from gnnviz.convergence.diagnosis.replay import MAX_STEPS, extremes
 from gnnviz.convergence.diagnosis.solvers import at_rest, trial
 from gnnviz.convergence.diagnosis.starts import other_starts
@@ -53,6 +59,8 @@ def try_remedies(case: Case, finding: Finding, max_steps: int) -> Iterator[Tried
         if step.accelerator is not anderson_rule:
             yield run("Anderson", "solve with Anderson acceleration", step.under(0, anderson_rule))
     subtle = orbit.failure is not None or orbit.residuals[-1] < 0.1 * orbit.size
+    if verdict == "diverging":  # More room helps only a growth that will pass.
+        subtle = orbit.failure is not None and not case.at_end.expands
     if step.eps > 1e-12 and subtle and _widens(step, start):
         yield run(FLOAT64, "compute the state and the step in float64", step.widened())
     elif verdict == "precision_floor" and step.eps > 1e-12:
@@ -92,7 +100,7 @@ def _outcome(name: str, change: str, run: Case, to_beat: float) -> Tried:
             steps = int(np.argmax(residuals <= residuals[-16:].max())) + 1
         words = f"converged in {steps:,} steps"
     elif rests:
-        words = "came to rest, but at rounding error above the tolerance"
+        words = AT_ROUNDING
     elif orbit.failure is not None:
         words = (
             f"{'overflowed' if overflowed(run) else 'gave NaN or infinity'} at step {steps + 1:,}"

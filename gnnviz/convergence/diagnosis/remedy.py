@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 MOST_POINTS = 120
+AT_ROUNDING = "came to rest, but at rounding error above the tolerance"
 FLOAT64, MORE_STEPS = "Float64", "More steps"
 
 

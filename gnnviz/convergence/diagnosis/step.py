@@ -17,7 +17,7 @@ _UNREADABLE = (TypeError, ValueError, RuntimeError)
 
 def largest(values: np.ndarray) -> float:
     """The max-norm, in which one bad node among millions counts in full."""
-    return float(max(values.max(), -values.min()))
+    return float(max(np.maximum.reduce(values, None), -np.minimum.reduce(values, None)))
 
 
 class Step:

@@ -137,6 +137,12 @@ def test_damping_is_advised_just_where_a_damped_loop_converges():
     assert {*outcomes} == {True, False}
 
 
+def test_a_remedy_that_only_rounding_stops_is_still_advised():
+    report = diagnose(lambda z: torch.tanh(0.1 - 2 * z), torch.ones(3).bfloat16(), max_steps=60)
+    assert (report.verdict, worked(report)) == ("oscillating", [])
+    assert "wider type, and iterate 0.5 * z" in report.advice
+
+
 def test_a_step_lost_in_rounding_is_no_cure():
     report = diagnose(lambda z: z + 1, torch.full((3,), 1e7), max_steps=100)
     assert (report.verdict, worked(report)) == ("drifting", [])
