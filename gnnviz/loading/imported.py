@@ -13,7 +13,7 @@ from gnnviz.errors import GnnvizError, about
 from gnnviz.graphs.graph import Graph
 from gnnviz.loading import NONE, Choices, Document, Receipt, read
 from gnnviz.loading.document import AUTOMATIC, find_column, forgiven, listed, named
-from gnnviz.loading.formats import archive, collection
+from gnnviz.loading.formats import archive, folder
 from gnnviz.loading.formats.objects import from_object
 from gnnviz.loading.formats.saved import EDGE_CLASS, Description
 from gnnviz.loading.parts import (
@@ -49,9 +49,9 @@ def import_file(
     """A graph file's bytes, and perhaps a node table's. Raises GnnvizError for a broken one."""
     if parcel.is_parcel(data):
         return _from_run_file(data, nodes is not None or choices != AUTOMATIC)
-    if archive.is_collection(data):
+    if archive.is_folder(data):
         with about(filename):
-            document = collection.read(data, nodes, nodes_filename, choices, as_given)
+            document = folder.read(data, nodes, nodes_filename, choices, as_given)
             return _import(document, choices, as_given)
     return _import(read(data, filename, nodes, nodes_filename, choices), choices, as_given)
 

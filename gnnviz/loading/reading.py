@@ -16,8 +16,10 @@ from gnnviz.loading.formats import (
     matrixmarket,
     nodelink,
     pajek,
+    parquet,
     unread,
 )
+from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.tables import delimited, headings, nodetable, sheets, xlsx
 from gnnviz.loading.tables.grid import Grid
@@ -74,7 +76,7 @@ def read(
     table: Opened | None = None
     if nodes is not None:
         with about(labels[1]):
-            table = opened(nodes, notes)
+            table = opened(nodes, notes, beside=True)
         if _edginess(table) > (1 if _edginess(graph) in (0, 1) else _edginess(graph)):
             graph, table, labels = table, graph, labels[::-1]
             notes.append("The node table and the graph were given the other way round.")
@@ -99,8 +101,13 @@ def read(
     return with_positions(replace(document, notes=(*dict.fromkeys(notes), *document.notes)))
 
 
-def opened(data: bytes, notes: list[str]) -> Opened:
+def opened(data: bytes, notes: list[str], beside: bool = False) -> Opened:
+    """`beside` tells that the file was given with a graph, so that its arrays are no edges."""
     data = archive.gunzipped(data)
+    if found := arrays.unpacked(data):
+        return arrays.opened(*found, beside)
+    if parquet.is_parquet(data):
+        return {"": parquet.read(data)}
     if data.startswith(b"PK\x03\x04"):
         return xlsx.read(data)
     unread.refuse_binary(data)

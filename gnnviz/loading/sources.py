@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from os.path import exists
+from os.path import exists, isdir
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from gnnviz import datasets
 from gnnviz.datasets.task import Progress, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import AUTOMATIC, Choices
+from gnnviz.loading.formats import archive
 from gnnviz.loading.imported import Imported, import_file, import_object
 from gnnviz.params import quoted
 from gnnviz.storage.limits import check
@@ -82,7 +83,14 @@ def data_set_named(data: Any, with_file_options: bool) -> str | None:
 
 def read_source(path: FilePath, nodes: FilePath | None, choices: Choices) -> Source:
     table, table_name = (None, "") if nodes is None else (content(nodes), Path(nodes).name)
-    return Source(content(path), Path(path).name, table, table_name, choices)
+    return Source(_file_or_folder(path), Path(path).absolute().name, table, table_name, choices)
+
+
+def _file_or_folder(path: FilePath) -> bytes:
+    try:
+        return archive.packed(Path(path)) if isdir(path) else content(path)  # noqa: PTH112
+    except OSError as error:
+        raise GnnvizError(f"Cannot read {quoted(error.filename, 200)}: {error.strerror}.") from None
 
 
 def content(path: FilePath) -> bytes:

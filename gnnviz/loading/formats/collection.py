@@ -1,4 +1,4 @@
-"""A zip of many graphs: in the TU format, or a file for each with a table of their labels."""
+"""A zip of many graphs: a file for each, with a table of their labels."""
 
 import re
 from collections import Counter
@@ -6,8 +6,7 @@ from pathlib import PurePosixPath
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading import reading
-from gnnviz.loading.document import Choices, Document, forgiven, items, listed
-from gnnviz.loading.formats import archive, tu
+from gnnviz.loading.document import Choices, Document, forgiven, items
 from gnnviz.loading.formats.union import union
 from gnnviz.loading.tables import graphtable
 from gnnviz.loading.tables.grid import Grid
@@ -15,28 +14,20 @@ from gnnviz.loading.values import natural
 from gnnviz.params import quoted
 from gnnviz.storage import limits
 
-_PROSE = re.compile(r"(readme|licen[cs]e|citation)\b.*|.*\.(md|pdf|png|jpe?g|py|ipynb|docx?)", re.I)
 _MOST_TABLES_TRIED = 20
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 def read(
-    data: bytes, table: bytes | None, table_name: str, choices: Choices, as_given: bool = False
+    files: dict[str, bytes],
+    table: bytes | None,
+    table_name: str,
+    choices: Choices,
+    notes: list[str],
+    as_given: bool,
 ) -> Document:
     """`table` holds the graphs' labels, if the zip does not. `as_given` can do without any."""
-    files, notes = archive.files(data), list[str]()
-    parts = {path: match for path in files if (match := tu.PART.fullmatch(path))}
-    if any(match[2].lower() != "a" for match in parts.values()):
-        if table is not None:
-            raise GnnvizError("A TU collection has its labels inside. Remove the separate table.")
-        return _tu(files, parts)
-    prose = [path for path in files if _PROSE.fullmatch(PurePosixPath(path).name)]
-    paths = sorted(files.keys() - prose, key=natural)
-    if len(paths) < 2:
-        raise GnnvizError(
-            "This zip is neither an xlsx workbook nor a collection of several graphs. "
-            "Unpack it, and load one file."
-        )
+    paths = sorted(files, key=natural)
     grid = None
     if table is None:
         with forgiven(as_given, "the targets", notes):
@@ -53,21 +44,14 @@ def read(
         limits.check("nodes", nodes := nodes + len(graphs[-1].ids))
         limits.check("edges", edges := edges + len(graphs[-1].sources))
     notes += [f"The graphs' labels come from {quoted(table_name)}."] * (grid is not None)
-    notes += [f"Not read: {listed(prose)}."] * bool(prose)
     return union(graphs, labels, notes)
 
 
-def _tu(files: dict[str, bytes], parts: dict[str, re.Match[str]]) -> Document:
-    if len(names := sorted({match[1].lower() for match in parts.values()})) > 1:
-        raise GnnvizError(f"The zip holds several collections: {listed(names)}. Pack one alone.")
-    texts = {}
-    for path, match in parts.items():
-        with reading.about(path):
-            texts[match[2].lower()] = (
-                reading.decoded(files[path], []) if files[path].strip() else ""
-            )
-    first = next(iter(parts.values()))
-    return tu.read(texts, first.string[: first.start(2)].rpartition("/")[2])
+def names_files(table: bytes, paths: list[str]) -> bool:
+    try:
+        return 2 * graphtable.matches(paths, _grid(table), by_number=False) > len(paths)
+    except GnnvizError:
+        return False
 
 
 def _find_table(files: dict[str, bytes], paths: list[str]) -> tuple[str, Grid]:
@@ -92,7 +76,9 @@ def _find_table(files: dict[str, bytes], paths: list[str]) -> tuple[str, Grid]:
             return path, grid
     raise GnnvizError(
         "No table in the zip names its graph files. Add labels.csv, with a row for each graph: "
-        f"its file's name, such as {quoted(PurePosixPath(paths[0]).name)}, and its class."
+        f"its file's name, such as {quoted(PurePosixPath(paths[0]).name)}, and its class. "
+        "If the files are the parts of one graph, name one edges, and the others nodes, features "
+        "or labels."
     )
 
 

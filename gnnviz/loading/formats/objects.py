@@ -10,7 +10,10 @@ from scipy import sparse
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import AUTOMATIC, Choices, Document
 from gnnviz.loading.formats import geometric
+from gnnviz.loading.formats.arrays import edges
+from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.builder import Builder, flatten
+from gnnviz.loading.formats.geometric import tensors
 from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.formats.saved import KEY
 from gnnviz.loading.tables.adjacency import from_matrix
@@ -19,7 +22,12 @@ from gnnviz.storage import limits
 
 
 def from_object(source: Any, choices: Choices = AUTOMATIC, as_given: bool = False) -> Document:
-    if sparse.issparse(source) or isinstance(source, np.ndarray):
+    if isinstance(source, Mapping):  # as numpy.load and scipy.io.loadmat give
+        named = {str(name): source[name] for name in source if not str(name).startswith("__")}
+        document = arrays.read(arrays.NUMPY, {name: _array(v) for name, v in named.items()})
+    elif _is_edge_list(source := _array(source)) and not choices.matrix:
+        document = arrays.read(arrays.NUMPY, {"edges": source})
+    elif sparse.issparse(source) or isinstance(source, np.ndarray):
         document = _from_scipy(source)
     elif hasattr(source, "is_multigraph"):
         document = _from_networkx(source)
@@ -28,13 +36,23 @@ def from_object(source: Any, choices: Choices = AUTOMATIC, as_given: bool = Fals
     else:
         raise GnnvizError(
             f"Cannot read a {type(source).__name__} as a graph. Give a networkx graph, "
-            "a SciPy sparse matrix, or a PyTorch Geometric Data, Batch, data set or list of Data."
+            "an array of edges, a SciPy sparse matrix, or a PyTorch Geometric Data, Batch, data "
+            "set or list of Data."
         )
     if not document.ids:
         raise GnnvizError("The graph has no nodes. Add some.")
     placed = with_positions(document)
     # A collection's graphs are each laid out anew, so their positions get no note.
     return replace(placed, notes=document.notes) if document.graphs else placed
+
+
+def _array(value: Any) -> Any:
+    is_tensor = hasattr(value, "is_floating_point") and not tensors.is_sparse(value)
+    return tensors.array(value, "the tensor") if is_tensor else value
+
+
+def _is_edge_list(source: Any) -> bool:
+    return isinstance(source, np.ndarray) and edges.is_list(source)
 
 
 def _from_scipy(matrix: Any) -> Document:

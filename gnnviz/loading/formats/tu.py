@@ -1,7 +1,7 @@
 """The TU format for collections (Morris et al. 2020): a file of numbers for each kind of value."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -16,6 +16,12 @@ from gnnviz.storage import limits
 PART = re.compile(
     r"(.*?)_?(?<![^_/])(a|graph_indicator|(?:node|edge|graph)_(?:labels|attributes))\.txt", re.I
 )
+
+
+def recognises(paths: Iterable[str]) -> bool:
+    """Labels of nodes alone may as well stand beside any edge list."""
+    parts = {match[2].lower() for match in map(PART.fullmatch, paths) if match}
+    return any(part.startswith("graph") for part in parts) or ("a" in parts and len(parts) > 1)
 
 
 def read(texts: Mapping[str, str], prefix: str = "") -> Document:
