@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gnnviz.figures import convergence
+from gnnviz.figures.fixed_point import with_condition
 from gnnviz.figures.tabs import TABS
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.session.experiments import preset_note
@@ -29,7 +30,7 @@ def of_our_model() -> None:
     side, main = st.container(key="laboratory").columns([1, 4.6])
     with main:
         tab = tabs(TABS["fixed-point"].values())
-        page.explain(tab)
+        page.explain(with_condition(tab, page.experiment.model))
     with side, st.container(key="side", gap="small"):
         opened = controls.opened_report() if tab.name == "report" else None
         if tab.name != "report":

@@ -173,7 +173,9 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
         return
     saved = run_file.opened(given) if isinstance(given, bytes) else given
     name, task = saved.experiment.data, saved.task
-    if (known := datasets.at_hand(name)) and stored.digest(known) == stored.digest(task):
+    # A file may be from a time when its data set had only the first fold.
+    forms = [known, replace(known, other_splits=())] if (known := datasets.at_hand(name)) else []
+    if known and stored.digest(task) in map(stored.digest, forms):
         task = known
     else:
         name = OWN

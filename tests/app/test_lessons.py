@@ -60,7 +60,7 @@ def test_an_inserted_step_is_unanswered_and_a_failing_check_leaves_a_way_on(visi
         await visitor.press("next")
         await said(visitor, "As you predicted")
 
-        write(step(condition="after.reachd > 1"), step())
+        write(step(question="Typo?", condition="after.reachd > 1"), step())
         await visitor.open("lessons")
         await said(visitor, "has a fault. Step 1: In 'after.reachd > 1': Unknown measure 'reachd'")
         await visitor.open("lessons", "lesson=own")

@@ -1,5 +1,7 @@
 """A visitor's runs are never lost, and go on where they can."""
 
+from dataclasses import replace
+
 import pytest
 
 import gnnviz
@@ -84,3 +86,10 @@ def test_a_run_file_is_of_its_data_set_if_that_takes_no_download(
         experiments.open_saved(session)
         assert session.selection.data == expected
         monkeypatch.setattr(download, "_stored", lambda _: None)
+
+
+def test_a_run_file_from_before_the_other_folds_is_still_of_its_data_set(session, load_task):
+    run = Run(Experiment.of("texas", "gcn"), replace(load_task("texas"), other_splits=()))
+    session.workspace.saved_run = run_file.packed(run)
+    experiments.open_saved(session)
+    assert session.selection.data == "texas"

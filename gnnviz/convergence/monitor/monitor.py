@@ -31,9 +31,14 @@ class Monitor:
         with torch.inference_mode(False), Snapshot(step, _LOOSE_BYTES):
             found = self._checker(FlatStep(step, start, layout))
         if self.checks.wants_report(found):
-            edges = np.stack([graph.senders, graph.receivers]) if on_graph else None
+            known: dict[str, Any] = {
+                "edges": np.stack([graph.senders, graph.receivers]),
+                "node_count": graph.node_count,
+                "names": graph.names,
+                "edges_in_order": False,
+            }
             self.checks.reports[epoch] = diagnose(
-                step, start, edges=edges, max_steps=MAX_STEPS, tolerance=TOLERANCE
+                step, start, max_steps=MAX_STEPS, tolerance=TOLERANCE, **known if on_graph else {}
             )
         self.checks.add(epoch, found if on_graph else without_replay(found))
         return found

@@ -94,7 +94,7 @@ def opened_report() -> Payload | None:
     if refusal := st.session_state.pop("report-refusal", ""):
         say(refusal)
     if work.report:
-        st.caption("A saved report numbers the nodes from 0.")
+        st.caption("Nodes without names are numbered from 0.")
         st.button("Back to this run's report", on_click=setattr, args=[work, "report", None])
     else:
         st.caption("A report holds states, and no code or weights. This one is of the run above.")
