@@ -3,11 +3,15 @@
 Name formats on the command line to run only those. Each load runs in a process of its own.
 """
 
+import gzip
 import io
 import json
 import multiprocessing
 import sys
+import zipfile
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +51,42 @@ def workbook(_: int, edges: Edges) -> bytes:
     return stream.getvalue()
 
 
+def saved(save: Callable[..., Any], *values: Any, **named: Any) -> bytes:
+    save(stream := io.BytesIO(), *values, **named)
+    return stream.getvalue()
+
+
+def arrays(_: int, edges: Edges) -> bytes:
+    table = np.array(edges) - (1, 1, 0)
+    return saved(np.savez_compressed, edges=table[:, :2].astype(int), edge_weight=table[:, 2])
+
+
+def matlab(_: int, edges: Edges) -> bytes:
+    from scipy.io import savemat
+
+    return saved(savemat, {"edges": np.array(edges)}, do_compression=True)
+
+
+def columnar(_: int, edges: Edges) -> bytes:
+    import pyarrow
+    from pyarrow import parquet
+
+    table = pyarrow.table(list(zip(*edges, strict=True)), names=["source", "target", "weight"])
+    return saved(partial(parquet.write_table, table))
+
+
+def ogb(count: int, edges: Edges) -> bytes:
+    tables = {
+        "edge": "".join(f"{a},{b}\n" for a, b, _ in edges),
+        "num-node-list": str(count + 9),
+        "num-edge-list": str(len(edges)),
+    }
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, text in tables.items():
+            archive.writestr(f"raw/{name}.csv.gz", gzip.compress(text.encode(), 1))
+    return stream.getvalue()
+
+
 WRITERS = {
     "csv": template("source,target,weight\n", "", "", "{},{},{}\n", ""),
     "mtx": template(
@@ -69,6 +109,11 @@ WRITERS = {
     ),
     "dot": template("graph {{\n", "{};\n", "", "{} -- {} [weight={}];\n", "}"),
     "xlsx": workbook,
+    "npy": lambda _, edges: saved(np.save, np.array(edges)[:, :2].astype(int).T),
+    "npz": arrays,
+    "mat": matlab,
+    "parquet": columnar,
+    "ogb": ogb,
 }
 
 

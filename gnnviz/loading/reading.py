@@ -125,6 +125,8 @@ def decoded(data: bytes, notes: list[str]) -> str:
         raise broken(line, f"a zero byte shows that this is not text. Load {_KNOWN}, as UTF-8.")
     if not content.strip(" \t\n\ufeffÿþ"):
         raise GnnvizError(_EMPTY)
+    if found.contains_replacement_characters:
+        raise GnnvizError("The file is not text, or is in an unknown encoding. Save it as UTF-8.")
     if not str(found.original_encoding).startswith("utf") and (word := _ACCENTED.search(content)):
         notes.append(
             f"The text is not UTF-8, and was read as {found.original_encoding}. "

@@ -21,12 +21,13 @@ def read(data: bytes) -> Grid:
     from pyarrow import parquet
 
     try:
-        about = parquet.read_metadata(pa.BufferReader(data))
-        _check(about)
+        file = parquet.ParquetFile(pa.BufferReader(data), pre_buffer=True)
+        about, chunks = file.metadata, _checked_chunks(file)
         leaves = map(about.schema.column, range(about.num_columns))
         # Text stays in its dictionary, where a long cell that recurs is held once.
-        words = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-        file = parquet.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=words)
+        words = {leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"}
+        words -= {chunk.path_in_schema for chunk in chunks if "DELTA" in "".join(chunk.encodings)}
+        file = parquet.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=[*words])
         fields = list(file.schema_arrow)
         wanted = [field.name for field in fields if _is_readable(field.type, pa.types)]
         table = file.read(wanted, use_threads=False)
@@ -50,13 +51,18 @@ def read(data: bytes) -> Grid:
     return grid
 
 
-def _check(about: Any) -> None:
+def _checked_chunks(file: Any) -> list[Any]:
+    """What the file says of each column in each group of rows."""
+    about = file.metadata
     limits.check("columns", about.num_columns)
     limits.check("edges", about.num_rows)
+    # Asking about a damaged column aborts the process. Reading no rows of it raises instead.
+    next(file.reader.iter_batches(0, range(about.num_row_groups), use_threads=False), None)
     groups = map(about.row_group, range(about.num_row_groups))
     chunks = [group.column(place) for group in groups for place in range(group.num_columns)]
     limits.check("values", sum(abs(chunk.num_values) for chunk in chunks))
     limits.check("bytes when unpacked", sum(abs(c.total_uncompressed_size) for c in chunks))
+    return chunks
 
 
 def _is_readable(kind: Any, types: Any) -> bool:

@@ -58,7 +58,8 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
     if unused := [name for name in columns if name not in targets[:1] + inputs[:1]]:
         notes.append(f"Arrays that are used only if you choose them: {listed(unused)}.")
     for name in inputs:
-        columns[name] = columns[name].reshape(count, -1)
+        if not _is_text(columns[name]):
+            columns[name] = columns[name].reshape(count, -1)
     label = None
     for place, name in enumerate(targets):
         own = _targets(name, columns.pop(name), doubts if not place else [])

@@ -49,7 +49,7 @@ def read(arrays: Mapping[str, np.ndarray], numbers: np.ndarray, item: str) -> di
 def _marks(name: str, values: np.ndarray, numbers: np.ndarray, item: str) -> np.ndarray:
     """[items, folds]"""
     count, order = len(numbers), numbers.argsort()
-    folds = np.atleast_2d(values)
+    folds = np.atleast_2d(values if values.size else values.ravel())
     if is_mask(values) and count not in values.shape:
         raise GnnvizError(
             f"{quoted(name)} has the shape {list(values.shape)} for {counted(count, item)}. "

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from gnnviz.errors import GnnvizError
+from gnnviz.graphs.graph import distinct
 from gnnviz.loading.document import Document, Doubt, listed
 from gnnviz.loading.formats import archive
 from gnnviz.loading.formats.arrays import columns, edges, masks, matlab, npz
@@ -111,7 +112,7 @@ def _numbers(
 ) -> tuple[np.ndarray, list[Doubt]]:
     """Of the nodes, rising."""
     if count is None:
-        used = np.unique(ends)
+        used = distinct(ends.ravel())
         gapless = len(used) > 0 and used[0] == 0 and used[-1] < 2 * len(used)
         numbers = np.arange(used[-1] + 1) if gapless else used
         limits.check("nodes", len(numbers))
@@ -132,7 +133,8 @@ def _from_list(
     """The arrays with a row for each edge are taken out of `arrays`."""
     if not len(numbers):
         raise GnnvizError("The graph has no nodes. Choose another file.")
-    ends = np.searchsorted(numbers, rows[:, :2].astype(np.int64))
+    ends, gapless = rows[:, :2].astype(np.int64), numbers[-1] - numbers[0] < len(numbers)
+    ends = ends - numbers[0] if gapless else np.searchsorted(numbers, ends)
     carried, doubts = {}, []
     if rows.shape[1] == 3:
         carried["weight"] = rows[:, 2].astype(float)
