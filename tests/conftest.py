@@ -9,12 +9,14 @@ from hypothesis import settings
 from benchmarks.server import logged, running
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
+from gnnviz.serving.memory import collect_rarely
 
 PATIENCE_SECONDS = int(os.environ.get("GNNVIZ_TEST_PATIENCE", "60"))
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 if SHARED_DATA.is_dir():
     os.environ.setdefault("GNNVIZ_DATA", str(SHARED_DATA))
 
+collect_rarely()
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

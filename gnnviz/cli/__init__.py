@@ -11,6 +11,7 @@ from io import TextIOWrapper
 from gnnviz.cli import checking, fetching, info, listing, reproducing, serving, sweeping, training
 from gnnviz.cli.parser import Parser
 from gnnviz.errors import GnnvizError
+from gnnviz.serving.memory import collect_rarely
 
 _COMMANDS = [
     ("list", listing.configure, "list the models and data sets"),
@@ -25,6 +26,7 @@ _READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errn
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    collect_rarely()
     description = "See how graph neural networks work. With no command, it serves the app."
     parser = Parser(_configure, prog="gnnviz", description=description)
     try:

@@ -18,3 +18,8 @@ def give_back() -> None:
     gc.collect()
     if _LIBC:
         _LIBC.malloc_trim(0)
+
+
+def collect_rarely() -> None:
+    """For a process of our own. At the usual rate, collecting takes a fifth of the imports."""
+    gc.set_threshold(50_000, 20, 20)

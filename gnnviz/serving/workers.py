@@ -18,6 +18,7 @@ from loky import ProcessPoolExecutor
 
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.limits import Limits
+from gnnviz.serving.memory import collect_rarely
 
 T = TypeVar("T")
 
@@ -152,6 +153,7 @@ class Workers:
 
 def _begin() -> None:
     """A server that is killed cannot stop its workers, so they watch for its end."""
+    collect_rarely()
     # Importing it now fails: a job that needs the pages' code has been put in the wrong layer.
     sys.modules["streamlit"] = None  # type: ignore[assignment]
 
