@@ -1,7 +1,7 @@
 """A network with the weights of one snapshot: what every analysis starts from."""
 
 from textwrap import shorten
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -12,8 +12,11 @@ from gnnviz.datasets.task import Task
 from gnnviz.graphs.collection import batch, pieces
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.trees import phrase
+from gnnviz.models.own.model import OwnModel
+from gnnviz.models.own.spec import OwnSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model
 from gnnviz.models.parts.workings import Step, Workings
+from gnnviz.training.recording import RecordedSpec
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
 from gnnviz.training.snapshots import Recorded, Weights
@@ -85,6 +88,16 @@ class Network:
     def outputs(self) -> Tensor:
         """[items, outputs], before any softmax."""
         return self.setup.outputs(self.encoding, self.graph)
+
+    @property
+    def binary(self) -> bool:
+        """Whether a user's model gives one logit, which `outputs` sets beside a zero."""
+        return isinstance(self.spec, OwnSpec) and cast(OwnModel, self.model).usage.binary
+
+    @property
+    def logits(self) -> np.ndarray:
+        """A copy of the outputs, as the model gives them."""
+        return self.outputs.numpy()[:, int(self.binary) :].copy()
 
     @cached_property
     def predictions(self) -> np.ndarray:
@@ -170,6 +183,10 @@ class RecordedNetwork(Network):
     """From a file that holds no model. Whatever asks for that is told so."""
 
     weights: Recorded
+
+    @property
+    def binary(self) -> bool:
+        return cast(RecordedSpec, self.spec).binary
 
     @cached_property
     def layers(self) -> dict[str, np.ndarray]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from gnnviz.analysis import depth, response
 from gnnviz.analysis.network import Network
 from gnnviz.errors import GnnvizError
-from gnnviz.models.own.model import OwnSpec
+from gnnviz.models.own.spec import OwnSpec
 from gnnviz.training import run_file
 from gnnviz.training.logged import LoggedRun
 from gnnviz.training.run import Run
@@ -34,7 +34,7 @@ def packed(run: Run, report: Callable[[int, int], None] = lambda *_: None) -> by
         report(len(snapshots), len(epochs))
     if isinstance(run, LoggedRun):
         run.score(epochs)
-    return run_file.packed_without_model(run, snapshots)
+    return run_file.packed_without_model(run, snapshots, Network.at(run, run.best_epoch).binary)
 
 
 def _within_budget(run: Run) -> set[int]:

@@ -40,7 +40,7 @@ def configure(parser: Parser) -> None:
 
 def run(options: Namespace) -> None:
     from gnnviz.analysis import recording
-    from gnnviz.models.own.model import OwnSpec
+    from gnnviz.models.own.spec import OwnSpec
 
     if options.cross_validate and (options.save or options.resume):
         raise GnnvizError("A run file holds one fold. Leave out --cross-validate, and use --fold.")

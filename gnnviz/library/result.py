@@ -21,7 +21,6 @@ from gnnviz.library import options, views
 from gnnviz.library.progress import WITH_BAR, progress_bar
 from gnnviz.loading import Choices
 from gnnviz.loading.sources import FilePath, content, task_of
-from gnnviz.models.own.model import OwnSpec
 from gnnviz.models.own.trained import spec_of
 from gnnviz.params import Param
 from gnnviz.training import run_file
@@ -97,7 +96,7 @@ class Result:
 
     def logits(self, epoch: int | None = None) -> np.ndarray:
         """[items, outputs], before any softmax."""
-        return _logits(self._network(epoch))
+        return self._network(epoch).logits
 
     @usual_modes()
     def what_if(self, add: Any = (), remove: Any = (), epoch: int | None = None) -> np.ndarray:
@@ -106,7 +105,7 @@ class Result:
         edits = options.edits_of(network.task.graph, add, remove, undirected=True)
         if (found := what_if(network, edits, WITH_BAR)).refusal and edits.edges:
             raise GnnvizError(found.refusal)
-        return _logits(found.after)
+        return found.after.logits
 
     def state_dict(self, epoch: int | None = None) -> dict[str, torch.Tensor]:
         """A copy of the weights."""
@@ -228,13 +227,6 @@ def train(
 def open_run(path: FilePath) -> Result:
     """The run in a `.gnnviz` file, as it was when it was saved."""
     return Result(run_file.opened(content(path)).resumed())
-
-
-def _logits(network: Network) -> np.ndarray:
-    """A model that tells two classes by one output gets that one back."""
-    outputs = network.outputs.numpy()
-    binary = isinstance(network.spec, OwnSpec) and outputs.shape[1] == 2 and not outputs[:, 0].any()
-    return outputs[:, int(binary and outputs.any()) :].copy()
 
 
 def _finished(run: Run) -> Run:

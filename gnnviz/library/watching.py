@@ -22,7 +22,7 @@ from gnnviz.loading.formats.geometric import is_geometric, joined
 from gnnviz.loading.sources import task_of
 from gnnviz.models.own import calling, copies
 from gnnviz.models.own.inputs import Inputs
-from gnnviz.models.own.model import Forward, Usage
+from gnnviz.models.own.usage import Forward, Usage
 from gnnviz.models.own.watched import WatchedSpec, first_that_runs, names_of
 from gnnviz.params import quoted
 from gnnviz.training.experiment import Experiment, Training

@@ -14,7 +14,7 @@ from gnnviz.convergence.monitor.checks import Checks
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
-from gnnviz.models.own.model import OwnSpec
+from gnnviz.models.own.spec import OwnSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Model
 from gnnviz.storage.parcel import Parcel
 from gnnviz.training import stored_checks
@@ -34,6 +34,7 @@ _LAYER = re.compile(f"{OUTPUT_LAYER}|Graph vector|Hidden layer [0-9]{{1,6}}")
 class RecordedSpec(OwnSpec):
     paper = "From a run file"
     summary = "The file holds what this model gave, but not the model."
+    binary: ClassVar[bool]  # whether the model gave one logit for two classes
     needs_model: ClassVar[str] = (
         "This needs the live model, and a run file holds no code. Call show() where the model was "
         "trained, or serve it with gnnviz --model-file."
@@ -70,12 +71,13 @@ class Recording:
         return run
 
 
-def store(run: Run, snapshots: Mapping[int, Recorded], parcel: Parcel) -> None:
+def store(run: Run, snapshots: Mapping[int, Recorded], binary: bool, parcel: Parcel) -> None:
     parcel.put(
         {
             "version": VERSION,
             "title": run.experiment.model.title,
             "watched": run.experiment.model.watched,
+            "binary": binary,
             "settings": run.experiment.settings(),
             "history": run.history[:],
             "snapshots": sorted(snapshots),
@@ -104,7 +106,7 @@ def restore(parcel: Parcel, data: str, task: Task) -> Recording:
     watched, checked = parcel.get("watched", bool), "checks/version" in parcel
     parcel.require(watched or not checked, "checks")
     spec = (CheckedSpec if checked else RecordedSpec).named(
-        parcel.get("title", str), watched=watched
+        parcel.get("title", str), watched=watched, binary=parcel.get("binary", bool)
     )
     experiment = Experiment.of("", spec, parcel.get("settings", dict))
     history, epochs = parcel.get("history", list), parcel.get("snapshots", list)

@@ -60,11 +60,11 @@ def packed(run: Run) -> bytes:
     return parcel.packed()
 
 
-def packed_without_model(run: Run, snapshots: Mapping[int, Recorded]) -> bytes:
+def packed_without_model(run: Run, snapshots: Mapping[int, Recorded], binary: bool) -> bytes:
     parcel, experiment = Parcel(), run.experiment
     # An earlier gnnviz knows no model of this name, and so asks for an upgrade.
     parcel.put({"data": experiment.data_name, "model": recording.PART, "settings": {}})
-    recording.store(run, snapshots, parcel.part(recording.PART))
+    recording.store(run, snapshots, binary, parcel.part(recording.PART))
     stored.store(run.whole, parcel.part("task"))
     return parcel.packed()
 

@@ -297,6 +297,13 @@ def test_scores_are_of_what_the_outputs_mean(y, width, ending, score, tmp_path):
     assert any("nothing is scored" in note for note in run.notes) == (y is not None and not score)
 
 
+def test_two_outputs_stay_two_though_one_is_dead():
+    def forward(model, data):
+        return model(data.x, data.edge_index) * torch.tensor([0, 1])
+
+    assert gnnviz.watch(Net(outputs=2), karate(), forward=forward).logits().shape == (34, 2)
+
+
 def test_snapshots_stay_within_the_budget():
     model = Net()
     model.ballast = nn.Parameter(torch.zeros(2**18))

@@ -35,7 +35,6 @@ class Custom:
 
     forward: Callable[[nn.Module, Any], Any]
     data: Any = None  # in place of the inputs, for a function that reads the user's own object
-    custom = True
 
     def __call__(self, module: nn.Module, inputs: Mapping[str, Any]) -> Any:
         return self.forward(module, inputs[DATA] if self.data is None else self.data)

@@ -1,10 +1,9 @@
 """A user's module behind the interface of our models."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,50 +12,15 @@ from torch import Generator, Tensor, nn
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own import copies
+from gnnviz.models.own.calling import Custom
 from gnnviz.models.own.equilibrium import is_solver, problem_of, renormalise
-from gnnviz.models.own.inputs import PLAIN, Inputs, wants_gradient
+from gnnviz.models.own.inputs import wants_gradient
 from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layer_names, wrapped
 from gnnviz.models.own.messages import opened
 from gnnviz.models.own.running import CPU, reported, seed_from, seeded
-from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, hidden_layer
+from gnnviz.models.own.usage import Usage, ending_of
+from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings
-
-Forward = Callable[[nn.Module, Mapping[str, Any]], Any]  # given the inputs by name
-
-_LONGEST_TITLE = 40
-_RESHAPING = re.compile("View|Squeeze|Unsqueeze|Reshape|Clone|Select")
-
-
-@dataclass(frozen=True)
-class OwnSpec(ModelSpec):
-    """Each of a user's models has a subclass, which `named` makes."""
-
-    paper = "Your own model"
-    equation = r"H^{(k)} = \mathrm{layer}_k\left(H^{(k-1)}, A\right)"
-    summary = "Each layer turns the vectors of a node and its neighbours into the node's next one."
-    position = 0
-    portable = False
-
-    @classmethod
-    def named(cls, given: str, **more: Any) -> type[Self]:
-        """The title is fit to stand in Markdown and in a link."""
-        title = re.sub(r"[\W_]+", "-", given).strip("-")[:_LONGEST_TITLE] or "Model"
-        return type(title, (cls,), {"name": title.lower(), "title": title, **more})
-
-
-@dataclass(frozen=True, eq=False)
-class Usage:
-    """How a module is run, and what was found out about it."""
-
-    title: str
-    forward: Forward
-    inputs: Inputs = PLAIN
-    of_graphs: bool = False  # whether it may give a row for each graph
-    layers: tuple[str, ...] = ()
-    caches: tuple[tuple[str, str], ...] = ()  # each a part's name, and an attribute of it
-    ending: Literal["", "softmax", "sigmoid"] = ""  # which is undone
-    binary: bool = False  # whether its one output is the lead of the second of two classes
-    width: int = 0  # of its outputs
 
 
 class _Reached(BaseException):
@@ -75,8 +39,8 @@ class OwnModel(Model):
         if noise is None:
             return self._traced(graph)[0]
         with self._running(graph, seed_from(noise), training=True) as run:
-            scores = self._scores(run(), graph)
-        return Encoding({}, scores, pooled=scores if self._per_graph(scores, graph) else None)
+            scores = self.usage.scores(run(), graph)
+        return Encoding({}, scores, pooled=scores if self.usage.per_graph(scores, graph) else None)
 
     def backward(self, loss: Tensor) -> None:
         with seeded(), reported(f"The backward pass of {self.usage.title}"):
@@ -127,23 +91,8 @@ class OwnModel(Model):
             after = self(replace(graph, edge_features=labels, **ends)).scores
         except GnnvizError as error:
             return "" if error.__cause__ else str(error)  # a failure shows that it reads them
-        kept = (
-            value
-            for part in self.module.modules()
-            for value in (*vars(part).values(), *part.buffers(False))
-        )
-        holds = any(
-            isinstance(t, Tensor)
-            and t.dim() == 2
-            and (t.shape[0] == 2 or t.shape[0] == graph.node_count)
-            for t in kept
-        )
-        blind = not (self.usage.layers or holds or getattr(self.usage.forward, "custom", False))
-        if (
-            blind
-            or not torch.equal(before, after)
-            or (len(before) > 1 and (before == before[0]).all())
-        ):
+        constant = len(before) > 1 and (before == before[0]).all()
+        if constant or not torch.equal(before, after) or not self._may_hold(graph):
             return ""
         return (
             f"{self.usage.title} gives the same outputs without any edges, so it must keep the "
@@ -170,7 +119,7 @@ class OwnModel(Model):
         outputs = []
         with self._running(graph, seed) as run, torch.enable_grad():
             found = layer_names(self.module, lambda: outputs.append(run()), graph.node_count)
-            scores = self._scores(outputs[0], graph)
+            scores = self.usage.scores(outputs[0], graph)
         caches = [(name, key) for name, key in empty if vars(parts[name]).get(key) is not None]
         caches += [
             (n, key) for n, p in parts.items() for key in vars(p) if key.startswith("_cached")
@@ -179,7 +128,7 @@ class OwnModel(Model):
             self.usage,
             layers=found if layers is None else layers,
             caches=tuple(dict.fromkeys(caches)),
-            ending=_ending(scores),
+            ending=ending_of(scores),
             width=scores.shape[1],
         )
 
@@ -192,8 +141,7 @@ class OwnModel(Model):
         device, dtype = (CPU, torch.float32) if like is None else (like.device, like.dtype)
         with seeded(seed, device), reported(usage.title):
             if not any(graph is last for last in self._last):
-                for name, key in usage.caches:
-                    setattr(self.module.get_submodule(name), key, None)
+                self._clear_caches()
             self._last[:] = [graph]
             self.module.train(training)
             yield lambda: usage.forward(self.module, usage.inputs.on(graph, device, dtype))
@@ -204,18 +152,17 @@ class OwnModel(Model):
         trace = Trace(graph.node_count, graph.graph_count, replayable)
         differentiated = wants_gradient(graph)
         learning = any(weights.requires_grad for weights in self.parameters())
-        grad = torch.set_grad_enabled(torch.is_grad_enabled() and (differentiated or learning))
-        with grad:
+        with torch.set_grad_enabled(torch.is_grad_enabled() and (differentiated or learning)):
             if differentiated or replayable:
                 self._last.clear()
             with self._running(graph) as run, trace.of(self.module, self.usage.layers):
-                scores = self._scores(run(), graph)
+                scores = self.usage.scores(run(), graph)
             if differentiated and torch.is_grad_enabled() and not scores.requires_grad:
                 raise GnnvizError(
                     f"This needs a gradient by the features, and {self.usage.title} does not "
                     "depend on the data's x in a way that has one."
                 )
-            vectors, named, per_graph = [], {}, self._per_graph(scores, graph)
+            vectors, named, per_graph = [], {}, self.usage.per_graph(scores, graph)
             for call in trace.calls:
                 assert call.output
                 vectors += [step.value for step in call.steps]
@@ -229,53 +176,28 @@ class OwnModel(Model):
             pooled = (trace.pooled.value if trace.pooled else scores) if per_graph else None
             keep = (lambda t: t) if torch.is_grad_enabled() else Tensor.detach
         hidden = {hidden_layer(depth): keep(h) for depth, h in enumerate(vectors, start=1)}
-        return Encoding(
-            hidden, keep(scores), pooled=None if pooled is None else keep(pooled)
-        ), named
+        encoding = Encoding(hidden, keep(scores), pooled=None if pooled is None else keep(pooled))
+        return encoding, named
 
     def _replay(self, call: LayerCall, graph: Graph) -> Callable[[], Tensor]:
         def again() -> Tensor:
-            for name, key in self.usage.caches:
-                setattr(self.module.get_submodule(name), key, None)
+            self._clear_caches()
             found = first_rows(call.again(), graph.node_count)
             assert found is not None
             return found
 
         return again
 
-    def _per_graph(self, scores: Tensor, graph: Graph) -> bool:
-        return self.usage.of_graphs and len(scores) == graph.graph_count
+    def _clear_caches(self) -> None:
+        for name, key in self.usage.caches:
+            setattr(self.module.get_submodule(name), key, None)
 
-    def _scores(self, output: Any, graph: Graph) -> Tensor:
-        usage = self.usage
-        if isinstance(output, Mapping):
-            output = [output.get(key) for key in ("logits", "out", "output")] + [*output.values()]
-        counts = [*[graph.graph_count] * usage.of_graphs, graph.node_count]
-        # Of a single graph, `squeeze` may have taken the row.
-        alone = counts[0] == 1 and isinstance(output, Tensor) and output.dim() < 2
-        alone = alone and output.numel() == usage.width
-        if (scores := first_rows(output.reshape(1, -1) if alone else output, *counts)) is None:
-            got = (
-                f"the shape {list(output.shape)}"
-                if isinstance(output, Tensor)
-                else f"a {type(output).__name__}"
-            )
-            wanted = f"{graph.graph_count:,} graphs or " * usage.of_graphs
-            raise GnnvizError(
-                f"{usage.title} must return a tensor of floats with a row for each of the "
-                f"{wanted}{graph.node_count:,} nodes, and it returns {got}."
-            )
-        scores = scores.to("cpu", torch.float32)
-        if usage.ending:
-            scores = scores.logit(1e-7) if usage.ending == "sigmoid" else scores.clamp(1e-38).log()
-        return torch.cat([torch.zeros_like(scores), scores], dim=1) if usage.binary else scores
-
-
-def _ending(scores: Tensor) -> Literal["", "softmax", "sigmoid"]:
-    step: Any = scores.grad_fn
-    while step is not None and (_RESHAPING.search(step.name()) or "ToCopy" in step.name()):
-        step = step.next_functions[0][0]
-    name = "" if step is None else step.name()
-    return (
-        "softmax" if name.startswith("Softmax") else "sigmoid" if name.startswith("Sigmoid") else ""
-    )
+    def _may_hold(self, graph: Graph) -> bool:
+        """Whether it could know the graph without being given it, as a plain MLP cannot."""
+        held = [
+            *self.module.buffers(),
+            *(v for p in self.module.modules() for v in vars(p).values()),
+        ]
+        rows = {len(value) for value in held if isinstance(value, Tensor) and value.dim() == 2}
+        custom = isinstance(self.usage.forward, Custom)
+        return bool(self.usage.layers or custom or rows & {2, graph.node_count})

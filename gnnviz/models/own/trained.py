@@ -11,8 +11,10 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own.copies import private_copy, unwrapped
-from gnnviz.models.own.model import OwnModel, OwnSpec, Usage
+from gnnviz.models.own.model import OwnModel
 from gnnviz.models.own.running import reported, seed_from, seeded
+from gnnviz.models.own.spec import OwnSpec
+from gnnviz.models.own.usage import Usage
 from gnnviz.models.parts.spec import Model
 
 Maker = Callable[[int, int], nn.Module]  # given the numbers of features and of outputs

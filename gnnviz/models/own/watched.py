@@ -10,8 +10,10 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own.copies import private_copy
 from gnnviz.models.own.inputs import Inputs
-from gnnviz.models.own.model import Forward, OwnModel, OwnSpec, Usage
+from gnnviz.models.own.model import OwnModel
 from gnnviz.models.own.running import reported, seeded
+from gnnviz.models.own.spec import OwnSpec
+from gnnviz.models.own.usage import Forward, Usage
 from gnnviz.models.parts.spec import Model
 from gnnviz.params import quoted
 
