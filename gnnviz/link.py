@@ -28,12 +28,12 @@ PARAMS = {
     "b": Param(2, "The other.", 1, 5),
 }
 # Only the page can check these.
-_NAMES = ("layer", "lesson", "node", "sentence", "colour")
+_NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles")
 _STATES = ("pins", "sweep", "overlay", "filter", "signal")
 KEYS = (*PARAMS, *_NAMES, *_STATES, "hide")
 MOMENT = ("epoch", "pause")
 # These leave the address with the page that they describe.
-OF_ONE_PAGE = (*MOMENT, "item", "laplacian", "show", "a", "b", "colour", *_STATES)
+OF_ONE_PAGE = (*MOMENT, "item", "laplacian", "show", "a", "b", "colour", "smiles", *_STATES)
 
 Entry = Mapping[str, Value | None]
 

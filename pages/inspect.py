@@ -4,7 +4,7 @@ from functools import partial
 
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.what_if import what_if
-from gnnviz.figures import inspect
+from gnnviz.figures import inspect, molecule
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.tabs import TABS
@@ -19,8 +19,13 @@ from gnnviz.ui.run_page import open_run_page
 EDITING = "Drag between two nodes to add or remove an edge, or change a feature."
 
 session, page = state.current(), open_run_page()
+offered, opening = list(TABS["inspect"].values()), focus.focus_on(session, page.task)
+if opening.formula:
+    offered.append(molecule.TAB)
+    if opening.smiles and not session.selection.view:
+        session.selection.view = molecule.TAB.name
 with row("tabs"):
-    tab = tabs(TABS["inspect"].values())
+    tab = tabs(offered)
     focus_picker(page.task, page.notices)
 page.explain(tab, EDITING * (tab.name == "what-if"))
 
@@ -28,6 +33,8 @@ page.explain(tab, EDITING * (tab.name == "what-if"))
 def payload(network: Network, chosen: Focus) -> Payload:
     if tab.name == "what-if":
         return before_and_after(what_if(network, chosen.edits, IN_WORKER), chosen)
+    if tab is molecule.TAB:
+        return molecule.molecule(network, chosen)
     return inspect.BY_TAB[tab.name](network, chosen)
 
 

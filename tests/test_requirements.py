@@ -38,7 +38,9 @@ def test_the_product_imports_only_what_users_install():
     files = [*ROOT.glob("*.py"), *ROOT.glob("pages/**/*.py"), *ROOT.glob("gnnviz/**/*.py")]
     imported = {package for file in files for package in imported_packages(file)}
     extras = PROJECT["optional-dependencies"]
-    declared = by_name(PROJECT["dependencies"] + extras["vectors"] + extras["cluster"])
+    declared = by_name(
+        PROJECT["dependencies"] + extras["vectors"] + extras["cluster"] + extras["molecules"]
+    )
     provided = {
         package
         for package, distributions in packages_distributions().items()

@@ -38,9 +38,16 @@ def located(task: Task, node: object, item: object) -> tuple[int | None, object]
     return owner, index - int(task.graph.first_nodes[owner])
 
 
-def focus_of(task: Task, node: object, item: object) -> Focus:
-    item, node = located(task, node, item)
-    focus = Focus.on(task, item or 0)
+def focus_of(task: Task, node: object, item: object, smiles: object = None) -> Focus:
+    if smiles is None:
+        item, node = located(task, node, item)
+        focus = Focus.on(task, item or 0)
+    elif item is not None:
+        raise GnnvizError("Give either smiles or an item of the data, not both.")
+    elif isinstance(smiles, str):
+        focus = Focus.typed(task, smiles.strip())
+    else:
+        raise GnnvizError(f'smiles takes one string, as in smiles="CCO", not {quoted(smiles)}.')
     return focus if node is None else focus.at(node_of(focus.task.on_nodes.graph, node))
 
 

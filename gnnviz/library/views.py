@@ -15,7 +15,16 @@ from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
-from gnnviz.figures import convergence, embeddings, filters, fixed_point, training, trees, watched
+from gnnviz.figures import (
+    convergence,
+    embeddings,
+    filters,
+    fixed_point,
+    molecule,
+    training,
+    trees,
+    watched,
+)
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
@@ -154,23 +163,39 @@ def _depth(run: Run, network: Network) -> Shown:
 
 
 def _equation(
-    run: Run, network: Network, *, node: object = None, item: object = None, layer: object = None
+    run: Run,
+    network: Network,
+    *,
+    node: object = None,
+    item: object = None,
+    smiles: object = None,
+    layer: object = None,
 ) -> Shown:
-    focus = options.focus_of(run.task, node, item)
+    focus = options.focus_of(run.task, node, item, smiles)
     draw = partial(equation, network.on(focus.task), message_sizes=cache(workings.message_sizes))
     return TABS["inspect"]["equation"], _opening_on(layer, replies.for_focus(focus, draw))
 
 
 def _influence(
-    run: Run, network: Network, *, node: object = None, item: object = None, layer: object = None
+    run: Run,
+    network: Network,
+    *,
+    node: object = None,
+    item: object = None,
+    smiles: object = None,
+    layer: object = None,
 ) -> Shown:
-    focus = options.focus_of(run.task, node, item)
+    focus = options.focus_of(run.task, node, item, smiles)
+    if focus.smiles and node is None and layer is None:
+        return molecule.TAB, molecule.molecule(network.on(focus.task), focus)
     payload = replies.for_focus(focus, partial(influence, network.on(focus.task)))
     return TABS["inspect"]["influence"], _opening_on(layer, payload)
 
 
-def _picture(run: Run, network: Network, *, node: object = None, item: object = None) -> Shown:
-    focus = options.focus_of(run.task, node, item)
+def _picture(
+    run: Run, network: Network, *, node: object = None, item: object = None, smiles: object = None
+) -> Shown:
+    focus = options.focus_of(run.task, node, item, smiles)
     payload = replies.for_focus(focus, partial(own_pictures, network.on(focus.task)))
     return TABS["inspect"]["picture"], payload
 
@@ -181,10 +206,11 @@ def _what_if(
     *,
     node: object = None,
     item: object = None,
+    smiles: object = None,
     add: object = (),
     remove: object = (),
 ) -> Shown:
-    focus = options.focus_of(run.task, node, item)
+    focus = options.focus_of(run.task, node, item, smiles)
     edits = options.edits_of(focus.task.graph, add, remove)
     found = what_if(network.on(focus.task), edits, WITH_BAR)
     if edits.edges and found.refusal:

@@ -110,6 +110,7 @@ class Document:
     saved: str | None = None  # the JSON description that gnnviz puts in its own files
     graph_of: np.ndarray | None = None  # [nodes], in a collection
     graphs: "Document | None" = None  # a collection's names and columns, as `items`
+    edge_kinds: tuple[str, ...] = ()  # of molecules: what their one edge column's entries mean
     item: str = "node"  # what the ids stand for, for messages
     roles: Choices = AUTOMATIC  # label, regression and features, where a convention fixes them
     masks: Mapping[str, Mask] = field(default_factory=dict)  # a split that is in no column

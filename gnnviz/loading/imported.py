@@ -157,7 +157,7 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
         level=cast(Level, table.item),
         other_splits=tuple(other_splits),
         graph_names=tuple(table.ids) if document.graphs else None,
-        edge_kinds=saved.edge_kinds if saved else (),
+        edge_kinds=saved.edge_kinds if saved else document.edge_kinds,
         attributes=colours,
         columns=columns,
     )

@@ -1,13 +1,16 @@
 """The graph of a collection and the node that a visitor is looking at, from page to page."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from gnnviz.datasets import molecules
 from gnnviz.datasets.edits import Edits
 from gnnviz.datasets.task import Task
+from gnnviz.errors import GnnvizError
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.gallery import Page
 from gnnviz.graphs.graph import Graph
@@ -16,6 +19,7 @@ from gnnviz.link import PARAMS
 from gnnviz.session.session import Session
 
 MOST_EDITS = 50
+MOLECULE = "molecule"  # the tab
 
 
 def focus_on(session: Session, task: Task) -> Focus:
@@ -25,15 +29,41 @@ def focus_on(session: Session, task: Task) -> Focus:
         if (focus := work.focus) is None or focus.whole.graph is not task.graph:
             focus = Focus.on(task)
         elif focus.whole is not task:
-            focus = Focus.on(task, focus.item).at(focus.node)
+            again = Focus.on(task, focus.item)
+            focus = again if focus.smiles else again.at(focus.node)
         if task.level == "graph":
             if (item := chosen.asked("item")) and item != focus.item + 1:
                 with chosen.following():
                     items = replace(PARAMS["item"], high=task.graph.graph_count)
                     focus = Focus.on(task, int(items.parse("item", item)) - 1)
             chosen.tell("item", focus.item + 1)
+        if (smiles := chosen.option("smiles").strip()) != focus.smiles:
+            focus = _with_smiles(focus, smiles)
         work.focus = focus
         return focus
+
+
+def _with_smiles(focus: Focus, smiles: str) -> Focus:
+    """The data's own graph stands in for a string that cannot be read."""
+    with suppress(GnnvizError):
+        if smiles:
+            return Focus.typed(focus.whole, smiles, focus.item)
+    return Focus.on(focus.whole, focus.item) if focus.smiles else focus
+
+
+def type_smiles(session: Session, smiles: str) -> None:
+    """The first molecule opens on its own tab. An empty string leads back to the data."""
+    chosen = session.selection
+    if smiles.strip() and not chosen.option("smiles"):
+        chosen.view = MOLECULE
+    chosen.tell("smiles", smiles.strip() or None)
+    chosen.forget("node")
+
+
+def check_smiles(session: Session, task: Task) -> None:
+    """Raises the reason why the typed molecule is not the one that is shown."""
+    if (smiles := session.selection.option("smiles").strip()) != focus_on(session, task).smiles:
+        molecules.typed(task, smiles)
 
 
 def find(session: Session, task: Task, name: str) -> None:
@@ -45,6 +75,8 @@ def receive(session: Session, task: Task, message: Any) -> None:
     with session.workspace.lock:
         before = focus_on(session, task)
         session.workspace.focus = now = after(before, message)
+    if now.task is not before.task:
+        session.selection.forget("smiles")
     if (now.item, now.node) != (before.item, before.node):
         session.selection.forget("node")  # or Inspect would open on that of an older link
 

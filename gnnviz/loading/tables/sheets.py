@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from gnnviz.errors import about
 from gnnviz.loading.document import Choices, Document, listed, plain
+from gnnviz.loading.formats import smiles
 from gnnviz.loading.tables import adjacency, edgelist, headings, matrixlayout, nodetable, savedcsv
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import is_number
@@ -44,6 +45,8 @@ def read(sheets: dict[str, Grid], choices: Choices, notes: list[str], with_nodes
 def _from_table(grid: Grid, choices: Choices) -> Document:
     if savedcsv.recognises(grid):
         return savedcsv.read(grid)
+    if smiles.recognises(grid, choices):
+        return smiles.read(grid, choices)
     as_list = choices.source or choices.target or choices.header is not None
     konect = any(map(edgelist.KONECT.match, grid.comments))
     if choices.matrix or (choices.matrix is None and not as_list and not konect):
