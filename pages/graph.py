@@ -48,7 +48,7 @@ def draw(task: Task) -> None:
 
 
 def load(task: Task) -> None:
-    left, middle, right = st.columns([5, 10, 9], gap="medium")
+    left, middle, right = st.columns([5, 12, 7], gap="medium")
     with left:
         loader.inputs()
     with middle:

@@ -16,6 +16,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.sources import task_of
 
+ON_COMMUNITIES = "These scores are on detected communities, not on classes that the data gave."
 _MODEL_FLAG = "--model."
 
 
@@ -55,7 +56,13 @@ def progress_bars() -> Iterator[Progress]:
 
 def load(options: Namespace, bars: Progress) -> tuple[str, Task, tuple[str, ...]]:
     progress = downloading(bars, "Loading")
-    found = task_of(options.data, options.nodes, file_options.choices(options), progress)
+    found = task_of(
+        options.data,
+        options.nodes,
+        file_options.choices(options),
+        progress,
+        doubted=file_options.warn,
+    )
     bars.remove_task(bars.task_ids[-1])
     return found
 

@@ -32,3 +32,5 @@ def run(options: Namespace) -> None:
         *(f"- {note}" for note in receipt.notes),
     ):
         print(file_options.printable(line))
+    for doubt in receipt.doubts:
+        file_options.warn(doubt)

@@ -66,7 +66,8 @@ def run(options: Namespace) -> None:
     if options.open is not None:
         open_run(options.open)
     if options.data is not None:
-        open_on(options.data, options.nodes, file_options.choices(options))
+        for doubt in open_on(options.data, options.nodes, file_options.choices(options)):
+            file_options.warn(doubt)
     elif options.nodes is not None or file_options.choices(options) != Choices():
         raise GnnvizError("A node table and columns belong to a file. Name it with --data FILE.")
     port = port or _free_port(options.host, family)

@@ -69,6 +69,8 @@ def run(options: Namespace) -> None:
         rows = completed(trials, task, ledger, options, bars)
     experiment_options.tell(*notes)
     Console(markup=False).print(_summary(rows))
+    if task.on_communities:
+        print(experiment_options.ON_COMMUNITIES)
     ledger.finish()
     if failed := [row for row in rows if row["error"]]:
         raise GnnvizError(

@@ -154,4 +154,6 @@ def _report(summary: dict[str, Any]) -> str:
     for part in _PARTS:
         if scores := summary[part]:
             lines.append(f"  {part:<11}" + "  ".join(f"{k} {v:.4f}" for k, v in scores.items()))
+    if summary["detected_communities"]:
+        lines.append(experiment_options.ON_COMMUNITIES)
     return "\n".join(lines)

@@ -9,7 +9,7 @@ from gnnviz.params import choose
 FALLBACKS = ("one-hot", "degree", "structural")
 MOST_COMMUNITIES = 12
 
-_DETECTED = "Detected community"
+DETECTED = "Detected community"
 _DEGREE_BINS = np.concatenate([np.arange(1, 9), 2 ** np.arange(4, 20)])
 
 
@@ -56,7 +56,7 @@ def communities(graph: Graph) -> tuple[np.ndarray, tuple[str, ...]]:
         links = (merge.T @ links @ merge).tocsr()
     sizes = np.bincount(member_of)
     targets = np.argsort(np.argsort(-sizes, kind="stable"))[member_of]
-    names = [f"{_DETECTED} {n + 1}" for n in range(min(len(sizes), MOST_COMMUNITIES))]
+    names = [f"{DETECTED} {n + 1}" for n in range(min(len(sizes), MOST_COMMUNITIES))]
     if len(sizes) > MOST_COMMUNITIES:
         names[-1] = "Other detected communities"
     return np.minimum(targets, MOST_COMMUNITIES - 1), tuple(names)
@@ -64,7 +64,7 @@ def communities(graph: Graph) -> tuple[np.ndarray, tuple[str, ...]]:
 
 def are_communities(graph: Graph, targets: np.ndarray, names: tuple[str, ...]) -> bool:
     """Whether these classes are just what `communities` gives."""
-    if names[:1] != (f"{_DETECTED} 1",):
+    if names[:1] != (f"{DETECTED} 1",):
         return False
     found, found_names = communities(graph)
     return names == found_names and np.array_equal(targets, found)

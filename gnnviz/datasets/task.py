@@ -9,6 +9,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from gnnviz.datasets.columns import Columns
+from gnnviz.datasets.features import DETECTED
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.edge_nodes import with_edge_nodes
@@ -73,6 +74,11 @@ class Task:
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)  # for its words, by source
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     columns: Columns | None = None  # of the user's file, to be saved again
+
+    @property
+    def on_communities(self) -> bool:
+        """Whether the classes were detected in the edges, and so are no ground truth."""
+        return self.class_names[:1] == (f"{DETECTED} 1",)
 
     @property
     def fold_count(self) -> int:

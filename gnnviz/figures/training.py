@@ -65,7 +65,7 @@ def scores_at(run: Run, epoch: int) -> str:
     if not np.isfinite(scores["loss"]):
         return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]
-    return f"{part} {', '.join(named)}"
+    return f"{part} {', '.join(named)}" + " on detected communities" * run.task.on_communities
 
 
 def charted_epochs(count: int) -> np.ndarray:

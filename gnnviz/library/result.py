@@ -1,6 +1,7 @@
 """Training from start to end, and all that can be asked of its result."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -20,7 +21,8 @@ from gnnviz.figures.page import filled
 from gnnviz.library import options, views
 from gnnviz.library.progress import WITH_BAR, progress_bar
 from gnnviz.loading import Choices
-from gnnviz.loading.sources import FilePath, content, task_of
+from gnnviz.loading.document import Doubt
+from gnnviz.loading.sources import FilePath, NodeTables, content, task_of
 from gnnviz.models.own.trained import spec_of
 from gnnviz.params import Param
 from gnnviz.training import run_file
@@ -164,7 +166,8 @@ class Result:
     def __repr__(self) -> str:
         experiment = self._run.experiment
         trained = f"{experiment.model.name} on {experiment.data}"
-        return f"<{trained}: {self.epochs} epochs, test {self.test}>"
+        mark = " on detected communities" * self._run.task.on_communities
+        return f"<{trained}: {self.epochs} epochs, test {self.test}{mark}>"
 
     def _repr_html_(self) -> str:
         names = ", ".join(f'"{name}"' for name in self.views)
@@ -193,9 +196,21 @@ def train(
     model: Any,
     *,
     params: Mapping[str, Any] | None = None,
-    nodes: FilePath | None = None,
+    nodes: NodeTables = None,
     label: str | None = None,
     edge_class: str | None = None,
+    id: str | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | None = None,
+    time: str | None = None,
+    relation: str | None = None,
+    features: str | Sequence[str] | None = None,
+    split_column: str | None = None,
+    ignore: str | Sequence[str] = (),
+    regression: bool | None = None,
+    two_mode: bool | None = None,
+    header: bool | None = None,
     **settings: Any,
 ) -> Result:
     """Train the `model` that `gnnviz list` names, or your own.
@@ -204,21 +219,38 @@ def train(
     `(features, outputs)`. It is called as `model(x, edge_index)`.
 
     `data` is a data set's name, a graph file's path, a networkx graph, a SciPy sparse matrix or
-    PyTorch Geometric's data. `nodes` is the path of a file's node table, and `label` the column
-    or attribute that holds the classes. With `edge_class`, that column of the edges is predicted.
+    PyTorch Geometric's data. `nodes` is the path of a node table, or several, and `label` the
+    column or attribute of the classes. With `edge_class`, that column of the edges is predicted.
+    The arguments after it give other columns their roles, as the flags of those names do. A guess
+    that could well be wrong gives a warning, with the argument that settles it.
 
     `params` holds the model's own parameters. `settings` are `seed`, `epochs`, `learning_rate`,
     `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch` and `subset`.
     Given `epochs` and no `patience`, it runs exactly that many.
     """
     own = {MODEL_PREFIX + name: value for name, value in (params or {}).items()}
-    choices = Choices(label=label, edge_class=edge_class)
+    choices = Choices(
+        label=label,
+        edge_class=edge_class,
+        id=id,
+        source=source,
+        target=target,
+        weight=weight,
+        time=time,
+        relation=relation,
+        features=None if features is None else _names(features),
+        split_column=split_column,
+        ignore=_names(ignore),
+        regression=regression,
+        two_mode=two_mode,
+        header=header,
+    )
     if callable(model):
         if own:
             raise GnnvizError("Your own model takes no params. Give a function that builds it.")
         model = spec_of(model)
     with progress_bar("Loading") as report:
-        name, task, notes = task_of(data, nodes, choices, report)
+        name, task, notes = task_of(data, nodes, choices, report, doubted=_warn)
         run = Run(Experiment.of(name, model, settings | own, task.recipe), task)
     return Result(_finished(run), notes)
 
@@ -227,6 +259,15 @@ def train(
 def open_run(path: FilePath) -> Result:
     """The run in a `.gnnviz` file, as it was when it was saved."""
     return Result(run_file.opened(content(path)).resumed())
+
+
+def _names(columns: str | Sequence[str]) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(map(str, columns))
+
+
+def _warn(doubt: Doubt) -> None:
+    # Past this function, `task_of`, `train` and its decorator is the caller's line.
+    warnings.warn(doubt.told(lambda name, value: f"{name}={value!r}"), stacklevel=5)
 
 
 def _finished(run: Run) -> Run:

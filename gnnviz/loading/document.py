@@ -16,6 +16,7 @@ from gnnviz.params import quoted
 # One value a node or an edge: a list of text, numbers, lists of numbers and None, or an array.
 Column = Any
 
+SHOWN = 4  # rows of a table
 NONE = ""  # as Choices.weight or Choices.label: use no column
 
 
@@ -55,6 +56,12 @@ class Doubt:
     other: Mapping[str, Any] = field(default_factory=dict)  # Choices for another reading
     same: Mapping[str, Any] = field(default_factory=dict)  # and to confirm this one
 
+    def is_settled(self, choices: Choices) -> bool:
+        if set(self.other.get("ignore", ())) & set(choices.ignore):
+            return True
+        names = {*self.other, *self.same} - {"ignore"}
+        return any(getattr(choices, name) is not None for name in names)
+
     def told(self, spell: Callable[[str, Any], str] | None = None) -> str:
         """With the flags that settle it, or with what `spell` makes of each choice."""
         other, same = (
@@ -80,7 +87,7 @@ class Table(NamedTuple):
     name: str
     item: str  # what a row stands for: a "node", an "edge" or a "graph"
     cells: Mapping[str, Sequence[str]]  # by column
-    roles: Mapping[str, str]
+    roles: Mapping[str, str]  # of those columns that have one
 
 
 class Mask(NamedTuple):

@@ -1,5 +1,6 @@
 """Turns a user's file or object into a task, and says what that took."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -10,12 +11,11 @@ from gnnviz.datasets.columns import CLASS, NAME, WEIGHT
 from gnnviz.datasets.features import FALLBACKS, are_communities, fallback_features
 from gnnviz.datasets.task import UNLABELLED, Level, Task, bands
 from gnnviz.errors import GnnvizError, about
-from gnnviz.graphs.graph import Graph
 from gnnviz.loading import NONE, Choices, Document, Receipt, read
-from gnnviz.loading.document import AUTOMATIC, find_column, forgiven, listed, named
+from gnnviz.loading.document import AUTOMATIC, Doubt, forgiven
 from gnnviz.loading.formats import archive, folder
 from gnnviz.loading.formats.objects import from_object
-from gnnviz.loading.formats.saved import EDGE_CLASS, Description
+from gnnviz.loading.formats.saved import Description
 from gnnviz.loading.parts import (
     appearance,
     attributes,
@@ -24,8 +24,12 @@ from gnnviz.loading.parts import (
     items,
     kept,
     labels,
+    preview,
     splits,
 )
+from gnnviz.loading.profile import Profile, profiles
+from gnnviz.loading.reading import with_table
+from gnnviz.loading.roles.assign import assign
 from gnnviz.params import choose, quoted
 from gnnviz.storage import parcel
 
@@ -45,15 +49,20 @@ def import_file(
     nodes_filename: str = "",
     choices: Choices = AUTOMATIC,
     as_given: bool = False,
+    more: Sequence[tuple[str, bytes]] = (),
 ) -> Imported:
-    """A graph file's bytes, and perhaps a node table's. Raises GnnvizError for a broken one."""
+    """A graph file's bytes, perhaps with a node table's, and `more` such by their names."""
     if parcel.is_parcel(data):
         return _from_run_file(data, nodes is not None or choices != AUTOMATIC)
     if archive.is_folder(data):
         with about(filename):
             document = folder.read(data, nodes, nodes_filename, choices, as_given)
-            return _import(document, choices, as_given)
-    return _import(read(data, filename, nodes, nodes_filename, choices), choices, as_given)
+    else:
+        document = read(data, filename, nodes, nodes_filename, choices)
+    for name, table in more:
+        document = with_table(document, table, name, choices)
+    with about(filename if document.graphs else ""):
+        return _import(document, choices, as_given)
 
 
 def import_object(obj: Any, choices: Choices = AUTOMATIC, as_given: bool = False) -> Imported:
@@ -86,7 +95,12 @@ def _from_run_file(data: bytes, with_choices: bool) -> Imported:
 
 
 def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
+    doubts = [doubt for doubt in document.doubts if not doubt.is_settled(choices)]
     choices = _with_roles(choices, document.roles)
+    if choices.id and not any(table.item == "node" for table in document.tables):
+        raise GnnvizError("An id column belongs to a node table. Give one, or choose no id.")
+    if choices.two_mode and not document.layout.two_mode:
+        raise GnnvizError("Only an edge list or a matrix without names can be read as two-mode.")
     if choices.seed < 0:
         raise GnnvizError("The seed of the split is negative. Give a whole number from 0 up.")
     fallback = choices.fallback and choose("kind of features", choices.fallback, FALLBACKS)
@@ -103,38 +117,47 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
     if document.graphs and document.graph_of is not None:
         columns = columns.among(document.graph_of.argsort(kind="stable"))
         document = items.graph_by_graph(document)
-    choices = replace(choices, edge_class=_edge_class(document, choices, saved))
-    graph, weight, edge_labels = edges.build(document, choices, notes)
+    roles = assign(document, choices, saved, as_given)
+    used = roles.choices
+    graph = edges.build(document, roles, choices.directed, notes)
 
-    table, label = _table_and_label(document, graph, choices, saved, notes, as_given)
+    table = document.graphs or document
+    label, answers = used.label, roles.columns(table.item)
+    if used.edge_class:
+        notes.append("The task is to predict a value for each edge.")
+        table, label = items.edges(document, graph, used.edge_class, notes), used.edge_class
+        answers = profiles(table.node_columns, table.decimal_comma)
     values, targets, class_names = None, np.full(len(table.ids), UNLABELLED), tuple[str, ...]()
     with forgiven(as_given, "the targets", notes):
-        if label or not as_given:
-            values = labels.values_to_predict(table, label, choices, saved, notes)
-            targets, class_names = (
-                labels.classes(table, graph, label, saved, notes)
-                if values is None
-                else bands(values)
-            )
-    detected = None
+        if label and used.regression:
+            values = labels.values_to_predict(answers[label], table.item, notes)
+            targets, class_names = bands(values)
+        elif label or (label is None and not as_given):
+            column = answers[label] if label else Profile("", [None] * len(table.ids))
+            hot = list(roles.one_hot.values())
+            targets, class_names = labels.classes(column, table.item, hot, saved, notes)
+        elif not as_given:
+            targets, class_names = labels.detected(graph, notes)
     if saved and label and not choices.label and are_communities(graph, targets, class_names):
         said = notes.index(f"Classes come from {quoted(label)}.")
         notes[said : said + 1] = [] if as_given else [labels.NOT_GIVEN]
-        detected, label = label, NONE  # version 1 wrote them as classes
+        label = NONE  # version 1 wrote them as classes
         if as_given:
             targets, class_names = np.full_like(targets, UNLABELLED), ()
-    (split, *other_splits), split_columns = splits.build(
-        table, targets, choices.seed, saved, notes, as_given
-    )
+    marks = [answers[name] for name in roles.having(table.item, "split") if name in answers]
+    dealt = replace(table, masks={}) if choices.split_column == NONE else table
+    split, *other_splits = splits.build(dealt, marks, targets, choices.seed, saved, notes, as_given)
+    doubts += roles.doubts
+    if not len(split.test) and (marks or dealt.masks) and not (saved or as_given):
+        said_ = f"The split leaves no {table.item} to test on, so there will be no test score."
+        doubts.append(Doubt(said_, {"split_column": NONE}))
 
-    # From here on, only a class of the nodes themselves keeps a column from other uses.
     of_nodes = label if table is document else None
-    names, name_column = appearance.names(document, of_nodes, saved, notes)
-    signal, signal_column = appearance.signal(document, notes)
-    taken = {name_column, signal_column, detected, *split_columns * (table is document)}
-    matrix, used = features.build(
-        document, choices, of_nodes, targets, taken, saved, notes, as_given
-    )
+    names, name_column = appearance.names(document, roles.name, saved, notes), roles.name
+    signal = appearance.signal(roles, notes)
+    matrix = features.build(roles, saved, as_given and bool(document.roles.features), notes)
+    notes += roles.notes
+    has_features = matrix is not None
     if matrix is None:
         one_hot = graph.node_count <= _MOST_ONE_HOT
         usual = "degree" if document.graphs else "one-hot" if one_hot else "structural"
@@ -142,7 +165,7 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
         notes.append(f"No column gives features, so nodes have {fallback} ones.")
     positions = appearance.positions(document, graph, of_nodes, notes)
     graph = replace(graph, features=matrix, names=names, positions=positions)
-    read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: weight}
+    read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: used.weight}
     columns = kept.with_roles(columns, read, aside, saved)
     colours = attributes.attributes(table, {label, name_column}) if not saved else {}
     if saved and table is document:
@@ -178,70 +201,29 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
         graphs=task.graph.graph_count,
         graph_columns=tuple(table.node_columns) if document.graphs else (),
         choices=replace(
-            layout,
-            weight=weight,
-            label=None if choices.edge_class else label,
-            edge_class=choices.edge_class,
-            features=used,
-            fallback=None if used else fallback,
+            used,
+            label=None if used.edge_class else label,
+            features=used.features if has_features else (),
+            fallback=None if has_features else fallback,
             directed=graph.directed,
             seed=choices.seed,
             regression=values is not None,
-            edge_labels=edge_labels,
         ),
+        doubts=tuple(doubts),
+        tables=preview.tables(document, roles),
     )
     return Imported(task, receipt)
 
 
 def _with_roles(choices: Choices, roles: Choices) -> Choices:
-    if roles.label and choices.label not in (None, roles.label):  # the user's choice comes first
+    # The user's choice comes before a format's convention.
+    if roles.label and (
+        choices.label not in (None, roles.label)
+        or (roles.label in choices.ignore and not choices.label)
+    ):
         roles = replace(roles, label=None, regression=None)
     return replace(
         choices,
         label=choices.label if roles.label is None else roles.label,
-        regression=choices.regression if roles.regression is None else roles.regression,
-        features=roles.features if choices.features is None else choices.features,
+        regression=roles.regression if choices.regression is None else choices.regression,
     )
-
-
-def _edge_class(document: Document, choices: Choices, saved: Description | None) -> str:
-    wanted = choices.edge_class
-    if wanted is None and saved and saved.level == "edge" and choices.label is None:
-        wanted = EDGE_CLASS
-    if wanted and document.graphs:
-        raise GnnvizError("In a collection, whole graphs are predicted. Choose no edge class.")
-    if wanted and not len(document.sources):
-        raise GnnvizError("The graph has no edges to predict. Choose no edge class.")
-    return find_column(wanted, document.edge_columns, "the edges' class") if wanted else NONE
-
-
-def _table_and_label(
-    document: Document,
-    graph: Graph,
-    choices: Choices,
-    saved: Description | None,
-    notes: list[str],
-    as_given: bool,
-) -> tuple[Document, str | None]:
-    """What is to be predicted, as a table, and the column of it that holds the answers."""
-    if choices.edge_class:
-        notes.append("The task is to predict a value for each edge.")
-        return items.edges(document, graph, choices.edge_class, notes), choices.edge_class
-    table = document.graphs or document
-    label = labels.class_column(table, choices, saved)
-    if table is document or label:
-        return table, label
-    columns = table.node_columns
-    rest = [name for name in columns if name not in named(columns, ("split", "set", "fold"))]
-    if (
-        chosen := rest
-        if len(rest) == 1
-        else named(rest, ("class", "label", "target", "y", "value"))
-    ):
-        return table, chosen[0]
-    offer = f"Choose one of {listed(rest)} as the class." if rest else "Add a label for each graph."
-    unclear = f"It is not clear what to predict for each graph. {offer}"
-    if not as_given:
-        raise GnnvizError(unclear)
-    notes += [f"Left out the targets. {unclear}"] * bool(rest)
-    return table, None

@@ -21,7 +21,7 @@ from gnnviz.loading.formats import (
 )
 from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.positions import with_positions
-from gnnviz.loading.tables import delimited, headings, nodetable, sheets, xlsx
+from gnnviz.loading.tables import delimited, headings, mapping, nodetable, sheets, xlsx
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
@@ -76,7 +76,7 @@ def read(
     table: Opened | None = None
     if nodes is not None:
         with about(labels[1]):
-            table = opened(nodes, notes, beside=True)
+            table = _opened_beside(nodes, notes)
         if _edginess(table) > (1 if _edginess(graph) in (0, 1) else _edginess(graph)):
             graph, table, labels = table, graph, labels[::-1]
             notes.append("The node table and the graph were given the other way round.")
@@ -90,15 +90,34 @@ def read(
         if not document.ids:
             raise GnnvizError("The graph has no nodes. Choose another file.")
     if table is not None:
-        with about(labels[1]):
-            if isinstance(table, Document):
-                raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
-            sheet = min(
-                table,
-                key=lambda name: (sheets.edge_likeness(name, table[name]), -table[name].height),
-            )
-            document = nodetable.join(document, table[sheet])
+        document = _joined(document, table, labels[1], choices)
     return with_positions(replace(document, notes=(*dict.fromkeys(notes), *document.notes)))
+
+
+def with_table(document: Document, data: bytes, filename: str, choices: Choices) -> Document:
+    """With one more node table."""
+    notes: list[str] = []
+    with about(filename):
+        if document.graphs:
+            raise GnnvizError("A collection takes one table, with a row for each graph.")
+        table = _opened_beside(data, notes)
+    joined = _joined(replace(document, notes=(*document.notes, *notes)), table, filename, choices)
+    return with_positions(joined)
+
+
+def _opened_beside(data: bytes, notes: list[str]) -> Opened:
+    data = archive.gunzipped(data)
+    return (
+        {"": mapping.read(data)} if mapping.recognises(data) else opened(data, notes, beside=True)
+    )
+
+
+def _joined(document: Document, table: Opened, filename: str, choices: Choices) -> Document:
+    with about(filename):
+        if isinstance(table, Document):
+            raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
+        sheet = min(table, key=lambda n: (sheets.edge_likeness(n, table[n]), -table[n].height))
+        return nodetable.join(document, table[sheet], choices, filename)
 
 
 def opened(data: bytes, notes: list[str], beside: bool = False) -> Opened:

@@ -1,9 +1,9 @@
 """What a load read, assumed and repaired."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from gnnviz.loading.document import Choices
+from gnnviz.loading.document import Choices, Doubt, Table
 from gnnviz.params import counted
 
 
@@ -24,6 +24,8 @@ class Receipt:
     graphs: int
     graph_columns: tuple[str, ...]  # of a collection's label table
     choices: Choices  # in effect; None marks one that does not apply to this file
+    doubts: tuple[Doubt, ...] = ()
+    tables: tuple[Table, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -39,4 +41,6 @@ class Receipt:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        told = asdict(replace(self, doubts=(), tables=()))
+        del told["tables"]
+        return told | {"doubts": [doubt.told() for doubt in self.doubts]}

@@ -1,5 +1,6 @@
 """What the command and the library accept as data. The app never opens a path through this."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from os.path import exists, isdir
@@ -9,13 +10,14 @@ from typing import Any
 from gnnviz import datasets
 from gnnviz.datasets.task import Progress, Task
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import AUTOMATIC, Choices
+from gnnviz.loading.document import AUTOMATIC, Choices, Doubt
 from gnnviz.loading.formats import archive
 from gnnviz.loading.imported import Imported, import_file, import_object
 from gnnviz.params import quoted
 from gnnviz.storage.limits import check
 
 FilePath = str | PathLike[str]
+NodeTables = FilePath | Sequence[FilePath] | None
 
 
 @dataclass(frozen=True)
@@ -27,20 +29,28 @@ class Source:
     nodes: bytes | None = None
     nodes_filename: str = ""
     choices: Choices = AUTOMATIC
+    more: tuple[tuple[str, bytes], ...] = ()  # further node tables, with their names
 
     def load(self, as_given: bool = False) -> Imported:
         return import_file(
-            self.data, self.filename, self.nodes, self.nodes_filename, self.choices, as_given
+            self.data,
+            self.filename,
+            self.nodes,
+            self.nodes_filename,
+            self.choices,
+            as_given,
+            self.more,
         )
 
 
 def task_of(
     data: Any,
-    nodes: FilePath | None = None,
+    nodes: NodeTables = None,
     choices: Choices = AUTOMATIC,
     progress: Progress | None = None,
     *,
     as_given: bool = False,
+    doubted: Callable[[Doubt], object] = lambda _: None,
 ) -> tuple[str, Task, tuple[str, ...]]:
     """A label, the task, and notes on what was assumed: from a name, a path or a graph object.
 
@@ -57,6 +67,8 @@ def task_of(
         raise GnnvizError("A node table goes with a file. Put its columns on the graph's nodes.")
     else:
         label, imported = type(data).__name__, import_object(data, choices, as_given)
+    for doubt in imported.receipt.doubts:
+        doubted(doubt)
     return label, imported.task, imported.receipt.notes
 
 
@@ -81,9 +93,18 @@ def data_set_named(data: Any, with_file_options: bool) -> str | None:
     return name
 
 
-def read_source(path: FilePath, nodes: FilePath | None, choices: Choices) -> Source:
-    table, table_name = (None, "") if nodes is None else (content(nodes), Path(nodes).name)
-    return Source(_file_or_folder(path), Path(path).absolute().name, table, table_name, choices)
+def read_source(path: FilePath, nodes: NodeTables, choices: Choices) -> Source:
+    paths = [nodes] if isinstance(nodes, str | PathLike) else nodes or ()
+    tables = [(Path(each).name, content(each)) for each in paths]
+    table_name, table = tables[0] if tables else ("", None)
+    return Source(
+        _file_or_folder(path),
+        Path(path).absolute().name,
+        table,
+        table_name,
+        choices,
+        (*tables[1:],),
+    )
 
 
 def _file_or_folder(path: FilePath) -> bytes:

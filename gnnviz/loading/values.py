@@ -14,6 +14,7 @@ from gnnviz.loading.document import Column
 from gnnviz.storage import limits
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"})
+MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 _NO_NUMBER = MISSING | {"none", "-", "–", "—", "."}
 _TRUTH = {"true": 1.0, "false": 0.0}
 
@@ -22,6 +23,9 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+
 _POINT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _SPACE_GROUPS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?e\+(0\d|1[0-4])")
+_BETWEEN = re.compile(r"[\d.][,;| ]+[-\d.]")
+_TO_SPACES = str.maketrans("[](),;|", " " * 7)
 _ENTRY = re.compile(r"\d{1,9}=")
 
 
@@ -43,7 +47,9 @@ def text(value: Any) -> str:
 
 
 def whole(name: str) -> str:
-    """The name of a whole number without its ".0"."""
+    """The name of a whole number without its ".0", or the exponent that R and NumPy give it."""
+    if "e+" in name and _SCIENTIFIC.fullmatch(name) and float(name).is_integer():
+        return str(int(float(name)))
     match = _WHOLE.fullmatch(name)
     return match[1] if match else name
 
@@ -124,34 +130,49 @@ def is_block(column: Column) -> bool:
 
 
 def vectors(column: Column, width: int | None = None) -> np.ndarray | sparse.csr_array | None:
-    """The matrix of a column of lists, "[0.5, 2]" or "3=1 17=0.5" cells; None for any other."""
+    """The matrix of a column of lists, or of cells such as "0.5, 2, 1" or "3=1 17=0.5"."""
     if is_block(column):
         return column
     first = next((cell for cell in column if not isinstance(cell, str | None) or cell), None)
     try:
         if isinstance(first, str) and _ENTRY.match(first):
             return _sparse_rows(column, width)
-        if isinstance(first, list) or (isinstance(first, str) and first.startswith(("[", "("))):
-            return _dense_rows(column)
+        if isinstance(first, list) or (isinstance(first, str) and _are_lists(first, column[:100])):
+            return _listed_rows(column)
     except (ValueError, TypeError, AttributeError, OverflowError):
         return None
     return None
 
 
-def _dense_rows(column: Sequence[Any]) -> np.ndarray:
+def _are_lists(first: str, cells: Sequence[Any]) -> bool:
+    """Without brackets, only where a list cannot be one number, such as 1,5 or 1 200."""
+    listed = (cell for cell in map(text, cells) if _BETWEEN.search(cell))
+    return first.startswith(("[", "(")) or not all(map(is_number, listed))
+
+
+def _listed_rows(column: Sequence[Any]) -> np.ndarray | sparse.csr_array:
     rows = {}
     for node, cell in enumerate(column):
         if isinstance(cell, str):
-            cell = re.sub(r"[\[\](),;|]", " ", cell).split()
+            cell = [] if cell.lower() in MISSING else cell.translate(_TO_SPACES).split()
         if isinstance(cell, Real):
             raise ValueError
         if cell:
             rows[node] = np.array(cell, dtype=float)
-    block = np.stack(list(rows.values()))
-    limits.check("values", len(column) * block.shape[1])
-    filled = np.full((len(column), block.shape[1]), np.nan)
-    filled[list(rows)] = block
-    return filled
+    lengths = np.zeros(len(column), int)
+    lengths[list(rows)] = list(map(len, rows.values()))
+    flat, width = np.concatenate(list(rows.values())), int(lengths.max())
+    if len(flat) == width * len(rows):
+        limits.check("values", len(column) * width)
+        filled = np.full((len(column), width), np.nan)
+        filled[list(rows)] = flat.reshape(-1, width)
+        return filled
+    # Lists of different lengths are the places of a row's ones.
+    if flat.ndim > 1 or not np.all((flat >= 0) & (flat < limits.LIMITS["nodes"]) & (flat % 1 == 0)):
+        raise ValueError
+    owners = np.arange(len(column)).repeat(lengths)
+    shape = (len(column), int(flat.max()) + 1)
+    return sparse.csr_array((np.ones(len(flat)), (owners, flat.astype(int))), shape).sign()
 
 
 def _sparse_rows(column: Sequence[Any], width: int | None) -> sparse.csr_array:

@@ -1,12 +1,14 @@
 """The data that a page can offer a visitor."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from gnnviz import datasets
 from gnnviz.datasets.task import Progress, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.trees import check_roots
 from gnnviz.link import OWN
+from gnnviz.loading.document import Doubt
 from gnnviz.session.session import Session
 
 
@@ -66,7 +68,7 @@ def task_named(session: Session, name: str, progress: Progress | None = None) ->
 
 
 def read_offered(session: Session) -> None:
-    """Read the file that was last offered. A refusal leaves the present graph alone."""
+    """Read the file that was last offered. A refusal or a doubt leaves the present graph alone."""
     work = session.workspace
     if (source := work.source) is None:
         return
@@ -78,7 +80,29 @@ def read_offered(session: Session) -> None:
     with work.lock:
         if work.source is source:  # and not another tab's, by now
             work.loaded, work.refusal = loaded, refusal
-            if loaded:
-                name = source.filename or "Pasted text"
-                work.read_as = work.graphs.take_instead(work.read_as, loaded.task, name)
-                session.selection.turn_to(OWN)
+            work.asking = bool(loaded and open_doubts(session))
+            if not work.asking:
+                accept(session)
+
+
+def open_doubts(session: Session) -> list[Doubt]:
+    work = session.workspace
+    doubts = work.loaded.receipt.doubts if work.loaded else ()
+    return [doubt for doubt in doubts if doubt.text not in work.accepted]
+
+
+def accept(session: Session) -> None:
+    """What was read becomes the graph, whatever doubts there are."""
+    work = session.workspace
+    with work.lock:
+        if work.source and work.loaded:
+            work.accepted |= {doubt.text for doubt in work.loaded.receipt.doubts}
+            name, work.asking = work.source.filename or "Pasted text", False
+            work.read_as = work.graphs.take_instead(work.read_as, work.loaded.task, name)
+            session.selection.turn_to(OWN)
+
+
+def read_again(session: Session, **changes: Any) -> None:
+    """Offer the same files with other choices."""
+    if source := session.workspace.source:
+        session.workspace.offer(replace(source, choices=replace(source.choices, **changes)))

@@ -31,6 +31,8 @@ class Workspace:
     loaded: Imported | None = None  # what it gave
     saved_run: "SavedRun | Recording | bytes | None" = None  # a run file, until it is shown
     refusal: str = ""  # why the file could not be read
+    asking: bool = False  # whether `loaded` waits for an answer to its doubts
+    accepted: frozenset[str] = frozenset()  # the doubts about this file that were answered with yes
     read_as: Kept | None = None  # the graph that it became
     runs: Runs = field(default_factory=Runs)
     recordings: "dict[str, Recording]" = field(default_factory=dict)  # by their models' names
@@ -61,8 +63,8 @@ class Workspace:
         """A file that is yet to be read."""
         with self.lock:
             if not self.source or source.data is not self.source.data:
-                self.read_as = None
-            self.source, self.loaded, self.refusal = source, None, ""
+                self.read_as, self.accepted = None, frozenset()
+            self.source, self.loaded, self.refusal, self.asking = source, None, "", False
 
     def free(self) -> None:
         """Drop the runs and all that was worked out. The graphs and the answers stay."""

@@ -12,6 +12,7 @@ LIMITS = {
     "levels of nesting": 64,
 }
 MOST_FOLDS = 100
+MOST_CLASSES = 1000
 MOST_EDGE_LABELS = 100  # numbers for each edge
 
 

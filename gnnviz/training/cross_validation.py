@@ -56,7 +56,8 @@ class CrossValidation:
             for part in self.task.split.parts()
         }
         totals = {key: sum(fold[key] for fold in folds) for key in ("epochs", "train_seconds")}
-        return {"data": first["data"], "model": first["model"], **totals, **means, "folds": folds}
+        alike = {key: first[key] for key in ("data", "model", "detected_communities")}
+        return {**alike, **totals, **means, "folds": folds}
 
     def _next_run(self) -> Run:
         training = replace(self.experiment.training, fold=len(self.summaries) + 1)

@@ -189,6 +189,7 @@ class Run:
             "epochs": self.epoch,
             "best_epoch": self.best_epoch,
             "train_seconds": self.train_seconds,
+            "detected_communities": self.task.on_communities,
             **{part: self.scores(self.best_epoch).get(part) for part in self.task.split.parts()},
         }
 

@@ -4,8 +4,8 @@ import os
 
 from gnnviz.folders import APP
 from gnnviz.link import OWN
-from gnnviz.loading.document import AUTOMATIC, Choices
-from gnnviz.loading.sources import content, data_set_named, read_source
+from gnnviz.loading.document import AUTOMATIC, Choices, Doubt
+from gnnviz.loading.sources import NodeTables, content, data_set_named, read_source
 from gnnviz.serving.limits import limits
 from gnnviz.ui import internals
 from gnnviz.ui.state import VISITORS
@@ -13,14 +13,16 @@ from gnnviz.ui.state import VISITORS
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def open_on(data: str, nodes: str | None, choices: Choices) -> None:
-    """Make a data set or a file what every new visitor sees first."""
+def open_on(data: str, nodes: NodeTables, choices: Choices) -> tuple[Doubt, ...]:
+    """Make a data set or a file what every new visitor sees first. Gives the doubts about it."""
     name = data_set_named(data, with_file_options=nodes is not None or choices != AUTOMATIC)
     VISITORS.first_data = name or OWN
     if name is None:
         first = VISITORS.first
         first.source = read_source(data, nodes, choices)
         first.loaded = first.source.load()
+        return first.loaded.receipt.doubts
+    return ()
 
 
 def open_run(path: str) -> None:

@@ -72,7 +72,8 @@ def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):
     expect(receipt(page)).to_contain_text("5 nodes")
     upload(page, 1, "people.csv", NODES.encode())
     expect(receipt(page)).to_contain_text("calls.csv with people.csv")
-    choose(page, "Class", "town")
+    expect(receipt(page)).to_contain_text("2 classes")
+    choose(page, "Role of column 3 in table 2", "class")
     expect(page.locator(".gv-legend")).to_contain_text("xyz")
     assert scene(page)["targets"] == [0, 1, 2, 0, -1]
 
@@ -82,6 +83,17 @@ def test_a_file_and_its_table_load_with_a_receipt_and_train(page, server):
     button(page, "Start").click()
     wait_until_trained(page)
     assert scene(page, "Predictions on the graph")["names"] == ["Ann", "Bob", "Cy", "Di", "Ed"]
+
+
+def test_a_doubt_is_asked_before_the_graph_is_replaced(page, server):
+    page.goto(f"{server}/graph?view=load")
+    before = scene(page)["names"]
+    paste(page, "userId,movieId\n1,1\n1,2\n2,1\n")
+    expect(receipt(page)).to_contain_text("were read as two nodes")
+    assert scene(page)["names"] == before
+    button(page, "Yes, load it").click()
+    page.wait_for_function("() => document.querySelector('[role=img]')?.plane?.scene?.count === 4")
+    assert scene(page)["names"] == ["user 1", "movie 1", "movie 2", "user 2"]
 
 
 def test_what_is_saved_loads_back(page, server, tmp_path):

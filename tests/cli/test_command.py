@@ -8,6 +8,7 @@ import pytest
 
 import gnnviz
 from gnnviz.cli import main
+from gnnviz.figures.training import scores_at
 
 
 @pytest.fixture
@@ -97,6 +98,31 @@ def test_info_prints_the_receipt(run, files):
     text = run("info", edges, "--directed").out
     assert "directed: 34 nodes, 78 joined pairs" in text
     assert "undirected" not in text.splitlines()[0]
+
+
+def test_a_doubt_is_told_by_every_way_in_with_what_settles_it(run, files):
+    edges, nodes = files
+    (doubt,) = json.loads(run("info", edges, "--nodes", nodes, "--json").out)["doubts"]
+    assert "--label letter" in doubt
+    assert doubt in run("info", edges, "--nodes", nodes).err
+    train = ("train", "--model", "gcn", "--epochs", 1, "--data", edges, "--nodes", nodes)
+    assert doubt in run(*train).err
+    assert "Warning" not in run(*train, "--label", "side").err
+    with pytest.warns(UserWarning, match="label='letter'") as caught:
+        gnnviz.train(edges, "gcn", nodes=nodes, epochs=1)
+    assert caught[0].filename == __file__
+    ignored = json.loads(run("info", edges, "--nodes", nodes, "--ignore", "side", "--json").out)
+    assert (ignored["choices"]["label"], ignored["doubts"]) == ("letter", [])
+
+
+def test_a_score_on_communities_says_so(run, files):
+    train = ("train", "--model", "gcn", "--epochs", 1, "--data")
+    for data, detected in ((files[0], True), ("karate", False)):
+        assert ("detected communities" in run(*train, data).out) == detected
+        assert json.loads(run(*train, data, "--json").out)["detected_communities"] is detected
+        result = gnnviz.train(data, "gcn", epochs=1)
+        assert ("detected communities" in repr(result)) == detected
+        assert ("detected communities" in scores_at(result._run, 1)) == detected
 
 
 def test_info_keeps_a_files_control_characters_off_the_terminal(run, tmp_path):

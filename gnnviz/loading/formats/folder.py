@@ -175,7 +175,7 @@ def _joined(
     document = replace(document, notes=(*dict.fromkeys(notes), *document.notes))
     for name, grid in tables.items():
         with about(name):
-            document = nodetable.join(document, grid)
+            document = nodetable.join(document, grid, choices, name)
     return with_positions(document)
 
 

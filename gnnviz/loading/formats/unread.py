@@ -45,7 +45,15 @@ _BINARY = {
     rb"\x28\xb5\x2f\xfd": f"a Zstandard archive. {_UNPACK}",
     rb"(?=.{0,256}\0).{257}ustar[\0 ]": f"a tar archive. {_UNPACK}",
 }
+_FETCH = "Download the file itself, with the Raw or Download button on its page."
 _TEXT = {
+    r"[45]\d\d(: | - | )(Not Found|Forbidden|Unauthorized|Bad \w+|Too Many \w+|Invalid \w+)\s*\Z"
+    r"|[45]\d\d: [^\d\n]+\s*\Z": f"a web server's error message, not a graph. {_FETCH}",
+    r"version https://git-lfs": f"a Git LFS pointer, not the file that it stands for. {_FETCH}",
+    r"(From \S+@[^\n]*\n)?([a-z-]+: [^\n]*\n([ \t][^\n]*\n)*){0,40}?(From|To): [^\n]*@"
+    r"|(Hi|Hello|Dear) [^\n,]{1,40}, *\n *\n": (
+        "an e-mail, not a graph. Save its attachment, and load that."
+    ),
     r"nodedef>": f"GUESS's GDF. {_GEPHI}",
     r"dl[\s,]+(n[rcm]?\s*=\s*\d|n\s+\d+[\s,]+format|format\s*=)": f"UCINET's DL. {_GEPHI}",
     r"\*node data\s*\n": f"Netdraw's VNA. {_GEPHI}",

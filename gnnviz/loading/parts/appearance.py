@@ -3,42 +3,36 @@
 import numpy as np
 
 from gnnviz.graphs.graph import Graph
-from gnnviz.loading.document import Document, named
+from gnnviz.loading.document import Document
 from gnnviz.loading.formats.saved import Description, restore
-from gnnviz.loading.parts import items, labels
-from gnnviz.loading.values import NotANumber, is_block, numbers, text
+from gnnviz.loading.parts import items
+from gnnviz.loading.roles.assign import Roles
+from gnnviz.loading.values import text
 from gnnviz.params import counted, quoted
 
 
 def names(
-    document: Document, label: str | None, saved: Description | None, notes: list[str]
-) -> tuple[tuple[str, ...] | None, str | None]:
+    document: Document, name: str | None, saved: Description | None, notes: list[str]
+) -> tuple[str, ...] | None:
     columns = document.node_columns
     if saved and not saved.named:
-        return None, None
+        return None
     if document.graphs and items.KIND in columns and not saved:
-        return tuple(text(cell).removeprefix("#") for cell in columns[items.KIND]), None
-    for name in named(columns, ("label", "name", "nodelabel", "nodename", "nombre")):
-        if (name == label and not saved) or is_block(columns[name]):
-            continue
-        cells = list(map(text, columns[name]))
-        if saved or not labels.repeats(cells):
-            notes += [] if saved else [f"Nodes are named by {quoted(name)}."]
-            found = (cell or own for cell, own in zip(cells, document.ids, strict=True))
-            return tuple(map(restore, found) if saved else found), name
-    return tuple(document.ids), None
+        return tuple(text(cell).removeprefix("#") for cell in columns[items.KIND])
+    if name is None:
+        return tuple(document.ids)
+    notes += [] if saved else [f"Nodes are named by {quoted(name)}."]
+    found = (text(cell) or own for cell, own in zip(columns[name], document.ids, strict=True))
+    return tuple(map(restore, found) if saved else found)
 
 
-def signal(document: Document, notes: list[str]) -> tuple[np.ndarray | None, str | None]:
-    for name in named(document.node_columns, ("signal",)):
-        try:
-            values = numbers(document.node_columns[name], document.decimal_comma)
-        except NotANumber:
-            continue
-        if gaps := int((~np.isfinite(values)).sum()):
-            notes.append(f"The signal is missing at {counted(gaps, 'node')}, and is 0 there.")
-        return np.where(np.isfinite(values), values, 0), name
-    return None, None
+def signal(roles: Roles, notes: list[str]) -> np.ndarray | None:
+    values = next((roles.nodes[name].numbers for name in roles.having("node", "signal")), None)
+    if values is None:
+        return None
+    if gaps := int((~np.isfinite(values)).sum()):
+        notes.append(f"The signal is missing at {counted(gaps, 'node')}, and is 0 there.")
+    return np.where(np.isfinite(values), values, 0)
 
 
 def positions(

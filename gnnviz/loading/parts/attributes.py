@@ -8,7 +8,7 @@ from gnnviz.datasets.columns import CLASS, NAME, Columns, values_of
 from gnnviz.datasets.task import UNLABELLED, Attribute
 from gnnviz.loading import Document
 from gnnviz.loading.document import Column, items
-from gnnviz.loading.parts.labels import cells_of, repeats
+from gnnviz.loading.profile import cells_of, repeats
 from gnnviz.loading.values import NotANumber, is_block, natural, numbers
 
 MOST_COLUMNS = 50

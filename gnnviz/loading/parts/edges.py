@@ -4,34 +4,25 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
-from gnnviz.loading import NONE, Choices, Document
-from gnnviz.loading.document import broken, find_column, listed, named
+from gnnviz.loading import Document
+from gnnviz.loading.document import broken, listed
 from gnnviz.loading.formats.mirror import is_mirrored
 from gnnviz.loading.formats.saved import EDGE_SPLIT
 from gnnviz.loading.parts.features import edge_labels
-from gnnviz.loading.tables.headings import WEIGHTS
-from gnnviz.loading.values import NotANumber, is_number, numbers, text
+from gnnviz.loading.roles.assign import Roles
+from gnnviz.loading.values import NotANumber, numbers
 from gnnviz.params import counted, quoted
 
 
-def build(
-    document: Document, choices: Choices, notes: list[str]
-) -> tuple[Graph, str, tuple[str, ...]]:
-    """The graph, without features or names yet, and the columns of its weights and edge labels."""
-    count = len(document.ids)
-    column = _weight_column(document, choices)
-    if column == choices.edge_class:
-        column = NONE
+def build(document: Document, roles: Roles, wanted: bool | None, notes: list[str]) -> Graph:
+    """The graph, without features or names yet. `wanted` is the direction that was chosen."""
+    count, column = len(document.ids), roles.choices.weight
     weights = _weights(document, column, notes) if column else None
-    labels, labelling = edge_labels(document, choices, notes)
-    unused = [
-        name
-        for name in document.edge_columns
-        if name not in (column, choices.edge_class, EDGE_SPLIT, *labelling)
-    ]
-    if unused:
+    labels = edge_labels(roles, notes)
+    used = (column, roles.choices.edge_class, EDGE_SPLIT, *(roles.choices.edge_labels or ()))
+    if unused := [name for name in document.edge_columns if name not in used]:
         notes.append(f"Edge columns that are not used: {listed(unused)}.")
-    directed = bool(document.directed if choices.directed is None else choices.directed)
+    directed = bool(document.directed if wanted is None else wanted)
     pairs = np.column_stack([document.sources, document.targets])
     loops, rows = pairs[:, 0] == pairs[:, 1], np.arange(len(pairs))
     as_saved = bool(document.saved) and not document.directed  # its repeats are meant
@@ -50,7 +41,7 @@ def build(
             notes.append("Edge labels differ by direction. To keep both, read it as directed.")
         once = pairs[:, 0] <= pairs[:, 1]
         pairs, rows = pairs[once], rows[once]
-    if document.directed is None and choices.directed is None:
+    if document.directed is None and wanted is None:
         notes.append("The file does not state a direction, so the graph was read as undirected.")
     elif directed != bool(document.directed):
         notes.append(f"Read as {'directed' if directed else 'undirected'}, as chosen.")
@@ -64,19 +55,7 @@ def build(
         raise GnnvizError("The weights of repeated edges add up to infinity. Scale them down.")
     if kept_loops := int((graph.senders == graph.receivers).sum()):
         notes.append(f"Kept {counted(kept_loops, 'self-loop')}.")
-    return graph, column, labelling
-
-
-def _weight_column(document: Document, choices: Choices) -> str:
-    columns = document.edge_columns
-    if choices.weight is not None:
-        return choices.weight and find_column(choices.weight, columns, "the weight")
-    for name in named(columns, WEIGHTS):
-        # A "value" or a "score" may well be words, but a fault in a "weight" must be reported.
-        cells = [cell for cell in map(text, columns[name][:1000]) if cell]
-        if "weight" in name.lower() or 2 * sum(map(is_number, cells)) >= len(cells):
-            return name
-    return document.layout.weight or NONE
+    return graph
 
 
 def _weights(document: Document, name: str, notes: list[str]) -> np.ndarray:

@@ -9,7 +9,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.loading import Document
 from gnnviz.loading.document import items, named
 from gnnviz.loading.formats.saved import GRAPH, cells, restore
-from gnnviz.loading.parts.labels import cells_of
+from gnnviz.loading.profile import cells_of
 from gnnviz.loading.values import is_block, is_number, text
 from gnnviz.params import counted, quoted
 

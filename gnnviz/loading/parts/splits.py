@@ -3,31 +3,39 @@
 import numpy as np
 
 from gnnviz.datasets.task import UNLABELLED, Split, folds, stratified_split
+from gnnviz.errors import GnnvizError
 from gnnviz.loading import Document
-from gnnviz.loading.document import listed, named, plain
+from gnnviz.loading.document import listed
 from gnnviz.loading.formats.saved import Description
-from gnnviz.loading.parts.labels import PARTS, cells_of, is_split
-from gnnviz.loading.values import NotANumber, is_block, numbers
+from gnnviz.loading.profile import Profile
+from gnnviz.loading.tables.headings import PARTS, part_marked
 from gnnviz.params import counted, quoted
 
 
 def build(
     document: Document,
+    columns: list[Profile],
     targets: np.ndarray,
     seed: int,
     saved: Description | None,
     notes: list[str],
     as_given: bool,
-) -> tuple[tuple[Split, ...], list[str]]:
-    """A split for each fold, and the columns that speak of one."""
+) -> tuple[Split, ...]:
+    """A split for each fold, from the document's masks or from these columns."""
     item, labelled = document.item, targets != UNLABELLED
-    parts, used = (_from_masks if document.masks else _from_columns)(document, notes)
+    parts = (
+        _from_columns(columns, len(targets), item, notes)
+        if columns or not document.masks
+        else _from_masks(document, notes)
+    )
+    used = [column.name for column in columns] or list(document.masks)
+    marked = bool(document.masks) or any(column.is_flag for column in columns)
     parts = np.atleast_2d(parts)  # [folds, items]
     if as_given and not labelled.any():
-        return (_split(parts[0], labelled),), used
+        return (_split(parts[0], labelled),)
     untrained = ~(labelled & (parts == 0)).any(axis=1, keepdims=True)
     rest = untrained & labelled & (parts < 0)
-    if rest.any() and (as_given or (document.masks and (parts >= 0).any())):
+    if rest.any() and (as_given or (marked and (parts >= 0).any())):
         others = "other " * bool((parts >= 0).any())
         notes.append(
             f"No {item} is marked for training, so all {others}labelled ones count as such."
@@ -44,57 +52,49 @@ def build(
             notes.append(f"The split leaves out {counted(left, item)} with a class.")
         # A saved graph without classes has an empty split, until communities are asked for.
         if not saved or (part >= 0).any() or saved.classes or not labelled.any():
-            return tuple(_split(fold, labelled) for fold in parts), used
+            return tuple(_split(fold, labelled) for fold in parts)
     if used:
         notes.append(f"Ignored {listed(used)}, which marks no {item} with a class for training.")
     if item == "graph":
         notes.append(f"The graphs were dealt into folds for cross-validation, with seed {seed}.")
-        return folds(targets, seed), used
+        return folds(targets, seed)
     notes.append(
         f"Each class was split 60:20:20 into training, validation and test, with seed {seed}."
     )
     if single := int((np.bincount(targets[labelled]) == 1).sum()):
         notes.append(f"Classes of one {item}, here {single:,}, are only in the training set.")
-    return (stratified_split(targets, 0.6, 0.2, seed),), used
+    return (stratified_split(targets, 0.6, 0.2, seed),)
 
 
 def _split(part: np.ndarray, labelled: np.ndarray) -> Split:
     return Split(*(np.flatnonzero(labelled & (part == place)) for place in range(3)))
 
 
-def _from_masks(document: Document, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+def _from_masks(document: Document, notes: list[str]) -> np.ndarray:
     masks = sorted(document.masks.values(), key=lambda mask: mask.part)
     if (np.sum([mask.marks for mask in masks], axis=0) > 1).any():
         kind = document.item.capitalize()
         notes.append(f"{kind}s that two masks mark belong to the earlier part of the split.")
     parts = np.select([mask.marks for mask in masks], [mask.part for mask in masks], -1)
-    return parts.T, list(document.masks)
+    return parts.T
 
 
-def _from_columns(document: Document, notes: list[str]) -> tuple[np.ndarray, list[str]]:
-    columns = document.node_columns
-    part = np.full(len(document.ids), -1)
-    for name in named(
-        columns, ("split", "edgesplit", "set", "subset", "partition", "mask", "role", "fold")
-    ):
-        cells = [] if is_block(columns[name]) else cells_of(columns[name])
-        kinds = set(cells) - {""}
-        if kinds and (plain(name) == "split" or is_split(kinds)):
-            if odd := sorted(kind for kind in kinds if kind.lower() not in PARTS):
-                notes.append(f"Not train, validation or test, in {quoted(name)}: {listed(odd)}.")
-            return np.array([PARTS.get(cell.lower(), -1) for cell in cells]), [name]
-    used = []
-    for name, column in columns.items():
-        place = PARTS.get(plain(name).removeprefix("is").removesuffix("mask"))
-        if place is None:
-            continue
-        try:
-            marks = np.nan_to_num(numbers(column))
-        except NotANumber:
-            continue
-        if np.isin(marks, (0, 1)).all():
-            if (part[marks == 1] >= 0).any():
-                notes.append("Nodes that two masks mark belong to the earlier part of the split.")
-            part[(marks == 1) & ((part < 0) | (part > place))] = place
-            used.append(name)
-    return part, used
+def _from_columns(columns: list[Profile], count: int, item: str, notes: list[str]) -> np.ndarray:
+    part = np.full(count, -1)
+    for column in columns:
+        name, place = quoted(column.name), part_marked(column.name)
+        if column.block is not None:
+            raise GnnvizError(f"{name} holds several values for one {item}. Choose another split.")
+        if not column.is_flag or (place is None and column.key == "split"):
+            words = PARTS | ({"0": 0, "1": 1, "2": 2} if column.kinds == {"0", "1", "2"} else {})
+            if odd := sorted(kind for kind in column.kinds if kind.lower() not in words):
+                notes.append(f"Not train, validation or test, in {name}: {listed(odd)}.")
+            return np.array([words.get(cell.lower(), -1) for cell in column.cells])
+        marks, place = column.numbers == 1, place or 0
+        if (part[marks] >= 0).any():
+            notes.append("Nodes that two masks mark belong to the earlier part of the split.")
+        part[marks & ((part < 0) | (part > place))] = place
+        if place == 0 and len(columns) == 1:
+            notes.append(f"Only {name} marks a part, so the other {item}s are the test set.")
+            part[column.numbers == 0] = 2
+    return part

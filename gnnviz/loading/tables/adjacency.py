@@ -1,10 +1,13 @@
 """Adjacency matrices, with or without names. The entry in row i, column j is an edge i → j."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import AUTOMATIC, Choices, Document, broken
+from gnnviz.loading.document import AUTOMATIC, Choices, Document, Doubt, broken
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.tables.matrixlayout import SMALL, top_names
 from gnnviz.loading.values import NotANumber, numbers
@@ -14,12 +17,37 @@ from gnnviz.storage import limits
 FORMAT = "adjacency matrix"
 
 
-def from_matrix(format_name: str, matrix: sparse.coo_array, first: int = 0) -> Document:
+def from_matrix(
+    format_name: str, matrix: sparse.coo_array, first: int = 0, two_mode: bool = False
+) -> Document:
     """Nodes are numbered from `first`. A matrix that is not square is a bipartite graph."""
     rows, columns = ([str(n + first) for n in range(size)] for size in matrix.shape)
-    if len(rows) != len(columns):
+    if two_mode or len(rows) != len(columns):
         rows, columns = [f"row {n}" for n in rows], [f"column {n}" for n in columns]
     return _document(format_name, matrix, rows, None if rows == columns else columns, [])
+
+
+def from_array(values: Any, choices: Choices) -> Document:
+    if values.dtype.kind not in "biuf":
+        raise GnnvizError("An adjacency matrix holds only numbers.")
+    height, width = values.shape
+    limits.check("nodes", height + width * (height != width))
+    matrix = sparse.coo_array(values.astype(float))
+    document = from_matrix(FORMAT, matrix, two_mode=bool(choices.two_mode))
+    apart = height != width or bool(choices.two_mode)
+    said = (
+        f"The matrix has {counted(height, 'row')} and {counted(width, 'column')}, so they were "
+        "read as two kinds of node. If it holds features, give it beside the edges."
+    )
+    doubts = (Doubt(said, same={"two_mode": True}),) * (apart and not choices.two_mode)
+    columns = document.edge_columns if (matrix.data != 1).any() else {}
+    return replace(
+        document, edge_columns=columns, layout=Choices(matrix=True, two_mode=apart), doubts=doubts
+    )
+
+
+def entries(grid: Grid, on_top: bool = False, aside: bool = False) -> np.ndarray:
+    return np.column_stack([_entries(grid, column, on_top) for column in grid.columns[aside:]])
 
 
 def _document(
@@ -67,7 +95,7 @@ def read(grid: Grid, on_top: bool, aside: bool) -> Document:
             f"An adjacency matrix must be square, but this one has {counted(height, 'row')} and "
             f"{counted(len(body), 'column')}. Mend it, or name its rows and columns."
         )
-    block = np.column_stack([_entries(grid, column, on_top) for column in body])
+    block = entries(grid, on_top, aside)
     widths = np.array(grid.widths[on_top:])
     if not np.isfinite(block).all():
         notes.append("Entries that are missing or infinite are not edges.")

@@ -9,6 +9,7 @@ from itertools import islice
 from gnnviz.loading.document import broken
 from gnnviz.loading.tables.grid import Grid, Row, collect
 from gnnviz.loading.tables.headings import named_ends, twins
+from gnnviz.loading.values import whole
 from gnnviz.params import counted
 from gnnviz.storage import limits
 
@@ -21,7 +22,10 @@ _FILLED = re.compile(r"^[ \t]*+\S.*", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*+(?:[#%]|//).*", re.MULTILINE)
 _HASHTAG = re.compile(r'^[ \t]*+[^\s#%].*?[,;|\t ]"?#\w|^#\w+[,;|\t ]+#\w', re.MULTILINE)
 _HINT = re.compile(r'\s*+"?sep=(.)"?[,;]*$', re.MULTILINE | re.IGNORECASE)
-_PYTHON_DICT = re.compile(r"\s*+\S++ \S++ \{(?:'.*)?\}[ \t]*+$", re.MULTILINE)
+_NAME = r"\([^()\n]*+\)|\S++"  # networkx names the nodes of a grid (0, 1)
+_TUPLES = re.compile(r"\s*+\([^()\n]*+\)[ \t,;]++\(")
+_TWO_ROWS = re.compile(r"\s*+(?:[-+\d.e \t,;]++(?:\n\s*+|\Z)){2}\Z")
+_PYTHON_DICT = re.compile(rf"\s*+(?:{_NAME}) (?:{_NAME}) \{{(?:'.*)?\}}[ \t]*+$", re.MULTILINE)
 _PYTHON_ITEM = re.compile(r"'([^']*+)': (?:np\.\w++\()?('[^']*+'|[^,})]++)")
 _END = "\0end"
 
@@ -35,12 +39,26 @@ def read(content: str) -> Grid:
     content, comments, notes = _without_comments(content)
     if _PYTHON_DICT.match(content):
         grid = collect(_networkx_rows(content), "\t")
+    elif _TWO_ROWS.match(content) and (ends := _edge_index(content)):
+        grid = collect(enumerate(zip(*ends, strict=True), 1), "\t")
+        notes.append("The two rows were read as one of sources and one of targets.")
     else:
+        if _TUPLES.match(content):
+            content = re.sub(r"\([^()\n]*+\)", r'"\g<0>"', content)
         separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(content)
         rows = _rows(content, separator, notes)
         grid = collect(_with_commented_header(rows, comments, separator), separator)
     grid.comments, grid.notes = comments, notes + grid.notes
     return grid
+
+
+def _edge_index(content: str) -> list[list[str]] | None:
+    """Two long rows of whole numbers, as PyTorch Geometric keeps edges."""
+    rows = [list(map(whole, re.findall(r"[^\s,;]+", line))) for line in content.strip().split("\n")]
+    if len(rows) != 2 or not len(rows[0]) == len(rows[1]) > 4:
+        return None
+    cells = {*rows[0], *rows[1]}
+    return rows if all(map(str.isdecimal, cells)) and cells - {"0", "1"} else None
 
 
 def _without_comments(content: str) -> tuple[str, list[str], list[str]]:
@@ -143,7 +161,8 @@ def _networkx_rows(content: str) -> Iterator[Row]:
     yield 0, ["source", "target", *keys]
     for line, match in enumerate(_LINE.finditer(content), 1):
         ends, _, rest = match[0].partition("{")
-        if len(ends.split()) not in (0, 2):
+        names = re.findall(_NAME, ends)
+        if len(names) not in (0, 2):
             raise broken(line, "expected two names without spaces before the attributes.")
         found = dict(_PYTHON_ITEM.findall(rest))
-        yield line, [*ends.split(), *(found.get(key, "").strip("'") for key in keys)]
+        yield line, [*names, *(found.get(key, "").strip("'") for key in keys)]

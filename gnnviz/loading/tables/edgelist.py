@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import Choices, Document, broken, listed, plain
+from gnnviz.loading.document import Choices, Document, Doubt, Table, broken, listed, plain
 from gnnviz.loading.formats.builder import direction
-from gnnviz.loading.tables import edgelayout
+from gnnviz.loading.roles import ends as roles
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import is_number, loosely, seen, whole
 from gnnviz.params import counted, quoted
@@ -19,7 +19,7 @@ KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _TYPES = {"directed": True, "undirected": False, "mutual": False, "": None}
 
 
-def read(grid: Grid, choices: Choices) -> Document:
+def read(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Document:
     if len(grid.columns) < 2:
         raise broken(
             grid.lines[0],
@@ -27,19 +27,34 @@ def read(grid: Grid, choices: Choices) -> Document:
             "Separate them with a comma, a semicolon, a tab or a space.",
         )
     grid = _without_size_line(grid, choices)
-    header = edgelayout.has_header(grid, choices)
+    header = roles.has_header(grid, choices, doubts)
+    if not header and grid.separator == " " and len(grid.titles) > grid.height:
+        raise GnnvizError(
+            "This is running text, not a graph. Write an edge on each line, as in: Ann, Bob"
+        )
     names, grid = grid.body(header)
     if not grid.height:
         raise GnnvizError("The table has a header but no edges. Add a row for each edge.")
-    source, target = edgelayout.ends(names, grid, header, choices)
+    source, target = roles.find(names, grid, header, choices, doubts)
     _check_rows(grid, source, target, header)
     notes = grid.notes
     notes.append(f"Edges run from {quoted(names[source])} to {quoted(names[target])}.")
     ends = _same_spelling(grid.columns[source], grid.columns[target], notes)
     declared, bipartite = _declarations(grid.comments)
+    called = [names[source], names[target]]
+    if choices.two_mode is not None:
+        bipartite = choices.two_mode
+    elif not bipartite:
+        bipartite = roles.two_mode(called, ends, doubts)
     if bipartite:
-        ends = [[f"left {name}" for name in ends[0]], [f"right {name}" for name in ends[1]]]
-        notes.append("The graph is bipartite: its two sides are numbered apart, as left and right.")
+        left, right = sides(*called)
+        ends = [
+            [name and f"{side} {name}" for name in end]
+            for side, end in zip((left, right), ends, strict=True)
+        ]
+        notes.append(
+            f"The graph is bipartite: its sides are numbered apart, as {left} and {right}."
+        )
     ids = list(filter(None, dict.fromkeys(chain.from_iterable(zip(*ends, strict=True)))))
     limits.check("nodes", len(ids))
     _note_lookalikes(ids, notes)
@@ -57,7 +72,6 @@ def read(grid: Grid, choices: Choices) -> Document:
     columns = dict(zip(names, grid.columns, strict=True))
     del columns[names[source]], columns[names[target]]
     directed, two_way = direction(_directions(columns), declared)
-    weight = edgelayout.unnamed_weight(columns, names[max(source, target) + 1 :], header)
     return Document(
         "edge list",
         ids,
@@ -69,8 +83,16 @@ def read(grid: Grid, choices: Choices) -> Document:
         notes=tuple(notes),
         edge_lines=grid.lines,
         decimal_comma=grid.decimal_comma,
-        layout=Choices(names[source], names[target], weight, header=header, matrix=False),
+        layout=Choices(called[0], called[1], header=header, matrix=False, two_mode=bipartite),
+        doubts=tuple(doubts),
+        tables=(Table("", "edge", grid.head(names), {called[0]: "source", called[1]: "target"}),),
     )
+
+
+def sides(source: str, target: str) -> tuple[str, str]:
+    """What goes before the ids of a two-mode graph's nodes: "user" for the column userId."""
+    left, right = (re.sub(r"(?<=\w)[\W_]*id$", "", name, flags=re.I) for name in (source, target))
+    return ("left", "right") if source.startswith("column ") or left == right else (left, right)
 
 
 def _without_size_line(grid: Grid, choices: Choices) -> Grid:
@@ -136,10 +158,14 @@ def _same_spelling(sources: list[str], targets: list[str], notes: list[str]) -> 
         if pointed and distinct[one] and all(name.isdecimal() for name in distinct[other]):
             notes.append("Ids such as 1.0 in one column were matched to 1 in the other.")
             ends[one] = list(map(whole, ends[one]))
-    respelled = {name: seen(name) for name in distinct[0] | distinct[1] if seen(name) != name}
-    if not respelled:
+    names = distinct[0] | distinct[1]
+    respelled = {name: seen(name) for name in names if seen(name) != name}
+    if respelled:
+        notes.append("No-break spaces in names count as spaces, and accents as part of letters.")
+    if powers := {name: whole(name) for name in names if "e+" in name and whole(name) != name}:
+        notes.append(f"Ids such as {min(powers)} were read as whole numbers.")
+    if not (respelled := respelled | powers):
         return ends
-    notes.append("No-break spaces in names count as spaces, and accents as part of their letter.")
     return [[respelled.get(name, name) for name in end] for end in ends]
 
 
@@ -156,7 +182,7 @@ def _declarations(comments: list[str]) -> tuple[bool | None, bool]:
 def _directions(columns: dict[str, list[str]]) -> list[bool | None]:
     """Each edge's direction, from a column of arrows or Gephi's Type. The column is used up."""
     for name, column in columns.items():
-        words = _TYPES if plain(name) == "type" else edgelayout.ARROWS if name == "column 2" else {}
+        words = _TYPES if plain(name) == "type" else roles.ARROWS if name == "column 2" else {}
         if words and column and all(cell.lower() in words for cell in set(column)):
             return [words[cell.lower()] for cell in columns.pop(name)]
     return []

@@ -5,15 +5,15 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 from scipy import sparse
 
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import broken, plain
+from gnnviz.loading.document import SHOWN, broken, plain
 from gnnviz.loading.tables.headings import is_header
 from gnnviz.loading.values import is_number, text
 from gnnviz.params import counted, quoted
@@ -34,6 +34,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     separator: str = ""  # empty for a spreadsheet
     comments: list[str] = field(default_factory=list)  # those above the first row
+    titles: list[Sequence[str]] = field(default_factory=list)  # the rows that were skipped
 
     @property
     def height(self) -> int:
@@ -55,7 +56,11 @@ class Grid:
             self.notes,
             self.separator,
             self.comments,
+            self.titles,
         )
+
+    def head(self, names: list[str]) -> dict[str, list[str]]:
+        return {name: column[:SHOWN] for name, column in zip(names, self.columns, strict=True)}
 
     def body(self, header: bool) -> tuple[list[str], "Grid"]:
         """A distinct name for each column, and the rows below the header."""
@@ -75,7 +80,7 @@ class Grid:
         if grid.height > 1 and all(map(_UNIT.fullmatch, grid.row(0))):
             self.notes.append(f"Skipped line {grid.lines[0]}, which holds only units or dashes.")
             grid = grid.without([0])
-        if top[0] in grid.columns[0]:
+        if top[0] in grid.columns[0] and not is_number(top[0]):
             again = [
                 r for r, cell in enumerate(grid.columns[0]) if cell == top[0] and grid.row(r) == top
             ]
@@ -104,7 +109,7 @@ class ArrayGrid(Grid):
         self.values = values
         height, width = values.shape
         self.lines, self.widths = array("i", range(1, height + 1)), array("i", [width]) * height
-        self.notes, self.comments = [], []
+        self.notes, self.comments, self.titles = [], [], []
 
     @cached_property
     def columns(self) -> list[list[str]]:  # type: ignore[override]
@@ -144,6 +149,7 @@ def collect(rows: Iterable[Row], separator: str = "") -> Grid:
     grid = Grid([], array("i"), array("i"), separator=separator)
     titles = _titles(head, spaces=separator == " ")
     if titles:
+        grid.titles = [cells for _, cells in head[:titles]]
         title = " ".join(" ".join(head[0][1]).split())
         grid.notes.append(f"Skipped {counted(titles, 'row')} above the table: {quoted(title)}.")
     cells, filled = _Cells(), chain(head[titles:], filled)
@@ -181,6 +187,8 @@ def _titles(head: list[Row], spaces: bool) -> int:
     for place, row in enumerate(rows[:-1]):
         fits = len(row) == usual or (len(row) > usual and not spaces)
         words = len(row) == 1 or not any(map(is_number, row[:2]))
+        cells = head[place][1]
+        fits |= not spaces and len(cells) == usual == 2 and not cells[0]  # pandas' ",class"
         if fits or not words or any(seen[cell] > 1 for cell in row[:2]):
             return place
         # A short row with its separators in place is an isolated node or lacks a value.

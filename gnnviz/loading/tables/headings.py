@@ -21,9 +21,42 @@ WEIGHTS = (
     *("weight", "weights", "edgeweight", "peso", "poids", "gewicht", "value", "w", "strength"),
     *("count", "score", "combinedscore", "frequency", "distance", "distancia", "length", "cost"),
 )
+CLASSES = (
+    *("class", "classname", "classlabel", "classid", "y", "target", "groundtruth", "gt", "clase"),
+    *("classe", "klasse", "label", "labels", "classes", "outcome", "category", "club", "faction"),
+    *("team", "party", "subject", "group", "community", "cluster", "block", "partition"),
+    "modularityclass",
+)
+DETECTED = re.compile("louvain|leiden|modularity|communit|cluster")
+NAMES = ("label", "name", "nodelabel", "nodename", "nombre")
+DRAWING = re.compile(
+    r"(fill|font|border|background|label)?colou?r|viz.*|graphics.*|labelgraphics.*|selected|suid"
+    r"|sharedname|font(name|size)|style|fixedsize|penwidth|peripheries|url|href|tooltip|image"
+    r"|index|([fv]|gnnviz)[xy]|hidden|timeset|unnamed\d+|id|nodeid"
+)
+RELATIONS = ("relation", "relationship", "relationtype", "relationid", "rel", "predicate")
+SPLITS = ("split", "edgesplit", "set", "subset", "partition", "mask", "role", "fold")
+PARTS = dict.fromkeys(("train", "training"), 0) | dict.fromkeys(("test", "testing"), 2)
+PARTS |= dict.fromkeys(("validation", "val", "valid", "validate", "dev"), 1)
+# These three are matched against a heading as it is written, to tell "page_id" from "paid".
+ID = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|idx))|.*[a-z](Id|ID)|(?i:(user|item|node|tx)id)")
+INDEX = re.compile(r"Unnamed: ?\d+(\.\d+)?|\.\.\.1|X(\.1)?|index|level_0|__index_level_0__|rowid")
+TIME = re.compile(
+    r"(?i:t|ts|time|year|time[\W_]?step|unix[\W_]?time|.*(timestamp|datetime)|(.*[\W_])?date"
+    r"|.*[\W_](at|ts))|.*[a-z](Date|At)"
+)
+# What the second end of an edge is called if it is not of the first one's kind, or if it is.
+THINGS = re.compile(
+    "movie|film|item|product|vendor|merchant|book|isbn|song|track|artist|business|course|event"
+    "|group|tag|game|shop|store|drug|disease|paper|article"
+)
+PEERS = re.compile(
+    "friend|follow|manager|boss|parent|child|neighbo|other|contact|call|cit|reply|mention|related"
+    "|source|target|src|dst|from|to|start|end|sender|rec|head|tail|partner|spouse|mentor"
+)
 _NOT_ENDS = re.compile(
     r"(edge|link|row)?(id|key|index|no|nr|number)|unnamed\d*|(edge)?(type|label|kind)|relation\w*"
-    r"|interaction|\w*(time|timestamp|date|year)|directed"
+    r"|interaction|\w*(time|timestamp|date|year)|directed|ts|rel|predicate"
 )
 _NOUNS = re.compile(
     "(node|nodo|vertex|person|people|user|member|friend|student|actor|movie|film|author|coauthor"
@@ -66,6 +99,11 @@ def may_be_end(name: str) -> bool:
 
 def may_be_weight(name: str) -> bool:
     return not _NOT_ENDS.fullmatch(plain(name))
+
+
+def part_marked(name: str) -> int | None:
+    """The part of the split that a column such as is_train or val_mask marks."""
+    return PARTS.get(plain(name).removeprefix("is").removesuffix("mask"))
 
 
 def is_header(row: Sequence[str]) -> bool:

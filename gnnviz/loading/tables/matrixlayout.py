@@ -3,9 +3,10 @@
 import numpy as np
 
 from gnnviz.errors import GnnvizError
+from gnnviz.loading.document import Choices
 from gnnviz.loading.tables.grid import Grid, counts_rows
 from gnnviz.loading.tables.headings import is_header, sounds_like_header
-from gnnviz.loading.values import MISSING, NotANumber, is_number, numbers
+from gnnviz.loading.values import MISSING, NotANumber, is_number, numbers, whole
 from gnnviz.params import counted
 
 SMALL = 4  # an edge list seldom has more columns of numbers
@@ -41,6 +42,17 @@ def margins(grid: Grid, insist: bool) -> tuple[bool, bool] | None:
             f"{counted(width, 'column')}. Make it square, or name its rows and columns."
         )
     return None
+
+
+def is_two_mode(grid: Grid, choices: Choices) -> bool:
+    """Whether this is a bare matrix whose rows and columns are different nodes."""
+    height, width = grid.height, len(grid.columns)
+    if min(grid.widths) < width or width < 3 or not all(map(is_number, grid.row(0))):
+        return False
+    if choices.two_mode and choices.matrix:
+        return True
+    ones = all(whole(cell) in ("0", "1") for column in grid.columns for cell in set(column))
+    return ones and (bool(choices.two_mode) or width != height > 2)
 
 
 def top_names(grid: Grid) -> list[str]:

@@ -1,45 +1,150 @@
-"""Node tables: a row for each node, joined to a graph by id."""
+"""Node tables: a row for each node, joined to a graph by id or in order."""
 
 from dataclasses import replace
+from itertools import chain
+from pathlib import PurePosixPath
 
 import numpy as np
+from scipy import sparse
 
-from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import AUTOMATIC, Choices, Document, broken, listed, named, plain
-from gnnviz.loading.tables import headings
-from gnnviz.loading.tables.grid import Grid
-from gnnviz.loading.values import is_number, loosely, text
+from gnnviz.loading.document import (
+    AUTOMATIC,
+    NONE,
+    SHOWN,
+    Choices,
+    Column,
+    Document,
+    Doubt,
+    Table,
+    broken,
+    find_column,
+    listed,
+    named,
+    plain,
+)
+from gnnviz.loading.roles import ids as roles
+from gnnviz.loading.roles.ends import is_index
+from gnnviz.loading.roles.ids import Unrelated
+from gnnviz.loading.roles.target import is_one_hot
+from gnnviz.loading.tables import edgelist, reshaping
+from gnnviz.loading.tables.grid import ArrayGrid, Grid
+from gnnviz.loading.values import is_block, loosely, text
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
-
-class Unrelated(GnnvizError):
-    """The table names none of the graph's nodes."""
+__all__ = ["Unrelated", "join"]
 
 
 def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: str = "") -> Document:
-    keys = _keys(document)
-    header = _has_header(table, keys[0])
-    names, table = table.body(header)
-    if not table.height:
-        raise Unrelated("There is a header but no rows. Add a row for each node.")
-    limits.check("nodes", table.height)
-    place, index = _id_column(names, table, keys, document.ids)
+    """`name` is that of the table's file or sheet."""
+    keys, doubts, stem = _keys(document), list[Doubt](), PurePosixPath(name).name.split(".")[0]
+    limits.check("nodes", table.height - 1)
+    found, header = None, False
+    if isinstance(table, ArrayGrid):
+        values = table.values
+        own: dict[str, Column] = {
+            stem or "values": values
+            if values.shape[1] > 1
+            else sparse.csr_array(values).toarray()[:, 0]
+        }
+    else:
+        table = reshaping.as_phrases(table)
+        header = roles.has_header(table, keys[""], len(document.ids))
+        names, table = reshaping.by_node(*table.body(header))
+        if not table.height:
+            raise Unrelated("There is a header but no rows. Add a row for each node.")
+        own = dict(zip(names, table.columns, strict=True))
+        free = {n: column for n, column in own.items() if n not in (*choices.ignore, choices.label)}
+        # Of several tables, the id column need be only in some.
+        if choices.id and (named(names, [plain(choices.id)]) or len(document.tables) < 2):
+            wanted = find_column(choices.id, names, "the id")
+            found = roles.match(wanted, own[wanted], keys)
+        elif choices.id != NONE and free:
+            found = roles.find(free, header, keys, document.ids, doubts)
+        if not (found or header) and len(own) > 1 and {*chain(*table.columns)} == {"0", "1"}:
+            ones = np.array(table.columns).T == "1"
+            own = {stem or "values": ones.astype(float)} if is_one_hot(ones) else own
     notes = [f"Node table: {note[0].lower()}{note[1:]}" for note in table.notes]
-    notes.append(f"The node table is joined by {quoted(names[place])}.")
+    if found:
+        notes.append(f"The node table is joined by {quoted(found.name)}.")
+        row_of, added = _rows(
+            document, table, own[found.name], found, found.nodes is keys[""], notes
+        )
+    else:
+        notes.append("The node table's rows are the nodes in order.")
+        row_of, added = _in_order(document, table.height, keys[""])
 
-    ids = list(document.ids)
+    ids = [*document.ids, *added]
+    limits.check("nodes", len(ids))
+    limits.check("values", len(ids) * (len(own) + len(document.node_columns)))
+    if added:
+        notes.append(
+            f"Added {counted(len(added), 'node')} that only the table names: {listed(added)}."
+        )
+    if absent := [name for node, name in enumerate(ids) if node not in row_of]:
+        notes.append(f"The node table lacks {counted(len(absent), 'node')}: {listed(absent)}.")
+    columns = document.node_columns
+    if added:
+        places = [*range(len(document.ids)), *[-1] * len(added)]
+        columns = {heading: _taken(column, places) for heading, column in columns.items()}
+    columns, shown, rows = dict(columns), {}, [row_of.get(node, -1) for node in range(len(ids))]
+    for heading, column in own.items():
+        is_id = bool(found and heading == found.name)
+        if heading in columns and not header and not is_id:
+            heading = f"{heading} ({stem or len(document.tables)})"
+        shown[heading] = head(column)
+        if not is_id and not (header and heading == "column 1" and is_index(heading, column)):
+            if heading in columns:
+                notes.append(f"The node table's {quoted(heading)} replaces an earlier one.")
+            columns[heading] = _taken(column, rows)
+    positions = document.positions
+    if positions is not None:
+        positions = np.vstack([positions, np.full((len(added), 2), np.nan)])
+    masks = {
+        heading: mask._replace(marks=np.pad(mask.marks, ((0, len(added)), (0, 0))))
+        for heading, mask in document.masks.items()
+    }
+    return replace(
+        document,
+        ids=ids,
+        node_columns=columns,
+        positions=positions,
+        masks=masks,
+        notes=(*document.notes, *notes),
+        decimal_comma=document.decimal_comma or table.decimal_comma,
+        doubts=(*document.doubts, *doubts),
+        tables=(*document.tables, Table(name, "node", shown, {found.name: "id"} if found else {})),
+    )
+
+
+def head(column: Column) -> list[str]:
+    """A column's first cells, as text."""
+    if not is_block(column):
+        return list(map(text, column[:SHOWN]))
+    return [f"{column.shape[1]:,} numbers"] * min(SHOWN, column.shape[0])
+
+
+def _rows(
+    document: Document,
+    table: Grid,
+    names: list[str],
+    by: roles.Match,
+    by_id: bool,
+    notes: list[str],
+) -> tuple[dict[int, int], list[str]]:
+    """Each node's row, and the nodes that only the table names."""
+    ids, index = document.ids, by.nodes
     row_of: dict[int, int] = {}
     added: dict[str, int] = {}
     repeats, respelled = 0, ""
-    exact = set(map(index.get, table.columns[place]))
-    for row, name in enumerate(table.columns[place]):
+    exact = set(map(index.get, names))
+    for row, name in enumerate(names):
         if not name:
-            raise broken(table.lines[row], f"this node has no {quoted(names[place])}. Add one.")
+            raise broken(table.lines[row], f"this node has no {quoted(by.name)}. Add one.")
         node = index.get(name)
         if node is None and index.get(loosely(name)) not in exact:
             node = index.get(loosely(name))
-        if node is not None and index is keys[0] and ids[node] != name:
+        if node is not None and by_id and ids[node] != name:
             respelled = f"{quoted(name)} to {quoted(ids[node])}"
         if node is None:
             node = added.setdefault(name, len(ids) + len(added))
@@ -50,101 +155,57 @@ def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: st
                 raise broken(
                     table.lines[row],
                     f"{quoted(name)} is also on line {table.lines[earlier]}, with other values. "
-                    "Keep one row for each node.",
+                    "Several classes for one node (multi-label) are not supported. Keep one row "
+                    "for each node.",
                 )
-    ids += added
-    limits.check("nodes", len(ids))
-    limits.check("values", len(ids) * (len(names) + len(document.node_columns)))
-    absent = [name for node, name in enumerate(ids) if node not in row_of]
     if respelled:
         notes.append(f"Matched ids that are spelled a little differently, such as {respelled}.")
     if repeats:
         notes.append(f"Skipped {counted(repeats, 'repeated row')} of the node table.")
-    if added:
-        notes.append(
-            f"Added {counted(len(added), 'node')} that only the table names: {listed(list(added))}."
-        )
-    if absent:
-        notes.append(f"The node table lacks {counted(len(absent), 'node')}: {listed(absent)}.")
-
-    columns = {name: [*c, *[None] * len(added)] for name, c in document.node_columns.items()}
-    rows = [row_of.get(node, table.height) for node in range(len(ids))]
-    for name, column in zip(names, table.columns, strict=True):
-        if name != names[place] and not (header and name == "column 1"):
-            if name in columns:
-                notes.append(f"The node table's {quoted(name)} replaces the graph's own.")
-            columns[name] = list(map([*column, None].__getitem__, rows))
-    positions = document.positions
-    if positions is not None:
-        positions = np.vstack([positions, np.full((len(added), 2), np.nan)])
-    return replace(
-        document,
-        ids=ids,
-        node_columns=columns,
-        positions=positions,
-        notes=(*document.notes, *notes),
-        decimal_comma=document.decimal_comma or table.decimal_comma,
-    )
+    return row_of, list(added)
 
 
-def _keys(document: Document) -> list[dict[str, int]]:
-    """What a table may call the graph's nodes: their ids, or else their names."""
-    spellings = [document.ids]
-    for name in named(document.node_columns, ("label", "name")):
-        labels = list(map(text, document.node_columns[name]))
-        if len(set(labels)) == len(labels):
-            spellings.append(labels)
-    return [
-        {loosely(name): node for node, name in enumerate(names)}
-        | {name: node for node, name in enumerate(names)}
-        for names in spellings
-    ]
-
-
-def _has_header(table: Grid, index: dict[str, int]) -> bool:
-    top = table.row(0)
-    if not top[0] or plain(top[0]) in headings.NODE_IDS or headings.is_header(top):
-        return True
-    if loosely(top[0]) in index or top[0] in index:
-        return False
-    # A first row that names no node of the graph may still be an isolated one.
-    shaped = [
-        is_number(cell) if is_number(column[-1]) else column.count(cell) > 1
-        for cell, column in zip(top, table.columns, strict=True)
-    ]
-    return not any(shaped) or (not is_number(top[0]) and _numbered(top[1:]))
-
-
-def _numbered(cells: list[str]) -> bool:
-    """Whether these are pandas' names for columns that had none."""
-    return len(cells) > 2 and cells[:3] == ["0", "1", "2"]
-
-
-def _id_column(
-    names: list[str], table: Grid, keys: list[dict[str, int]], ids: list[str]
-) -> tuple[int, dict[str, int]]:
-    """The column that names most of the graph's nodes. One called id wins unless it names few."""
-    customary = named(names, headings.IDS)
-    places = dict.fromkeys(
-        [*map(names.index, customary), *range(min(len(names), 10)), len(names) - 1]
-    )
-    matches = []
-    for place in places:
-        cells = set(table.columns[place])
-        for index in keys:
-            found = {index.get(cell, index.get(loosely(cell))) for cell in cells} - {None}
-            matches.append((len(found), place, index))
-    most = max(count for count, _, _ in matches)
-    if not most:
-        example = table.columns[next(iter(places))][0]
+def _in_order(
+    document: Document, height: int, index: roles.Index
+) -> tuple[dict[int, int], list[str]]:
+    """By their numbers, or else as a graph file lists them. An edge list has no order of nodes."""
+    names = roles.rows_in_order(document.ids, height)
+    if names is None and height == len(document.ids) and document.layout.source is None:
+        return {node: node for node in range(height)}, []
+    if names is None:
         raise Unrelated(
-            f"No column names the graph's nodes: the graph has ids such as "
-            f"{listed(ids[:2])}, and the table has {quoted(example)}. Use the same ids."
+            f"The table's {counted(height, 'row')} cannot be the nodes in order, which have ids "
+            f"such as {listed(document.ids[-2:])}. Give a row for each node, or a column of ids."
         )
-    # Row numbers match numbered nodes by chance, so a column with a heading comes before them.
-    matches.sort(key=lambda match: names[match[1]] == "column 1" and bool(customary))
-    return next(
-        (place, index)
-        for count, place, index in matches
-        if count == most or (2 * count > most and plain(names[place]) in headings.NODE_IDS)
-    )
+    added = [name for name in names if name not in index]
+    index = index | {name: node for node, name in enumerate(added, len(document.ids))}
+    return {index[name]: row for row, name in enumerate(names)}, added
+
+
+def _taken(column: Column, rows: list[int]) -> Column:
+    """Row -1 is an empty one."""
+    if sparse.issparse(column):
+        return sparse.vstack([column, sparse.csr_array((1, column.shape[1]))], format="csr")[rows]
+    if not is_block(column):
+        return list(map([*column, None].__getitem__, rows))
+    return np.where(np.array(rows)[:, None] < 0, np.nan, column[rows])
+
+
+def _keys(document: Document) -> dict[str, roles.Index]:
+    """What a table may call the nodes: their ids, their names, or their ids within one side."""
+    spellings = {"": dict(enumerate(document.ids))}
+    for name in named(document.node_columns, ("label", "name")):
+        column = document.node_columns[name]
+        if not is_block(column) and len(set(labels := list(map(text, column)))) == len(labels):
+            spellings[f"\n{name}"] = dict(enumerate(labels))
+    layout = document.layout
+    if layout.two_mode and layout.source and layout.target:
+        ends = layout.source, layout.target
+        for end, side in zip(ends, edgelist.sides(*ends), strict=True):
+            own = (pair for pair in enumerate(document.ids) if pair[1].startswith(f"{side} "))
+            spellings[end] = {node: name[len(side) + 1 :] for node, name in own}
+    return {
+        key: {loosely(name): node for node, name in names.items()}
+        | {name: node for node, name in names.items()}
+        for key, names in spellings.items()
+    }

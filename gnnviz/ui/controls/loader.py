@@ -1,6 +1,5 @@
 """Load a graph from a file or pasted text, and show how it was read."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,13 +7,15 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.datasets.features import FALLBACKS
-from gnnviz.loading import NONE, Choices
+from gnnviz.loading import NONE, Choices, Receipt
+from gnnviz.loading.document import AUTOMATIC
 from gnnviz.loading.sources import Source
-from gnnviz.session.data import read_offered
+from gnnviz.session.data import accept, open_doubts, read_again, read_offered
 from gnnviz.storage import parcel
 from gnnviz.ui import state
+from gnnviz.ui.controls.role_tables import role_tables
 from gnnviz.ui.messages import say
-from gnnviz.ui.widgets import bound, choice, file_input
+from gnnviz.ui.widgets import choice, file_input
 
 _FORMATS = (
     "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx), adjacency matrices, GraphML, GEXF, GML, "
@@ -22,6 +23,20 @@ _FORMATS = (
     "For a collection, a zip in the TU format, or of graph files with a table of their labels. "
     "A run file opens with its run."
 )
+_TYPED = {"Source": "source", "Target": "target", "Weight": "weight", "Class": "label"}
+_GIVEN = "\n"  # stands for whichever column holds the classes
+# The other answer to a doubt, by the choice that it makes.
+_OTHER_WAYS = {
+    ("label", True): "predict the other column",
+    ("label", False): "find communities",
+    ("id", True): "join by the other column",
+    ("id", False): "take the rows in order",
+    ("two_mode", True): "they are two nodes",
+    ("two_mode", False): "they are one node",
+    ("ignore", True): "leave that feature out",
+    ("split_column", False): "draw a new split",
+    ("weight", True): "it is a weight",
+}
 # Keys of st.session_state. A node table goes with one graph, and is cleared by the next.
 _JOINED, _CLEARED, _LEFT_OUT = "table-joined", "tables-cleared", "table-left-out"
 
@@ -32,19 +47,20 @@ def read_what_was_offered() -> None:
     if work.source and not work.loaded and not work.refusal:
         with st.spinner("Reading the file…"):
             read_offered(state.current())
-    table = _table()
-    if table and work.source and work.loaded and work.source.nodes == table.getvalue():
-        st.session_state[_JOINED] = table.file_id
+    tables = _tables()
+    if tables and work.source and work.loaded and work.source.nodes == tables[0].getvalue():
+        st.session_state[_JOINED] = tables[0].file_id
 
 
 def inputs() -> None:
     file_input("Graph file", "graph-file", _file_changed, help=_FORMATS)
     file_input(
-        "Node table (optional)",
+        "Node tables (optional)",
         _table_key(),
         partial(_table_changed, _table_key()),
-        help="A row for each node: its id, then classes, features or positions. "
-        "With a zip, a row for each graph.",
+        help="A row for each node: its id, then classes, features or positions. Classes and "
+        "features may be files of their own. With a zip, a row for each graph.",
+        accept_multiple_files=True,
     )
     with st.form("paste", border=False):
         st.text_area("Or paste a graph", key="pasted", placeholder="Ann, Bob\nBob, Cy", height=130)
@@ -57,18 +73,21 @@ def receipt() -> None:
     if work.source is None:
         st.subheader("Receipt", anchor=False)
         st.caption("What was read, and everything that was assumed or repaired, will show here.")
-        if _table():
+        if _tables():
             say("The node table is here. Now add the graph file that holds its edges.", "notice")
         return
-    files = filter(None, [work.source.filename or "Pasted text", work.source.nodes_filename])
+    source, loaded = work.source, work.loaded
+    tables = [*filter(None, [source.nodes_filename]), *(name for name, _ in source.more)]
     with st.container(key="receipt", gap="xsmall"):
-        st.subheader("Receipt", anchor=False)
-        st.text(" with ".join(files))
-        if work.loaded is None:
+        st.text(
+            " with ".join(filter(None, [source.filename or "Pasted text", " and ".join(tables)]))
+        )
+        if loaded is None:
             say(f"{work.refusal}\nThe current graph is unchanged.")
         else:
-            say(work.loaded.receipt.headline, "notice")
-            st.text("\n".join(f"• {note}" for note in work.loaded.receipt.notes))
+            say(loaded.receipt.headline, "notice")
+            if work.asking:
+                _ask()
     if table := st.session_state.get(_LEFT_OUT):
         say(f"{table} went with the last graph. If it is for this one too, add it again.", "notice")
     if work.read_as and work.read_as.edited:
@@ -77,84 +96,81 @@ def receipt() -> None:
             f"your edits stay in the list of data, as “{work.read_as.name}”.",
             "notice",
         )
-    _choices(work.source.choices, work.loaded)
+    if loaded:
+        role_tables(loaded.receipt)
+    _choices(source.choices, loaded.receipt if loaded else None)
+    if loaded:
+        answered = () if work.asking else (doubt.text for doubt in loaded.receipt.doubts)
+        with st.container(key="receipt-notes", gap="xxsmall"):
+            st.markdown("**What was assumed or repaired**")
+            st.text("\n".join(f"• {note}" for note in (*answered, *loaded.receipt.notes)))
 
 
-def _choices(given: Choices, loaded: Any) -> None:
-    """After a refusal the columns are unknown, so their names can be typed."""
-    known = loaded.receipt if loaded else None
+def _ask() -> None:
+    session = state.current()
+    with st.container(key="doubts", gap="xsmall"):
+        st.markdown("**Is this right?** Your current graph stays until you answer.")
+        doubts = open_doubts(session)
+        for number, doubt in enumerate(doubts, 1):
+            st.text(doubt.text)
+            with st.container(horizontal=True, gap="xsmall"):
+                if number == len(doubts):
+                    yes = "Yes, load it" if number == 1 else "Yes to all, load it"
+                    st.button(yes, type="primary", on_click=accept, args=(session,))
+                if doubt.other:
+                    name, value = next(iter(doubt.other.items()))
+                    no = _OTHER_WAYS.get((name, bool(value)), "read it the other way")
+                    other = partial(read_again, session, **doubt.other)
+                    st.button(f"No, {no}", f"doubt-{number}", on_click=other)
+
+
+def _choices(given: Choices, known: Receipt | None) -> None:
+    """What is no one column's role. After a refusal there is no table, so names can be typed."""
     used = known.choices if known else given
-    edges, nodes = (known.edge_columns, known.node_columns) if known else ((), ())
-    with st.container(horizontal=True, gap="xsmall"):
-        for name in ("source", "target"):
-            if not known or getattr(used, name) is not None:
-                _column(name.capitalize(), name, used, edges, typed=not known)
-        _column("Weight", "weight", used, edges, "None", typed=not known)
-        spare = [name for name in edges if name not in (used.source, used.target)]
-        if known and known.graph_columns:
-            _column("Class", "label", used, known.graph_columns, typed=False)
-        else:
-            if not used.edge_class:
-                _column("Class", "label", used, nodes, "Detect communities", typed=not known)
-            if spare or used.edge_class:
-                _column("Edge class", "edge_class", used, spare, "None", typed=not known)
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+        if not known:
+            for label, name in _TYPED.items():
+                value = getattr(used, name)
+                offered = {NONE: "None"} if name in ("weight", "label") else {}
+                offered |= {value: value} if value else {}
+                _widget(label, name, value, offered, accept_new_options=True)
         _switch("Edges", "directed", used, "Directed", "Undirected")
         if not known or used.header is not None:
-            _switch("First row", "header", used, "Names the columns", "Is an edge")
+            _switch("First row", "header", used, "Column names", "An edge")
         if not known or used.matrix is not None:
-            _switch("Table", "matrix", used, "Adjacency matrix", "Edge list")
-        if not known or used.label or used.edge_class:
-            _switch("Predict", "regression", used, "A number", "A class")
+            _switch("Table", "matrix", used, "Matrix", "Edge list")
+        if not known or used.two_mode is not None:
+            _switch("Kinds of node", "two_mode", used, "Two (two-mode)", "One")
+        if known and known.graphs == 1 and (used.label or given.label == NONE):
+            _widget(
+                "Classes",
+                "label",
+                used.label and _GIVEN,
+                {_GIVEN: "From a column", NONE: "Communities"},
+            )
         if not used.features:
-            _widget("Features", "fallback", used.fallback, FALLBACKS, width=168)
-    if nodes or used.features:
-        offered = dict.fromkeys([*nodes, *(used.features or ())])
-        _widget("Feature columns", "features", list(used.features or ()), offered)
-    if spare := [name for name in spare if name not in (used.weight, used.edge_class)]:
-        chosen = list(used.edge_labels or ())
-        offered = dict.fromkeys([*spare, *chosen])
-        _widget("Edge label columns", "edge_labels", chosen, offered)
-
-
-def _column(
-    label: str, name: str, used: Choices, columns: Sequence[str], none: str = "", *, typed: bool
-) -> None:
-    value = getattr(used, name)
-    if value is None and none and not typed:
-        value = NONE
-    offered = dict.fromkeys([*([NONE] if none else []), *columns, *filter(None, [value])])
-    shown = {"format_func": lambda column: column or none, "accept_new_options": typed}
-    _widget(label, name, value, offered, placeholder="Automatic", width=168, **shown)
+            _widget("Features", "fallback", used.fallback, {kind: kind for kind in FALLBACKS})
+        if given != AUTOMATIC:
+            st.button(
+                "Undo my changes", on_click=partial(read_again, state.current(), **vars(AUTOMATIC))
+            )
 
 
 def _switch(label: str, name: str, used: Choices, yes: str, no: str) -> None:
-    texts = {True: yes, False: no}
-    value, shown = getattr(used, name), {"format_func": texts.get, "placeholder": "Automatic"}
-    _widget(label, name, value, texts, width=168, **shown)
+    _widget(label, name, getattr(used, name), {True: yes, False: no})
 
 
-def _widget(label: str, name: str, value: Any, offered: Any, **options: Any) -> None:
+def _widget(label: str, name: str, value: Any, texts: dict[Any, str], **options: Any) -> None:
     def changed(chosen: Any) -> None:
-        work = state.current().workspace
-        if work.source is not None:
-            change: dict[str, Any] = {name: tuple(chosen) if isinstance(chosen, list) else chosen}
-            if name in ("label", "edge_class"):
-                change["regression"] = None
-            if name in ("source", "target") and work.loaded:
-                change = _ends(work.loaded.receipt.choices, name, chosen)
-            work.offer(replace(work.source, choices=replace(work.source.choices, **change)))
+        change: dict[str, Any] = {name: None if chosen == _GIVEN else chosen}
+        if name == "label":
+            change["regression"] = None
+        if name in ("header", "matrix"):  # the columns get other names
+            change = vars(AUTOMATIC) | change
+        read_again(state.current(), **change)
 
-    if isinstance(value, list):
-        st.multiselect(label, list(offered), value, **bound(f"choice-{name}", value, changed))
-    else:
-        choice(label, offered, value, changed, **options)
-
-
-def _ends(used: Choices, name: str, chosen: str) -> dict[str, Any]:
-    """Both ends. Choosing the other end's column swaps the two."""
-    other = "target" if name == "source" else "source"
-    swapped = getattr(used, other) == chosen
-    return {name: chosen, other: getattr(used, name if swapped else other)}
+    options |= {"format_func": lambda option: texts.get(option, option), "placeholder": "Automatic"}
+    choice(label, texts, value, changed, width=150, **options)
 
 
 def _file_changed(file: Any) -> None:
@@ -172,10 +188,11 @@ def _text_submitted() -> None:
 
 def _offer_new(source: Source) -> None:
     """Ids that match by chance would join the last graph's table to this one."""
-    memory, table = st.session_state, _table()
+    memory, tables = st.session_state, _tables()
     memory[_LEFT_OUT] = ""
-    if table and table.file_id == memory.get(_JOINED):
-        memory[_CLEARED], memory[_LEFT_OUT] = memory.get(_CLEARED, 0) + 1, table.name
+    if tables and tables[0].file_id == memory.get(_JOINED):
+        memory[_CLEARED] = memory.get(_CLEARED, 0) + 1
+        memory[_LEFT_OUT] = " and ".join(table.name for table in tables)
     state.current().workspace.offer(_with_table(source))
 
 
@@ -184,8 +201,9 @@ def _table_key() -> str:
     return f"node-file-{st.session_state.get(_CLEARED, 0)}"
 
 
-def _table() -> Any:
-    return st.session_state.get(_table_key())
+def _tables() -> list[Any]:
+    """A file that is given again takes the place of its earlier self."""
+    return list({file.name: file for file in st.session_state.get(_table_key()) or ()}.values())
 
 
 def _table_changed(key: str, _: Any) -> None:
@@ -193,12 +211,23 @@ def _table_changed(key: str, _: Any) -> None:
         return
     st.session_state[_LEFT_OUT] = ""
     if source := state.current().workspace.source:
-        choices = replace(source.choices, label=None, features=None, regression=None)
+        choices = replace(
+            source.choices,
+            label=None,
+            features=None,
+            regression=None,
+            id=None,
+            time=None,
+            split_column=None,
+            ignore=(),
+        )
         state.current().workspace.offer(
             _with_table(Source(source.data, source.filename, choices=choices))
         )
 
 
 def _with_table(source: Source) -> Source:
-    table = _table()
-    return replace(source, nodes=table.getvalue(), nodes_filename=table.name) if table else source
+    if not (tables := [(table.name, table.getvalue()) for table in _tables()]):
+        return source
+    (name, nodes), *more = tables
+    return replace(source, nodes=nodes, nodes_filename=name, more=tuple(more))

@@ -1,13 +1,13 @@
-"""Tells an edge list's header, its ends and its weights from the rest."""
+"""An edge list's header and its two ends, which must be known before it is a graph."""
 
 import re
 from collections import Counter
 from itertools import chain, combinations
 
 from gnnviz.errors import GnnvizError
-from gnnviz.loading.document import Choices, find_column, listed, plain
+from gnnviz.loading.document import Choices, Doubt, find_column, listed, plain
 from gnnviz.loading.tables import headings
-from gnnviz.loading.tables.grid import Grid, counts_rows
+from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import MISSING, is_number
 from gnnviz.params import quoted
 
@@ -19,7 +19,7 @@ _SAMPLE = 1000
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
-def has_header(grid: Grid, choices: Choices) -> bool:
+def has_header(grid: Grid, choices: Choices, doubts: list[Doubt]) -> bool:
     if choices.header is not None:
         return choices.header
     top = grid.row(0)
@@ -43,11 +43,14 @@ def has_header(grid: Grid, choices: Choices) -> bool:
     # Only words are left to go by, so the receipt says which way the row was read.
     unlike_the_rest = _stem(top[0]) != _stem(below[0][0])
     alone = grid.height > 5 and all(uses[a] + uses[b] > 2 for a, b in zip(*below[:2], strict=True))
-    header = unlike_the_rest and bool(
-        headings.sounds_like_header(top) or headings.twins(top) or alone
-    )
+    sounds = bool(headings.sounds_like_header(top) or headings.twins(top))
+    header = unlike_the_rest and (sounds or alone)
     reading = "a header, not as an edge" if header else "an edge, not as a header"
-    grid.notes.append(f"Line {grid.lines[0]}, {listed(top)}, was read as {reading}.")
+    said = f"Line {grid.lines[0]}, {listed(top)}, was read as {reading}."
+    if header and not sounds:
+        doubts.append(Doubt(said, {"header": False}, {"header": True}))
+    else:
+        grid.notes.append(said)
     return header
 
 
@@ -62,7 +65,9 @@ def _stem(name: str) -> str:
     return plain(name).rstrip("0123456789") if name[-1:].isdecimal() else plain(name)[:-1]
 
 
-def ends(names: list[str], grid: Grid, header: bool, choices: Choices) -> tuple[int, int]:
+def find(
+    names: list[str], grid: Grid, header: bool, choices: Choices, doubts: list[Doubt]
+) -> tuple[int, int]:
     """The places of the source and target columns."""
     source = _place(choices.source, names, "the source") if choices.source else None
     target = _place(choices.target, names, "the target") if choices.target else None
@@ -72,7 +77,17 @@ def ends(names: list[str], grid: Grid, header: bool, choices: Choices) -> tuple[
         return source, target
     if header and source is None and target is None:
         _refuse_node_table(names, grid)
-    first, second = _likely_ends(names, grid, header)
+    barred = (*choices.ignore, choices.weight, choices.time, choices.relation, choices.edge_class)
+    # A column that was given another role is treated as one that is named for a weight.
+    free = ["weight" if name in barred else name for name in names]
+    first, second, *rival = _likely_ends(free, grid, header)
+    if rival and source is None and target is None:
+        same, other = (
+            {"source": names[a], "target": names[b]} for a, b in ((first, second), rival)
+        )
+        said = f"Edges were read from {quoted(names[first])} to {quoted(names[second])}, but "
+        said += f"{quoted(names[rival[0]])} and {quoted(names[rival[1]])} could be their ends too."
+        doubts.append(Doubt(said, other, same))
     if source is not None:
         return source, first if second == source else second
     if target is not None:
@@ -100,7 +115,8 @@ def _refuse_node_table(names: list[str], grid: Grid) -> None:
         )
 
 
-def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, int]:
+def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, ...]:
+    """Two places, and then two more if those are about as likely."""
     source, target = headings.named_ends(names)
     if source is not None and target is not None:
         return source, target
@@ -112,7 +128,8 @@ def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, int]:
         for place, cells in enumerate(values)
         if headings.may_be_end(names[place])
         and not cells <= ARROWS.keys()
-        and not (header and names[place] == "column 1" and counts_rows(grid.columns[0]))
+        and not (header and is_index(names[place], grid.columns[place]) and len(names) > 2)
+        and not headings.TIME.fullmatch(names[place])
         and not any(map(_FRACTION.fullmatch, cells))
     ]
     required = {source, target} - {None}
@@ -124,18 +141,53 @@ def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, int]:
     if not pairs:
         return 0, 1
     # Ends share values, unlike the relation in "Ann likes Bob". Numbers may share them by chance.
+
+    def shared(pair: tuple[int, int]) -> float:
+        one, other = (values[place] for place in pair)
+        return len(one & other) / max(len(one | other), 1)
+
     joined = [(a, b) for a, b in pairs if not all(map(is_number, values[a] & values[b]))]
     first, second = pairs[0]
+    if not any(map(is_number, values[second])):
+        joined += [pair for pair in pairs if shared(pair) > 0.25]
     if joined and not values[first] & values[second]:
         first, second = joined[0]
-    return (second, first) if first == target or second == source else (first, second)
+    ends = (second, first) if first == target or second == source else (first, second)
+    if not header or joined:
+        return ends
+    best = max(pairs, key=shared)
+    return (*ends, *best) if shared(best) > 0.5 + shared(pairs[0]) else ends
 
 
-def unnamed_weight(columns: dict[str, list[str]], after: list[str], header: bool) -> str | None:
-    """The column of numbers that follows the ends, or a header's only other one."""
-    names = [name for name in columns if not name.startswith("column ")] if header else after[:1]
-    if len(names) != 1 or names[0] not in columns or not headings.may_be_weight(names[0]):
-        return None
-    cells = [cell for cell in columns[names[0]][:_SAMPLE] if cell]
-    times = all(cell.isdecimal() and len(cell) > 8 for cell in cells)
-    return names[0] if not times and 2 * sum(map(is_number, cells)) >= len(cells) else None
+def is_index(name: str, column: list[str]) -> bool:
+    """Whether these are the row numbers that pandas or R adds, perhaps of a filtered table."""
+    if name != "column 1" and not headings.INDEX.fullmatch(name):
+        return False
+    cells = column[:_SAMPLE]
+    return all(cell.isdecimal() for cell in cells) and (name != "X" or len({*cells}) == len(cells))
+
+
+def two_mode(names: list[str], ends: list[list[str]], doubts: list[Doubt]) -> bool:
+    """Whether an id stands for one node as a source and for another as a target."""
+    sides = [set(end) - {""} for end in ends]
+    shared = sides[0] & sides[1]
+    if not shared or not all(name.isdecimal() for name in shared):
+        return False
+    one, other = (re.sub(r"(id|idx|no)?\d*$", "", plain(name)) for name in names)
+    loops = any(map(str.__eq__, *ends))
+    if one == "column":  # as in MovieLens, where each side is numbered from 1 up
+        small, large = sorted(map(len, sides))
+        apart, unsure = False, loops and len(shared) == small < 0.7 * large and small > 20
+    elif one in other or other in one or headings.twins(names):
+        return False
+    else:
+        things = [bool(headings.THINGS.fullmatch(name)) for name in (one, other)]
+        peers = any(headings.PEERS.match(name) for name in (one, other)) and not all(things)
+        unsure = not peers and (any(things) or all(map(headings.ID.fullmatch, names)))
+        apart = unsure and (any(things) or loops)
+    if unsure:
+        example = min(shared, key=lambda name: (len(name), name))
+        reading = "two nodes" if apart else "one node"
+        said = f"{example} in {quoted(names[0])} and {example} in {quoted(names[1])} were read as"
+        doubts.append(Doubt(f"{said} {reading}.", {"two_mode": not apart}, {"two_mode": apart}))
+    return apart

@@ -1,0 +1,210 @@
+"""Which column is to be predicted, and whether it holds classes or measurements."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from gnnviz.errors import GnnvizError
+from gnnviz.loading.document import NONE, Doubt, Table, listed, named, plain
+from gnnviz.loading.profile import Profile, Profiles
+from gnnviz.loading.tables import headings
+from gnnviz.loading.values import is_number
+from gnnviz.params import quoted
+from gnnviz.storage.limits import MOST_CLASSES
+
+NO_CLASS = ("unknown", "unlabelled", "unlabeled")
+_MOST_GRADES = 12  # more different numbers than this may be measurements
+_MOST_KINDS = 50  # of a column that is not named as a class
+_RUN = 10  # more columns of codes than this are features, such as a bag of words
+_STRONG = headings.CLASSES[: headings.CLASSES.index("category")]
+_YES_OR_NO = re.compile(r"(?i:(is|has)[\W_].*|fraud\w*|spam|churn\w*|default|anomaly)|is[A-Z].*")
+_MEASURED = re.compile("expt?$|experiment|measured|observed")
+_MEMBER = re.compile(r"(.+?)(?:[\W_]+(.+)|(\d+))")
+# From the surest kind of candidate to the weakest.
+_NAMED, _CUSTOMARY, _OUTCOME, _WORDS, _HINTED, _ALONE, _CODES = range(7)
+
+
+def one_hot_groups(columns: Profiles, wanted: str | None) -> dict[str, dict[str, str]]:
+    """Columns such as label_0 and label_1 that spell one class: each one's class, by stem."""
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    stems = {*headings.CLASSES, plain(wanted or "class")} - set(map(plain, columns))
+    for name, column in columns.items():
+        if (parts := _MEMBER.fullmatch(name)) and plain(parts[1]) in stems and column.is_flag:
+            groups[parts[1]][name] = parts[2] or parts[3]
+    return {stem: members for stem, members in groups.items() if len(members) > 1}
+
+
+def find(columns: Profiles, tables: tuple[Table, ...], item: str, doubts: list[Doubt]) -> str:
+    """Among the columns that have no other role. NONE if nothing could be a target."""
+    given = {name: table for table in tables if table.item == item for name in table.cells}
+    alone = [
+        (name, table)
+        for table in tables
+        for name in table.cells
+        if name in columns and len(table.cells) - len(table.roles) == 1
+    ]
+    lone = {
+        name: _says(table) for name, table in alone if not table.name or _says(table) != "features"
+    }
+    ranks = {name: _rank(column, lone.get(name)) for name, column in columns.items()}
+    ranked = sorted((rank, place, name) for place, (name, rank) in enumerate(ranks.items()) if rank)
+    coded = [name for (rank, _), _, name in ranked if rank == _CODES]
+    if len(coded) > _RUN:
+        coded = [name for name in coded if not columns[name].is_flag]
+    coded = coded if len(coded) <= _RUN else []
+    # In a graph file, a column of small numbers is usually a degree or a size.
+    coded = [name for name in reversed(coded) if name in given or item == "graph"]
+    names = [name for (rank, _), _, name in ranked if rank < _CODES] + coded
+    if item == "graph":
+        return _of_graphs(columns, names, ranks, doubts)
+    if not names:
+        unnamed = [n for n, c in columns.items() if n in given and len(c.levels) > 1]
+        if 0 < len(unnamed) <= _RUN and _says(given[unnamed[-1]]) != "features":
+            said = "No column looks like a class, so the task is to find communities. "
+            said += f"There are numbers that could be predicted in {listed(unnamed)}."
+            doubts.append(Doubt(said, {"label": unnamed[-1]}, {"label": NONE}))
+        return NONE
+    best, *rivals = names
+    rank = {name: rank for (rank, _), _, name in ranked}
+    if rank[best] <= _CUSTOMARY:
+        rivals = [n for n in rivals if rank[n] == _OUTCOME and rank[best] == _CUSTOMARY]
+    elif rank[best] <= _ALONE and best not in given:
+        rivals = [n for n in rivals if rank[n] <= rank[best]]
+    rivals = [name for name in rivals if not same_classes(columns[name], columns[best])]
+    taken = f"{quoted(best)} was taken as what to predict"
+    if rivals:
+        said = f"{taken}, but it could as well be {listed(rivals, 3)}."
+        doubts.append(Doubt(said, {"label": rivals[0]}, {"label": best}))
+    elif rank[best] == _CODES or (rank[best] == _ALONE and not _are_codes(columns[best])):
+        doubts.append(Doubt(f"{taken}, but it may be a feature.", {"label": NONE}, {"label": best}))
+    return best
+
+
+def _says(table: Table) -> str:
+    """What a file's name says that it holds."""
+    stem = table.name.casefold().split(".")[0]
+    if re.search("label|class|target|categor|group|^y$", stem):
+        return "classes"
+    return "features" if re.search("feat|attr|embed|^x$", stem) else ""
+
+
+def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
+    """`lone` is what its file's name says, if the table holds nothing else."""
+    key = column.key
+    place = headings.CLASSES.index(key) if key in headings.CLASSES else -1
+    sure = key in _STRONG or lone == "classes"
+    if column.block is not None:
+        name = key == "label" and any(cell.startswith("(") for cell in column.cells[:1])  # (0, 1)
+        if sure and not name:
+            return _NAMED, place
+        return (_ALONE, 0) if lone is not None and is_one_hot(column.block) else None
+    count = len(column.levels) or len(column.kinds)
+    if count < 2 or key in ("name", "shape"):
+        return None
+    if len(column.levels):
+        measured = not column.is_whole or not column.repeats
+        if key == "label" and measured and column.is_whole and _counts_items(column):
+            return None
+        if sure or (place >= 0 and column.is_whole and count <= MOST_CLASSES):
+            return _NAMED if sure else _CUSTOMARY, place
+        if column.levels.tolist() == [-1, 1] or (
+            column.is_flag and _YES_OR_NO.fullmatch(column.name)
+        ):
+            return _OUTCOME, 0
+        coded = _are_codes(column) and count <= _MOST_KINDS
+        if coded and (key == "value" or headings.DETECTED.search(key)):
+            return _HINTED, key == "value"  # a class in Newman's files, and a size in others
+        if not measured and count <= _MOST_KINDS and headings.DETECTED.search(key):
+            return _HINTED, 0
+        return (_ALONE, 0) if lone is not None else (_CODES, 0) if coded else None
+    if place >= 0 and key != "label" and count <= MOST_CLASSES:
+        return _NAMED if sure else _CUSTOMARY, place
+    if not column.repeats or count > (MOST_CLASSES if lone is not None else _MOST_KINDS):
+        return None
+    if sure:
+        return _NAMED, place
+    if 2 * sum(map(is_number, column.kinds)) > count:
+        return (
+            (_ALONE, 0)
+            if lone is not None and count <= _MOST_KINDS and _mostly_codes(column)
+            else None
+        )
+    if count == 2 and _YES_OR_NO.fullmatch(column.name):
+        return _OUTCOME, 0
+    return _HINTED if key == "value" or headings.DETECTED.search(key) else _WORDS, 0
+
+
+def _of_graphs(
+    columns: Profiles,
+    names: list[str],
+    ranks: dict[str, tuple[int, int] | None],
+    doubts: list[Doubt],
+) -> str:
+    """Whole graphs have no features, so each of their numbers could be the target."""
+    if names and (ranks[names[0]] or (_CODES,))[0] <= _CUSTOMARY:
+        return names[0]
+    able = [*dict.fromkeys([*names, *(n for n, c in columns.items() if len(c.levels))])] or [
+        *columns
+    ]
+    likely = [n for n in able if _MEASURED.search(plain(n)) or (ranks[n] or (_CODES,))[0] < _CODES]
+    best, *_ = [*named(able, ("value",)), *likely, *able * (len(able) == 1), NONE]
+    if best and (rivals := [name for name in able if name != best]):
+        said = f"{quoted(best)} was taken as what to predict, but it could be {listed(rivals, 3)}."
+        doubts.append(Doubt(said, {"label": rivals[0]}, {"label": best}))
+    if not best:
+        offer = (
+            f"Choose one of {listed(able, 20)} as the class, with --label."
+            if able
+            else "Add a label for each graph."
+        )
+        raise GnnvizError(f"It is not clear what to predict for each graph. {offer}")
+    return best
+
+
+def is_regression(column: Profile, doubts: list[Doubt]) -> bool:
+    count = len(column.levels)
+    if count <= _MOST_GRADES or (_are_codes(column) and count <= MOST_CLASSES):
+        return False
+    if not column.is_whole or not column.repeats or count > MOST_CLASSES:
+        return True
+    found = column.key not in headings.CLASSES or column.key in ("y", "target")
+    reading = "measurements, not as classes" if found else "classes, not as measurements"
+    said = f"The {count:,} different numbers in {quoted(column.name)} were read as {reading}."
+    doubts.append(Doubt(said, {"regression": not found}, {"regression": found}))
+    return found
+
+
+def same_classes(one: Profile, other: Profile) -> bool:
+    """Whether two columns group the items alike, as class_id and class do."""
+    if one.block is not None or other.block is not None:
+        return False
+    known = other.codes >= 0
+    a, b = one.codes[known] + 1, other.codes[known]
+    kinds = len(np.unique(b))
+    return len(np.unique(a)) == kinds and len(np.unique(a * len(known) + b)) == kinds
+
+
+def _counts_items(column: Profile) -> bool:
+    """Whether these are the numbers of the rows, in some order."""
+    count = len(column.levels)
+    return column.is_whole and count == len(column.codes) == np.ptp(column.levels) + 1
+
+
+def _are_codes(column: Profile) -> bool:
+    """Whole numbers from about 0 that recur and leave no gaps."""
+    levels = column.levels
+    return (
+        column.is_whole and column.repeats and -1 <= levels[0] <= 1 and len(levels) > np.ptp(levels)
+    )
+
+
+def _mostly_codes(column: Profile) -> bool:
+    return all(kind.lstrip("-").isdecimal() or kind.lower() in NO_CLASS for kind in column.kinds)
+
+
+def is_one_hot(block: Any) -> bool:
+    """Of a few classes, unlike the identity."""
+    ones = (block == 1).sum(axis=1)
+    return bool((ones == 1).all() and (block != 0).sum() == len(ones) >= 2 * block.shape[1])

@@ -1,0 +1,110 @@
+"""Tables that list edges or features in another shape, brought to a row for each edge or node."""
+
+import re
+from array import array
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+from gnnviz.loading.document import Choices, Doubt, named, plain
+from gnnviz.loading.tables import headings
+from gnnviz.loading.tables.grid import Grid
+from gnnviz.loading.values import is_number, whole
+
+_CYTOSCAPE = re.compile(r"(.+?) \((.*)\) (.+)")
+
+
+def as_edges(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Grid:
+    top = grid.row(0)
+    if None in headings.named_ends(top):
+        for name in named(top, ("name", "sharedname")):
+            cells = grid.columns[top.index(name)][1:]
+            if cells and all(found := list(map(_CYTOSCAPE.fullmatch, cells))):
+                ends = [
+                    ["source", *(m[1] for m in found if m)],
+                    ["target", *(m[3] for m in found if m)],
+                ]
+                grid.notes.append("The ends of each edge were read from its name, as in A (pp) B.")
+                widths = array("i", (width + 2 for width in grid.widths))
+                return replace(grid, columns=ends + grid.columns, widths=widths)
+    if choices.header or choices.weight or len(top) < 3 or headings.is_header(top):
+        return grid
+    return _from_lists(grid, doubts) or grid
+
+
+def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
+    """An adjacency list has a node and then its neighbours. SIF has a relation between them."""
+    ragged = min(grid.widths) < max(grid.widths)
+    if not ragged and (len(grid.columns) < 4 or len({*grid.columns[0]}) < grid.height):
+        return None
+    if all(b - a == 1 for a, b in pairwise(grid.widths[1:])) and grid.height > 3:
+        return None  # the lower triangle of a matrix
+    heads = [cell.removesuffix(":") for cell in grid.columns[0]]
+    nodes, kinds = set(heads), set(grid.columns[1]) - {""}
+    sif = ragged and not kinds & nodes and not any(map(is_number, kinds))
+    sif = sif and 2 * len(kinds) <= max(2, grid.height) and grid.separator in " \t"
+    if not sif and len(nodes) < len(heads):
+        return None
+    rows = [[cell for cell in grid.row(row)[1:] if cell] for row in range(grid.height)]
+    later = {cell for row in rows for cell in row[1:]}
+    if sif:
+        # More than one target in a row of spaces could as well be a name with a space.
+        if any(len(row) == 1 for row in rows) or any(map(is_number, later - nodes)):
+            return None
+    elif not ragged:
+        pairs = {(head, cell) for head, row in zip(heads, rows, strict=True) for cell in row}
+        if any(a == b or (b, a) not in pairs for a, b in pairs):
+            return None
+    else:
+        numbered = all(cell.isdecimal() for cell in later | nodes) and len({*map(len, rows)}) > 2
+        known = len(later & (nodes | kinds))
+        if not numbered and (
+            known < len(later) if len(grid.columns) == 3 else 2 * known < len(later)
+        ):
+            return None
+        if any(len({*row}) < len(row) for row in rows) or rows[0] == [
+            heads[0],
+            str(grid.height - 1),
+        ]:
+            return None  # no neighbour recurs, and a first row may count the nodes and edges
+        if len(grid.columns) == 3 and all(map(is_number, later)):
+            said = "Each row was read as a node and its neighbours, but may end with a weight."
+            doubts.append(Doubt(said, {"weight": "column 3"}))
+    lone = [title[0] for title in grid.titles if len(title) == 1 and " " not in title[0]]
+    edges = [(grid.lines[0], name, "", "") for name in lone]
+    for line, head, row in zip(grid.lines, heads, rows, strict=True):
+        kind = row.pop(0) if sif and row else ""
+        edges += [(line, head, cell, kind) for cell in row]
+        edges += [(line, head, "", "")] * (not row)
+    lines, *columns = map(list, zip((0, "source", "target", "relation"), *edges, strict=True))
+    notes = [note for note in grid.notes if not (lone and "above the table" in note)]
+    notes.append(f"Each row was read as a node{', a relation' * sif} and its neighbours.")
+    width = 2 + sif
+    widths = array("i", [width]) * len(lines)
+    return Grid(columns[:width], array("i", lines), widths, notes, comments=grid.comments)
+
+
+def as_phrases(grid: Grid) -> Grid:
+    """One class a line may have several words, which the spaces do not separate."""
+    firsts = set(grid.columns[0])
+    if grid.separator != " " or 2 * len(firsts) > grid.height or headings.is_header(grid.row(0)):
+        return grid
+    if any(is_number(column[-1]) for column in grid.columns) or len(grid.columns) == 1:
+        return grid
+    above = [" ".join(title) for title in grid.titles]
+    cells = above + [" ".join(filter(None, row)) for row in zip(*grid.columns, strict=True)]
+    return Grid([cells], grid.lines[:1] * len(above) + grid.lines, array("i", [1]) * len(cells))
+
+
+def by_node(names: list[str], grid: Grid) -> tuple[list[str], Grid]:
+    """A table with a row for each node, feature and perhaps value gets one for each node."""
+    if len(names) not in (2, 3) or not re.fullmatch("feature(id|index|idx)", plain(names[1])):
+        return names, grid
+    entries: dict[str, list[str]] = defaultdict(list)
+    for node, feature, *value in zip(*grid.columns, strict=True):
+        entries[node].append(f"{whole(feature)}={value[0] if value else 1}")
+    columns = [list(entries), list(map(" ".join, entries.values()))]
+    count = len(entries)
+    return [names[0], "features"], Grid(
+        columns, grid.lines[:count], grid.widths[:count], grid.notes
+    )
