@@ -136,13 +136,15 @@ def opened(data: bytes, notes: list[str], beside: bool = False) -> Opened:
 def decoded(data: bytes, notes: list[str]) -> str:
     from bs4 import UnicodeDammit  # slow to import, and not needed for the first paint
 
+    if len(data) < 5 and not data.strip(b"\xef\xbb\xbf\xfe\xff"):
+        raise GnnvizError(_EMPTY)
     # Tables have too few words for a statistical guess, which garbles Western names.
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     content = (found.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise broken(line, f"a zero byte shows that this is not text. Load {_KNOWN}, as UTF-8.")
-    if not content.strip(" \t\n\ufeffÿþ"):
+    if not content.strip():
         raise GnnvizError(_EMPTY)
     if found.contains_replacement_characters:
         raise GnnvizError("The file is not text, or is in an unknown encoding. Save it as UTF-8.")

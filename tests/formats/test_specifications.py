@@ -110,7 +110,7 @@ def test_tu_labels_of_several_columns():
 )
 def test_xml_is_read_as_it_declares(encoding, name):
     text = GRAPHML.format(encoding, name)
-    for data in (text.encode(encoding), text.encode("utf-8-sig")):  # saved, and pasted
+    for data in map(text.encode, (encoding, "utf-8-sig", "utf-16")):  # saved, pasted, resaved
         found = load(data)
         assert found.task.graph.names == (name, "b")
         assert "not UTF-8" not in notes(found)

@@ -11,6 +11,7 @@ from gnnviz.loading.formats.builder import Builder
 from gnnviz.storage import limits
 
 _DEEPEST = limits.LIMITS["levels of nesting"]
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_LE: "utf-16", codecs.BOM_BE: "utf-16"}
 _FIRST_TAG = re.compile(rb"(?:\A|[\r\n])[ \t]*+(?=<)")
 _MISDECLARED = (expat.errors.XML_ERROR_INCORRECT_ENCODING, expat.errors.XML_ERROR_UNKNOWN_ENCODING)
 _ENCODING = (
@@ -37,8 +38,8 @@ class Walker:
     def __init__(self, data: bytes) -> None:
         self.builder = Builder()
         self._body = data.removeprefix(codecs.BOM_UTF8)
-        # The mark outranks the declaration (RFC 7303), which is stale in pasted text.
-        self.parser = guarded_parser("utf-8" if len(self._body) < len(data) else None)
+        # A byte-order mark outranks the declaration, which is stale in pasted or resaved text.
+        self.parser = guarded_parser(_MARKS.get(data[:3]) or _MARKS.get(data[:2]))
         self._skipped_lines = 0
         if first := _FIRST_TAG.search(self._body, 0, 2**16):  # below a title, or in a code fence
             self._skipped_lines = self._body.count(b"\n", 0, first.end())
