@@ -25,7 +25,7 @@ def configure(parser: Parser, models: str, required: bool = True) -> None:
 
     settings = {"seed": SEED, **Training.params()}
     parser.add_argument(
-        "--data", required=required, metavar="NAME|FILE", help="a data set or a file"
+        "--data", required=required, metavar="NAME|FILE", help="a data set, file or folder"
     )
     parser.add_argument("--model", metavar="NAME", help=models)
     model_files.configure(parser)

@@ -22,7 +22,7 @@ from gnnviz.loading.formats import (
 from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.tables import delimited, headings, mapping, nodetable, sheets, xlsx
-from gnnviz.loading.tables.grid import Grid
+from gnnviz.loading.tables.grid import ArrayGrid, Grid
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
@@ -116,6 +116,10 @@ def _joined(document: Document, table: Opened, filename: str, choices: Choices) 
     with about(filename):
         if isinstance(table, Document):
             raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
+        if all(isinstance(grid, ArrayGrid) for grid in table.values()):
+            for name, grid in table.items():
+                document = nodetable.join(document, grid, choices, name or filename)
+            return document
         sheet = min(table, key=lambda n: (sheets.edge_likeness(n, table[n]), -table[n].height))
         return nodetable.join(document, table[sheet], choices, filename)
 

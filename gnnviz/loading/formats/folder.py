@@ -16,7 +16,7 @@ from gnnviz.loading.formats.arrays import edges, masks, names
 from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.tables import nodetable, sheets
-from gnnviz.loading.tables.grid import Grid, of_array
+from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import NotANumber, is_number, numbers
 from gnnviz.params import quoted
 from gnnviz.storage import limits
@@ -113,7 +113,7 @@ def _one_graph(
         for name in [name for name in found if name not in lists]:
             if names.role(name) in _OF_NODES or (len(found) == 1 and not of_nodes):
                 with about(name):
-                    tables[name] = of_array(found[name])
+                    tables[name] = arrays.grid_of(found[name])
             else:
                 by_role[None].append(name)
     if len(unnamed) == 1 and not (of_nodes or tables or document.node_columns):

@@ -42,11 +42,9 @@ def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: st
     found, header = None, False
     if isinstance(table, ArrayGrid):
         values = table.values
-        own: dict[str, Column] = {
-            stem or "values": values
-            if values.shape[1] > 1
-            else sparse.csr_array(values).toarray()[:, 0]
-        }
+        if values.shape[1] == 1:
+            values = (values.toarray() if sparse.issparse(values) else values)[:, 0].tolist()
+        own: dict[str, Column] = {stem or "values": values}
     else:
         table = reshaping.as_phrases(table)
         header = roles.has_header(table, keys[""], len(document.ids))

@@ -18,9 +18,10 @@ from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import choice, file_input
 
 _FORMATS = (
-    "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx), adjacency matrices, GraphML, GEXF, GML, "
-    "Pajek, DOT, Matrix Market and JSON (node-link, graphology, Cytoscape), gzipped or not. "
-    "For a collection, a zip in the TU format, or of graph files with a table of their labels. "
+    "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx, Parquet), adjacency matrices, arrays "
+    "(.npz, .npy, .mat), GraphML, GEXF, GML, Pajek, DOT, Matrix Market and JSON (node-link, "
+    "graphology, Cytoscape), gzipped or not. Or a zip: of one graph's edges, features and labels, "
+    "in the OGB or TU layout, or of graph files with a table of their labels. "
     "A run file opens with its run."
 )
 _TYPED = {"Source": "source", "Target": "target", "Weight": "weight", "Class": "label"}

@@ -33,7 +33,7 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
         return _facebook(document, arrays.pop("local_info"))
     columns: dict[str, Column] = {}
     for name in [*named(arrays, _USUAL), *arrays]:
-        if name in arrays and (column := _rows(name, arrays[name], count, notes)) is not None:
+        if name in arrays and (column := rows(name, arrays[name], count, notes)) is not None:
             columns[name] = column
             del arrays[name]
     shown = {
@@ -60,7 +60,7 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
     for name in inputs:
         if not _is_text(columns[name]):
             columns[name] = columns[name].reshape(count, -1)
-    label = None
+    label, one_hot = None, bool(targets) and columns[targets[0]].ndim == 2
     for place, name in enumerate(targets):
         own = _targets(name, columns.pop(name), doubts if not place else [])
         columns |= own
@@ -68,6 +68,7 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
         label = label or next(iter(own))
     if label and (spellings := named(arrays, ("classnames", "labelnames"))):
         columns[label] = _renamed(columns[label], arrays.pop(spellings[0]))
+    regression = False if one_hot and label == targets[0] else None
     features = tuple(inputs[:1]) if inputs or unused else None
     return replace(
         document,
@@ -75,7 +76,7 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
             name: column.tolist() if np.ndim(column) == 1 and _is_text(column) else column
             for name, column in (columns | shown).items()
         },
-        roles=Choices(label=label, features=features),
+        roles=Choices(label=label, regression=regression, features=features),
         notes=(*document.notes, *notes),
         doubts=(*document.doubts, *doubts),
     )
@@ -93,7 +94,7 @@ def _is_id(name: str) -> bool:
     return bool({"id", "ids", "idx", "index", "mask"} & set(words(name)))
 
 
-def _rows(name: str, values: Any, count: int, notes: list[str]) -> Any:
+def rows(name: str, values: Any, count: int, notes: list[str]) -> Any:
     """With a row for each node, or None if it is about something else."""
     if _is_flat(values) and max(values.shape) == count:
         return (values.toarray() if sparse.issparse(values) else values).ravel()

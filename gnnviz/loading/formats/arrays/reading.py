@@ -33,10 +33,33 @@ def unpacked(data: bytes) -> tuple[str, dict[str, Any]] | None:
 
 def opened(format_name: str, arrays: dict[str, Any], beside: bool) -> Document | dict[str, Grid]:
     """As a graph or, if the file is given `beside` one, as tables with a row for each node."""
-    bare = list(arrays) == [""] and (beside or not sparse.issparse(arrays[""]))
-    if not bare and (not beside or EDGES in map(role, arrays)):
+    if list(arrays) == [""] and (beside or not sparse.issparse(arrays[""])):
+        return {"": grid_of(usable(arrays)[""])}
+    if not beside or EDGES in map(role, arrays):
         return read(format_name, arrays)
-    return {name: of_array(values) for name, values in usable(arrays).items()}
+    found = usable(arrays)
+    count = columns.height(found) or max(max(v.shape, default=0) for v in found.values())
+    split = masks.among(found)
+    grids = {
+        name: grid_of(column)
+        for name, values in found.items()
+        if name not in split and (column := columns.rows(name, values, count, [])) is not None
+    }
+    rest = [name for name in arrays if name not in grids and name not in split]
+    for name, (part, marks) in masks.read(split, np.arange(count), "node").items():
+        grids[key := f"{('train', 'val', 'test')[part]}_mask"] = of_array(marks[:, 0] * 1)
+        grids[key].notes += [f"Only the first fold of {quoted(name)} is used."] * (len(marks.T) > 1)
+    if not grids:
+        raise GnnvizError("None of the arrays has a row for each node. Choose another file.")
+    next(iter(grids.values())).notes += [f"Arrays that are not used: {listed(rest)}."] * bool(rest)
+    return grids
+
+
+def grid_of(values: Any) -> Grid:
+    """A table of text is read as any other, and a single row is one value for each node."""
+    grid = of_array(values.T if values.shape[:1] == (1,) and values.size > 3 else values)
+    is_text = values.dtype.kind == "U" and len(grid.columns) > 1
+    return Grid(grid.columns, grid.lines, grid.widths) if is_text else grid
 
 
 def usable(arrays: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,6 +90,8 @@ def read(format_name: str, given: Mapping[str, Any]) -> Document:
             "the node table."
         )
     values, split = arrays.pop(name), masks.among(arrays)
+    if 0 in values.shape:
+        raise GnnvizError(f"The array of edges, {quoted(name)}, is empty. Choose another file.")
     arrays = {other: array for other, array in arrays.items() if other not in split}
     lists = [part for part in split.values() if not masks.is_mask(part)]
     if (rows := edges.rows(name, values)) is None:
@@ -80,7 +105,8 @@ def read(format_name: str, given: Mapping[str, Any]) -> Document:
             document = replace(document, edge_columns={})
     else:
         ends = rows[:, :2].astype(np.int64)
-        numbers, doubts = _numbers(name, ends, columns.height(arrays), lists, format_name)
+        height = columns.height(arrays) or _likely_height(arrays, ends)
+        numbers, doubts = _numbers(name, ends, height, lists, format_name)
         document = _from_list(format_name, name, rows, numbers, arrays)
     document = replace(
         document,
@@ -92,6 +118,13 @@ def read(format_name: str, given: Mapping[str, Any]) -> Document:
     rest = [other for other in given if other in arrays or given[other] is None]
     notes = [f"Arrays that are not used: {listed(rest)}."] * bool(rest)
     return replace(document, notes=(*document.notes, *notes))
+
+
+def _likely_height(arrays: Mapping[str, Any], ends: np.ndarray) -> int | None:
+    """Of arrays with unknown names, which may have rows for isolated nodes at the end."""
+    last, found = ends.max(initial=0), {v.shape[0] for v in arrays.values() if v.ndim}
+    found = {height for height in found if last < height <= 2 * last} - {len(ends)}
+    return found.pop() if len(found) == 1 else None
 
 
 def _first(lists: list[np.ndarray], count: int, format_name: str) -> tuple[int, list[Doubt]]:
@@ -131,8 +164,6 @@ def _from_list(
     format_name: str, name: str, rows: np.ndarray, numbers: np.ndarray, arrays: dict[str, Any]
 ) -> Document:
     """The arrays with a row for each edge are taken out of `arrays`."""
-    if not len(numbers):
-        raise GnnvizError("The graph has no nodes. Choose another file.")
     ends, gapless = rows[:, :2].astype(np.int64), numbers[-1] - numbers[0] < len(numbers)
     ends = ends - numbers[0] if gapless else np.searchsorted(numbers, ends)
     carried, doubts = {}, []
