@@ -4,6 +4,7 @@ from functools import partial
 
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.what_if import what_if
+from gnnviz.datasets.molecules import scheme_of
 from gnnviz.figures import inspect, molecule
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
@@ -39,6 +40,8 @@ def payload(network: Network, chosen: Focus) -> Payload:
 
 
 def draw() -> None:
+    if scheme_of(page.task):  # another molecule's prediction would pass for the typed one's
+        focus.check_smiles(session, page.task)
     chosen = focus.focus_on(session, page.task)
     received = partial(focus.receive, session, page.task)
     canvas.show(payload(page.live.network(chosen.task), chosen), received)

@@ -46,7 +46,7 @@ export default class MoleculeView {
   /** @param {any} data */
   update(data) {
     this.data = data;
-    this.title.textContent = data.title;
+    this.title.textContent = `${data.title}: ${data.verdict}`;
     this.smiles.textContent = this.smiles.title = data.smiles;
     this.verdict.textContent = data.verdict;
     this.notes.replaceChildren(...data.notes.map((/** @type {string} */ n) => el("p.gv-note", n)));
@@ -104,8 +104,9 @@ export default class MoleculeView {
     const { sway, labels, features, classes } = this.data;
     const { limit, words } = this;
     const [first, second] = classes.map((/** @type {any} */ { name }) => `“${name}”`);
-    const aim = second ? `the lead of ${first} over ${second}` : "the predicted number";
-    this.meaning.textContent = `Sway is each atom's features times the gradient of ${aim}.`;
+    this.meaning.textContent = second
+      ? `An atom speaks for ${first}, or against it and for ${second}.`
+      : "An atom raises or lowers the predicted number.";
     const order = [...sway.keys()].sort((a, b) => Math.abs(sway[b]) - Math.abs(sway[a]));
     const rows = order.map((atom) => {
       const [size, side] = [Math.abs(sway[atom]), +(sway[atom] > 0)];

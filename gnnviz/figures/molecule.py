@@ -15,8 +15,8 @@ from gnnviz.training.objective import Regression
 TAB = Tab(
     "molecule",
     "Molecule",
-    "The stronger an atom's colour, the more it swayed the prediction. A corner without a letter "
-    "is a carbon.",
+    "A stronger colour is more sway. A corner without a letter "
+    "is a carbon. Sway is an atom's features $x$ times the prediction's slope in them.",
     r"\text{sway}_u = x_u \cdot \nabla_{x_u}\, \text{prediction}",
 )
 _MOST_CLASSES = 6
@@ -40,7 +40,7 @@ def molecule(network: Network, focus: Focus) -> Payload:
         "sway": sway,
         "verdict": verdict(network, 0),
         "classes": [
-            {"name": task.class_names[c], "index": c, "value": read[c]}
+            {"name": task.class_names[c], "value": read[c]}
             for c in (ranked if task.values is None else ())
         ],
         "shares": network.objective.gives_probabilities,
@@ -70,4 +70,5 @@ def _notes(focus: Focus, by_element: bool) -> list[str]:
     if focus.smiles and (new := novelties(whole, task)):
         notes.append(f"Do not trust this. No training molecule has: {', '.join(new)}.")
     unseen = "charges, hydrogens or stereochemistry" if by_element else "stereochemistry"
-    return [*notes, f"The network is told nothing of {unseen}."]
+    drawn = "" if focus.smiles else ", so none is drawn"
+    return [*notes, f"The network is told nothing of {unseen}{drawn}."]

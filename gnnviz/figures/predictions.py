@@ -21,7 +21,7 @@ def predicted(task: Task, frames: np.ndarray, nodes: np.ndarray | None) -> field
     drawn = frames if nodes is None else task.per_node(frames.T)[nodes].T
     if task.values is None:
         return fields.classes("Prediction", drawn)
-    low, high = np.nanquantile(task.values, [0, 1])
+    low, high = np.nanquantile(task.values if np.isfinite(task.values).any() else frames, [0, 1])
     return fields.ranged("Prediction", drawn, low, high)
 
 

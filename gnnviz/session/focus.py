@@ -44,7 +44,7 @@ def focus_on(session: Session, task: Task) -> Focus:
 
 
 def _with_smiles(focus: Focus, smiles: str) -> Focus:
-    """The data's own graph stands in for a string that cannot be read."""
+    """For a string that cannot be read, see `check_smiles`."""
     with suppress(GnnvizError):
         if smiles:
             return Focus.typed(focus.whole, smiles, focus.item)

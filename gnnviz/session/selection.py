@@ -37,7 +37,7 @@ class Selection:
     def turn_to(self, data: str) -> None:
         """Drop what belonged to the last data."""
         self.data, self.spelled_out, self.stand_in, self.complaints = data, {}, {}, []
-        self.forget("node", "sentence", "item")
+        self.forget("node", "sentence", "smiles", "item")
 
     def enter(self, page: str) -> None:
         """Each run of a page begins with this."""

@@ -9,7 +9,18 @@ import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs import molecules
-from gnnviz.loading.document import Choices, Document, Doubt, Table, items, listed, plain
+from gnnviz.loading.document import (
+    SHOWN,
+    Choices,
+    Document,
+    Doubt,
+    Table,
+    items,
+    listed,
+    named,
+    plain,
+)
+from gnnviz.loading.roles.ids import Unrelated
 from gnnviz.loading.tables import headings
 from gnnviz.loading.tables.grid import ArrayGrid, Grid
 from gnnviz.loading.values import MISSING, NotANumber, is_number, numbers
@@ -20,7 +31,6 @@ FORMAT = "table of molecules"
 BOND, FEATURES = "bond", "atom features"
 
 _SAMPLE = 200
-_SHOWN = 5
 _MOST_LINES = 30  # named in one note
 _FEW_FAULTS = 0.05
 _HEADING = re.compile(r".*smiles.*|smile|smi|mol|molecule|structure")
@@ -31,7 +41,8 @@ _TOKEN = re.compile(
 # Words have no bracket, multiple bond, branch, ring, or chain that leads to another element.
 _CHEMICAL = re.compile(r"\[[^\]]{2,}\]|[A-Z][=#][A-Z]|[A-Z]\(.+\)|\d.+\d|CC[NOS]|[NOS]CC")
 _NAME = re.compile(r"(.*name|iupac|title|compound|drug|(mol|c|compound|cmpd|molecule|.*chembl)?id)")
-_TOLD = re.compile(r"(class|label|target|y)|.*(expt?|experiment.*|measured.*|observed.*)")
+_TARGETS = ("class", "label", "target", "y")
+_MEASURED = re.compile(r"expt?|(experiment|measured|observed).*")
 
 
 def recognises(grid: Grid, choices: Choices) -> bool:
@@ -75,7 +86,7 @@ def read(grid: Grid, choices: Choices) -> Document:
     shown = Table(
         "",
         "graph",
-        {name: cells[:_SHOWN] for name, cells in table.items()},
+        {name: cells[:SHOWN] for name, cells in table.items()},
         dict.fromkeys((heading, *keys), "id"),
     )
     ends, count = atoms.ends, len(atoms.elements)
@@ -116,7 +127,7 @@ def join(document: Document, grid: Grid) -> Document:
     names, grid = grid.body(grid.columns[place][0] not in known)
     row_of = {name: row for row, name in enumerate(grid.columns[place])}
     if 2 * len(known & row_of.keys()) <= len(known) or len(row_of) < grid.height:
-        raise GnnvizError(
+        raise Unrelated(
             f"Give one row for each molecule, by its name, such as {listed(graphs.ids[:2])}."
         )
     columns = {
@@ -239,7 +250,7 @@ def _is_key(name: str, cells: list[str], header: bool) -> bool:
 
 
 def _roles(columns: dict[str, list[str]], choices: Choices, doubts: list[Doubt]) -> Choices:
-    """By MoleculeNet's custom, each column of 0 and 1 is an assay to predict."""
+    """By MoleculeNet's custom, the target is what was measured, or else an assay of 0 and 1."""
     ignored = set(map(plain, (*choices.ignore, choices.split_column or "")))
     kinds = {
         name: {cell for cell in cells if cell.lower() not in MISSING} - {""}
@@ -247,10 +258,12 @@ def _roles(columns: dict[str, list[str]], choices: Choices, doubts: list[Doubt])
         if plain(name) not in ignored
     }
     label = next((n for n in kinds if plain(n) == plain(choices.label or "")), None)
-    if choices.label is None and len(kinds) == 1:
-        label = next(iter(kinds))
-    elif choices.label is None and not any(_TOLD.fullmatch(plain(name)) for name in kinds):
-        assays = [name for name in kinds if _is_assay(name, kinds[name])]
+    guessed = choices.label is None and (len(kinds) == 1 or not named(kinds, _TARGETS))
+    likely = [name for name in kinds if _MEASURED.fullmatch(plain(name))] or list(kinds)
+    if guessed and len(likely) == 1:
+        label = likely[0]
+    elif guessed:
+        assays = [name for name in likely if _is_assay(name, kinds[name])]
         numeric = [n for n in kinds if n not in assays and any(map(is_number, kinds[n]))]
         label, rivals = next(iter(assays), None), [*assays[1:], *numeric]
         if label and rivals:

@@ -72,7 +72,8 @@ def graph_by_graph(document: Document) -> Document:
         kinds = [] if is_block(columns[name]) else cells_of(columns[name])
         # A label that is unique within each graph names its node, however often it recurs.
         if len(set(zip(document.graph_of.tolist(), kinds, strict=False))) < len(kinds):
-            del columns[name]
+            given = cells(columns.pop(name))  # in which "Na" is sodium, and no missing value
+            kinds = [cell if cell == "Na" else k for cell, k in zip(given, kinds, strict=True)]
             columns[KIND] = [f"#{kind}" if is_number(kind) else kind for kind in kinds]
             break
     if (order != np.arange(len(order))).any():

@@ -22,6 +22,7 @@ from gnnviz.loading.document import (
     named,
     plain,
 )
+from gnnviz.loading.formats import smiles
 from gnnviz.loading.roles import ids as roles
 from gnnviz.loading.roles.ends import is_index
 from gnnviz.loading.roles.ids import Unrelated
@@ -37,6 +38,8 @@ __all__ = ["Unrelated", "join"]
 
 def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: str = "") -> Document:
     """`name` is that of the table's file or sheet."""
+    if document.format == smiles.FORMAT:
+        return smiles.join(document, table)
     keys, doubts, stem = _keys(document), list[Doubt](), PurePosixPath(name).name.split(".")[0]
     limits.check("nodes", table.height - 1)
     found, header = None, False

@@ -15,8 +15,9 @@ from gnnviz.ui.widgets import bound, search_box
 
 def focus_picker(task: Task, notices: Any) -> None:
     session = state.current()
-    with notices, explained():
-        focus.check_smiles(session, task)
+    if not scheme_of(task):
+        with notices, explained():
+            focus.check_smiles(session, task)
     if name := session.selection.newly("node"):
         with notices, explained():
             focus.find(session, task, name)
@@ -33,7 +34,7 @@ def focus_picker(task: Task, notices: Any) -> None:
         shown.update(label_visibility="collapsed", width=140)
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             st.markdown(f"Graph, of {count:,}", width="content")
-            st.number_input("Graph", 1, count, number, placeholder="Number", **shown)
+            st.number_input("Graph", 1, count, number, placeholder="No.", **shown)
         return
     typed = search_box(task.graph.fingerprint)
     # Only a new name moves the focus, so that clicks still do.
@@ -52,7 +53,6 @@ def _smiles_box(task: Task) -> None:
         "Type a molecule as SMILES",
         typed,
         placeholder=f"No SMILES: {why_not}" if why_not else "Type a molecule as SMILES, like CCO",
-        disabled=bool(why_not) and not typed,
         autocomplete="off",
         icon=":material/science:",
         label_visibility="collapsed",
