@@ -114,7 +114,10 @@ class ArrayGrid(Grid):
     @cached_property
     def columns(self) -> list[list[str]]:  # type: ignore[override]
         dense = self.values.toarray() if sparse.issparse(self.values) else self.values
-        return [list(map(text, column)) for column in dense.T.tolist()]
+        # One string for each value, which keeps a long edge list within the processor's cache.
+        found, places = np.unique(dense.T, return_inverse=True)
+        spelled = np.array(list(map(text, found.tolist())), dtype=object)
+        return spelled[places.reshape(dense.T.shape)].tolist()
 
 
 def of_array(values: Any) -> Grid:
