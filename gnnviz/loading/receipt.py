@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from gnnviz.loading.document import Choices, Doubt, Table
+from gnnviz.loading.document import NONE, Choices, Doubt, Table
 from gnnviz.params import counted
 
 
@@ -31,6 +31,8 @@ class Receipt:
     def headline(self) -> str:
         kind = "directed" if self.directed else "undirected"
         classes = f"{self.classes:,} {'class' if self.classes == 1 else 'classes'}"
+        if self.choices.label == NONE:
+            classes += " (detected communities)"
         graphs = f"{self.graphs:,} graphs, " * (self.graphs > 1)
         return (
             f"{self.format[0].upper()}{self.format[1:]}, {kind}: {graphs}"

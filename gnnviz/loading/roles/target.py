@@ -73,13 +73,18 @@ def find(columns: Profiles, tables: tuple[Table, ...], item: str, doubts: list[D
     elif rank[best] <= _ALONE and best not in given:
         rivals = [n for n in rivals if rank[n] <= rank[best]]
     rivals = [name for name in rivals if not same_classes(columns[name], columns[best])]
-    taken = f"{quoted(best)} was taken as what to predict"
     if rivals:
-        said = f"{taken}, but it could as well be {listed(rivals, 3)}."
-        doubts.append(Doubt(said, {"label": rivals[0]}, {"label": best}))
+        doubts.append(_rivalry(best, rivals))
     elif rank[best] == _CODES or (rank[best] == _ALONE and not _are_codes(columns[best])):
-        doubts.append(Doubt(f"{taken}, but it may be a feature.", {"label": NONE}, {"label": best}))
+        said = f"{quoted(best)} was taken as what to predict, but it may be a feature."
+        doubts.append(Doubt(said, {"label": NONE}, {"label": best}))
     return best
+
+
+def _rivalry(best: str, rivals: list[str]) -> Doubt:
+    said = f"{quoted(best)} was taken as what to predict, but it could as well be "
+    said += quoted(rivals[0]) + f", or else {listed(rivals[1:], 2)}" * (len(rivals) > 1)
+    return Doubt(f"{said}.", {"label": rivals[0]}, {"label": best})
 
 
 def _says(table: Table) -> str:
@@ -151,8 +156,7 @@ def _of_graphs(
     likely = [n for n in able if _MEASURED.search(plain(n)) or (ranks[n] or (_CODES,))[0] < _CODES]
     best, *_ = [*named(able, ("value",)), *likely, *able * (len(able) == 1), NONE]
     if best and (rivals := [name for name in able if name != best]):
-        said = f"{quoted(best)} was taken as what to predict, but it could be {listed(rivals, 3)}."
-        doubts.append(Doubt(said, {"label": rivals[0]}, {"label": best}))
+        doubts.append(_rivalry(best, rivals))
     if not best:
         offer = (
             f"Choose one of {listed(able, 20)} as the class, with --label."

@@ -18,11 +18,8 @@ from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import choice, file_input
 
 _FORMATS = (
-    "Edge lists (CSV, TSV, spaces, SNAP, KONECT, xlsx, Parquet), adjacency matrices, arrays "
-    "(.npz, .npy, .mat), GraphML, GEXF, GML, Pajek, DOT, Matrix Market and JSON (node-link, "
-    "graphology, Cytoscape), gzipped or not. Or a zip: of one graph's edges, features and labels, "
-    "in the OGB or TU layout, or of graph files with a table of their labels. "
-    "A run file opens with its run."
+    "Edge lists (CSV, xlsx, Parquet), matrices, arrays (npz, npy, mat), GraphML, GEXF, GML, Pajek, "
+    "DOT, JSON, a table of SMILES, or a run file. Give a folder or a collection as a zip."
 )
 _TYPED = {"Source": "source", "Target": "target", "Weight": "weight", "Class": "label"}
 _GIVEN = "\n"  # stands for whichever column holds the classes

@@ -7,6 +7,7 @@ import streamlit as st
 from gnnviz.loading import Receipt
 from gnnviz.loading.document import Table
 from gnnviz.loading.roles import change
+from gnnviz.loading.values import whole
 from gnnviz.session.data import read_again
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound
@@ -67,7 +68,8 @@ def _column(receipt: Receipt, table: Table, column: str, label: str) -> None:
             **bound(label, role, partial(_changed, table, column)),
         )
         cells = (
-            " ".join(cell[:_LONGEST].split()) or " " for cell in (column, *table.cells[column])
+            " ".join(whole(cell)[:_LONGEST].split()) or " "
+            for cell in (column, *table.cells[column])
         )
         st.text("\n".join(cells), width="stretch")
 
