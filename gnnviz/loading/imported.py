@@ -149,8 +149,8 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
     split, *other_splits = splits.build(dealt, marks, targets, choices.seed, saved, notes, as_given)
     doubts += roles.doubts
     if not len(split.test) and (marks or dealt.masks) and not (saved or as_given):
-        said_ = f"The split leaves no {table.item} to test on, so there will be no test score."
-        doubts.append(Doubt(said_, {"split_column": NONE}))
+        empty = f"The split leaves no {table.item} to test on, so there will be no test score."
+        doubts.append(Doubt(empty, {"split_column": NONE}))
 
     of_nodes = label if table is document else None
     names, name_column = appearance.names(document, roles.name, saved, notes), roles.name
@@ -167,7 +167,7 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
     graph = replace(graph, features=matrix, names=names, positions=positions)
     read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: used.weight}
     columns = kept.with_roles(columns, read, aside, saved)
-    colours = attributes.attributes(table, {label, name_column}) if not saved else {}
+    colours = attributes.attributes(answers, {label, name_column}) if not saved else {}
     if saved and table is document:
         colours = attributes.of_kept(columns)
     task = Task(

@@ -23,7 +23,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+
 _POINT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _SPACE_GROUPS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
-_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?e\+(0\d|1[0-4])")
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?(e\+(0\d|1[0-4])|E\+0\d)")  # Excel rounds longer ones
 _BETWEEN = re.compile(r"[\d.][,;| ]+[-\d.]")
 _TO_SPACES = str.maketrans("[](),;|", " " * 7)
 _ENTRY = re.compile(r"\d{1,9}=")
@@ -48,7 +48,7 @@ def text(value: Any) -> str:
 
 def whole(name: str) -> str:
     """The name of a whole number without its ".0", or the exponent that R and NumPy give it."""
-    if "e+" in name and _SCIENTIFIC.fullmatch(name) and float(name).is_integer():
+    if "+" in name and _SCIENTIFIC.fullmatch(name) and float(name).is_integer():
         return str(int(float(name)))
     match = _WHOLE.fullmatch(name)
     return match[1] if match else name

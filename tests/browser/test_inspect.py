@@ -123,7 +123,7 @@ def test_a_zip_and_an_edge_column_load_and_train(page, server):
         page, "source,target,kind\n" + "".join(f"n{n},n{n + 1},{'xy'[n % 2]}\n" for n in range(12))
     )
     expect(receipt(page)).to_contain_text("13 nodes")
-    choose(page, "Edge class", "kind")
+    choose(page, "Role of column 3 in table 1", "class")
     expect(page.locator(".gv-legend")).to_contain_text("Training edge")
     open_page(page, "Inspect")
     expect(heading(page, "Edge n0 – n1")).to_be_visible()

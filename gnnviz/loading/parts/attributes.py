@@ -6,23 +6,18 @@ import numpy as np
 
 from gnnviz.datasets.columns import CLASS, NAME, Columns, values_of
 from gnnviz.datasets.task import UNLABELLED, Attribute
-from gnnviz.loading import Document
-from gnnviz.loading.document import Column, items
-from gnnviz.loading.profile import cells_of, repeats
-from gnnviz.loading.values import NotANumber, is_block, natural, numbers
+from gnnviz.loading.profile import Profile, Profiles, profiles
+from gnnviz.loading.values import natural
 
 MOST_COLUMNS = 50
 MOST_CATEGORIES = 100
 _FEW = 8  # distinct whole numbers, which are then codes more likely than amounts
 
 
-def attributes(table: Document, taken: set[str | None]) -> dict[str, Attribute]:
+def attributes(columns: Profiles, taken: set[str | None]) -> dict[str, Attribute]:
     """Numbers and categories, of the first columns that have no other role."""
-    names = (name for name in table.node_columns if name not in taken)
-    found = {
-        name: _attribute(table.node_columns[name], table.decimal_comma)
-        for name in islice(names, MOST_COLUMNS)
-    }
+    names = (name for name in columns if name not in taken)
+    found = {name: _attribute(columns[name]) for name in islice(names, MOST_COLUMNS)}
     return {name: attribute for name, attribute in found.items() if attribute}
 
 
@@ -31,21 +26,15 @@ def of_kept(columns: Columns) -> dict[str, Attribute]:
     roles = {columns.roles.get(NAME), columns.roles.get(CLASS)}
     names = islice((name for name in columns.nodes if name not in roles), MOST_COLUMNS)
     table = {name: values_of(columns.nodes[name]) for name in names}
-    return attributes(items("node", list(columns.ids), table), set())
+    return attributes(profiles(table, False), set())
 
 
-def _attribute(column: Column, decimal_comma: bool) -> Attribute | None:
-    if is_block(column) or any(isinstance(cell, list | dict) for cell in column[:100]):
+def _attribute(column: Profile) -> Attribute | None:
+    if column.block is not None or any(isinstance(c, list | dict) for c in column.column[:100]):
         return None
-    try:
-        values = numbers(column, decimal_comma)
-        distinct = np.unique(values[np.isfinite(values)])
-        if len(distinct) > _FEW or (distinct % 1).any():
-            return Attribute(np.where(np.isfinite(values), values, np.nan))
-    except NotANumber:
-        pass
-    cells = cells_of(column)
-    if not 1 < len(kinds := set(cells) - {""}) <= MOST_CATEGORIES or not repeats(cells):
+    if column.numbers is not None and (len(column.levels) > _FEW or (column.levels % 1).any()):
+        return Attribute(np.where(np.isfinite(column.numbers), column.numbers, np.nan))
+    if not 1 < len(column.kinds) <= MOST_CATEGORIES or not column.repeats:
         return None
-    codes = {name: code for code, name in enumerate(sorted(kinds, key=natural))}
-    return Attribute(np.array([codes.get(cell, UNLABELLED) for cell in cells]), tuple(codes))
+    codes = {name: code for code, name in enumerate(sorted(column.kinds, key=natural))}
+    return Attribute(np.array([codes.get(cell, UNLABELLED) for cell in column.cells]), tuple(codes))

@@ -1,1 +1,1 @@
-"""What each column is for. Nothing outside this folder guesses that."""
+"""What each column is for."""

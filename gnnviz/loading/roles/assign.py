@@ -261,17 +261,16 @@ def _label(
     """NONE stands for communities, and None for no classes at all."""
     item = (document.graphs or document).item
     columns, label = roles.columns(item), roles.choices.label
-    groups = {} if saved else target.one_hot_groups(roles.free(item), label)
+    groups = {} if saved else target.one_hot_groups(roles.free(item))
     for stem, members in groups.items():
-        marks = np.column_stack([np.nan_to_num(columns[name].numbers) for name in members])  # type: ignore[arg-type]
-        columns[stem] = Profile(stem, marks)
+        columns[stem] = Profile(stem, target.stacked(columns, members))
     if label:
         label = find_column(label, columns, "the class")
     elif label is None and saved:
         label = next(iter(named(columns, ("class",))), NONE if saved.detected else None)
     elif label is None or (item == "graph" and not (as_given and not columns)):
         barred = (*document.position_columns, *(roles.choices.features or ()) * (item == "node"))
-        members_ = {name for members in groups.values() for name in members}
+        grouped = {name for members in groups.values() for name in members}
         free = {
             name: column
             for name, column in roles.free(item).items()
@@ -279,7 +278,7 @@ def _label(
                 name not in barred
                 or (column.key in headings.CLASSES and name not in document.position_columns)
             )
-            and name not in members_
+            and name not in grouped
             and not headings.DRAWING.fullmatch(column.key)
             and (
                 column.key in headings.CLASSES
@@ -288,7 +287,11 @@ def _label(
         }
         label = None
         with forgiven(as_given, "the targets", roles.notes if columns else []):
-            label = target.find(free, document.tables, item, roles.doubts)
+            label = target.find(free, groups, document.tables, item, roles.doubts)
+        placed = "y" in document.position_columns and document.layout.source and item == "node"
+        if label == NONE and placed and columns["y"].is_flag:
+            said = "'y' was read as a position beside 'x', but it could be the class."
+            roles.doubts.append(Doubt(said, {"label": "y"}, {"label": NONE}))
     for stem in groups.keys() - {label}:
         del columns[stem]
     roles.one_hot = groups.get(label or "", {})

@@ -8,7 +8,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import Choices, Doubt, find_column, listed, plain
 from gnnviz.loading.tables import headings
 from gnnviz.loading.tables.grid import Grid
-from gnnviz.loading.values import MISSING, is_number
+from gnnviz.loading.values import MISSING, is_number, whole
 from gnnviz.params import quoted
 
 # Written between two names: whether the edge is directed.
@@ -28,7 +28,8 @@ def has_header(grid: Grid, choices: Choices, doubts: list[Doubt]) -> bool:
     if headings.is_header(top) or chosen & {cell.casefold() for cell in top}:
         return True
     if not below[0]:
-        return any(plain(cell) in headings.WEIGHTS for cell in top[2:])
+        weighs = any(plain(cell) in headings.WEIGHTS for cell in top[2:])
+        return weighs or all(map(headings.ID.fullmatch, top[:2]))
     # pandas numbers the columns of a frame that has no names.
     if top[:3] == ["", "0", "1"] or (top[:2] == ["0", "1"] and not any(map(is_number, below[0]))):
         return True
@@ -164,14 +165,15 @@ def is_index(name: str, column: list[str]) -> bool:
     if name != "column 1" and not headings.INDEX.fullmatch(name):
         return False
     cells = column[:_SAMPLE]
-    return all(cell.isdecimal() for cell in cells) and (name != "X" or len({*cells}) == len(cells))
+    counts = sum(whole(cell).isdecimal() for cell in cells) > 0.9 * len(cells)
+    return counts and (name != "X" or len({*cells}) == len(cells))
 
 
 def two_mode(names: list[str], ends: list[list[str]], doubts: list[Doubt]) -> bool:
     """Whether an id stands for one node as a source and for another as a target."""
     sides = [set(end) - {""} for end in ends]
     shared = sides[0] & sides[1]
-    if not shared or not all(name.isdecimal() for name in shared):
+    if not shared or not all(whole(name).isdecimal() for name in shared):
         return False
     one, other = (re.sub(r"(id|idx|no)?\d*$", "", plain(name)) for name in names)
     loops = any(map(str.__eq__, *ends))

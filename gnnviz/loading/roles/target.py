@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,23 +21,41 @@ _MOST_KINDS = 50  # of a column that is not named as a class
 _RUN = 10  # more columns of codes than this are features, such as a bag of words
 _STRONG = headings.CLASSES[: headings.CLASSES.index("category")]
 _YES_OR_NO = re.compile(r"(?i:(is|has)[\W_].*|fraud\w*|spam|churn\w*|default|anomaly)|is[A-Z].*")
+_ENDS_AS_TARGET = re.compile(r".+[\W_](label|class|target)", re.IGNORECASE)
 _MEASURED = re.compile("expt?$|experiment|measured|observed")
 _MEMBER = re.compile(r"(.+?)(?:[\W_]+(.+)|(\d+))")
 # From the surest kind of candidate to the weakest.
 _NAMED, _CUSTOMARY, _OUTCOME, _WORDS, _HINTED, _ALONE, _CODES = range(7)
 
 
-def one_hot_groups(columns: Profiles, wanted: str | None) -> dict[str, dict[str, str]]:
-    """Columns such as label_0 and label_1 that spell one class: each one's class, by stem."""
+def one_hot_groups(columns: Profiles) -> dict[str, dict[str, str]]:
+    """Columns such as label_0 and label_1 that may spell one class: each one's class, by stem."""
     groups: dict[str, dict[str, str]] = defaultdict(dict)
-    stems = {*headings.CLASSES, plain(wanted or "class")} - set(map(plain, columns))
-    for name, column in columns.items():
-        if (parts := _MEMBER.fullmatch(name)) and plain(parts[1]) in stems and column.is_flag:
-            groups[parts[1]][name] = parts[2] or parts[3]
-    return {stem: members for stem, members in groups.items() if len(members) > 1}
+    for name in (name for name, column in columns.items() if column.is_flag):
+        parts = _MEMBER.fullmatch(name)
+        groups[parts[1] if parts else "one-hot columns"][name] = (
+            parts[2] or parts[3] if parts else name
+        )
+    return {
+        stem: members
+        for stem, members in groups.items()
+        if len(members) > 1
+        and plain(stem) not in map(plain, columns)
+        and (plain(stem) in headings.CLASSES or is_one_hot(stacked(columns, members)))
+    }
 
 
-def find(columns: Profiles, tables: tuple[Table, ...], item: str, doubts: list[Doubt]) -> str:
+def stacked(columns: Profiles, names: Iterable[str]) -> np.ndarray:
+    return np.column_stack([columns[name].numbers == 1 for name in names]).astype(float)
+
+
+def find(
+    columns: Profiles,
+    stems: Iterable[str],
+    tables: tuple[Table, ...],
+    item: str,
+    doubts: list[Doubt],
+) -> str:
     """Among the columns that have no other role. NONE if nothing could be a target."""
     given = {name: table for table in tables if table.item == item for name in table.cells}
     alone = [
@@ -48,6 +67,7 @@ def find(columns: Profiles, tables: tuple[Table, ...], item: str, doubts: list[D
     lone = {
         name: _says(table) for name, table in alone if not table.name or _says(table) != "features"
     }
+    lone |= dict.fromkeys(stems, "")
     ranks = {name: _rank(column, lone.get(name)) for name, column in columns.items()}
     ranked = sorted((rank, place, name) for place, (name, rank) in enumerate(ranks.items()) if rank)
     coded = [name for (rank, _), _, name in ranked if rank == _CODES]
@@ -99,6 +119,8 @@ def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
     """`lone` is what its file's name says, if the table holds nothing else."""
     key = column.key
     place = headings.CLASSES.index(key) if key in headings.CLASSES else -1
+    if place < 0 and _ENDS_AS_TARGET.fullmatch(column.name) and column.repeats:
+        place = len(headings.CLASSES)
     sure = key in _STRONG or lone == "classes"
     if column.block is not None:
         name = key == "label" and any(cell.startswith("(") for cell in column.cells[:1])  # (0, 1)
@@ -124,12 +146,12 @@ def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
         if not measured and count <= _MOST_KINDS and headings.DETECTED.search(key):
             return _HINTED, 0
         return (_ALONE, 0) if lone is not None else (_CODES, 0) if coded else None
-    if place >= 0 and key != "label" and count <= MOST_CLASSES:
+    if 0 <= place < len(headings.CLASSES) and key != "label" and count <= MOST_CLASSES:
         return _NAMED if sure else _CUSTOMARY, place
     if not column.repeats or count > (MOST_CLASSES if lone is not None else _MOST_KINDS):
         return None
-    if sure:
-        return _NAMED, place
+    if sure or place >= 0:
+        return _NAMED if sure else _CUSTOMARY, place
     if 2 * sum(map(is_number, column.kinds)) > count:
         return (
             (_ALONE, 0)

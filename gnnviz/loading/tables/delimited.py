@@ -9,7 +9,7 @@ from itertools import islice
 from gnnviz.loading.document import broken
 from gnnviz.loading.tables.grid import Grid, Row, collect
 from gnnviz.loading.tables.headings import named_ends, twins
-from gnnviz.loading.values import whole
+from gnnviz.loading.tables.reshaping import TWO_ROWS
 from gnnviz.params import counted
 from gnnviz.storage import limits
 
@@ -23,7 +23,7 @@ _COMMENT = re.compile(r"^[ \t]*+(?:[#%]|//).*", re.MULTILINE)
 _HASHTAG = re.compile(r'^[ \t]*+[^\s#%].*?[,;|\t ]"?#\w|^#\w+[,;|\t ]+#\w', re.MULTILINE)
 _HINT = re.compile(r'\s*+"?sep=(.)"?[,;]*$', re.MULTILINE | re.IGNORECASE)
 _NAME = r"\([^()\n]*+\)|\S++"  # networkx names the nodes of a grid (0, 1)
-_TUPLES = re.compile(r"\s*+\([^()\n]*+\)[ \t,;]++\(")
+_TUPLES = re.compile(r"^[ \t]*+\([^()\n]*+\)[ \t,;]++\([^(),\n]*+,", re.MULTILINE)
 _TWO_ROWS = re.compile(r"\s*+(?:[-+\d.e \t,;]++(?:\n\s*+|\Z)){2}\Z")
 _PYTHON_DICT = re.compile(rf"\s*+(?:{_NAME}) (?:{_NAME}) \{{(?:'.*)?\}}[ \t]*+$", re.MULTILINE)
 _PYTHON_ITEM = re.compile(r"'([^']*+)': (?:np\.\w++\()?('[^']*+'|[^,})]++)")
@@ -41,9 +41,9 @@ def read(content: str) -> Grid:
         grid = collect(_networkx_rows(content), "\t")
     elif _TWO_ROWS.match(content) and (ends := _edge_index(content)):
         grid = collect(enumerate(zip(*ends, strict=True), 1), "\t")
-        notes.append("The two rows were read as one of sources and one of targets.")
+        notes.append(TWO_ROWS)
     else:
-        if _TUPLES.match(content):
+        if _TUPLES.search(content, 0, 1000):
             content = re.sub(r"\([^()\n]*+\)", r'"\g<0>"', content)
         separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(content)
         rows = _rows(content, separator, notes)
@@ -53,12 +53,11 @@ def read(content: str) -> Grid:
 
 
 def _edge_index(content: str) -> list[list[str]] | None:
-    """Two long rows of whole numbers, as PyTorch Geometric keeps edges."""
-    rows = [list(map(whole, re.findall(r"[^\s,;]+", line))) for line in content.strip().split("\n")]
-    if len(rows) != 2 or not len(rows[0]) == len(rows[1]) > 4:
-        return None
-    cells = {*rows[0], *rows[1]}
-    return rows if all(map(str.isdecimal, cells)) and cells - {"0", "1"} else None
+    """Two rows of sources and targets, if they are too long to be read as a table first."""
+    rows = [re.findall(r"[^\s,;]+", line) for line in content.strip().split("\n")]
+    return (
+        rows if len(rows) == 2 and len(rows[0]) == len(rows[1]) > limits.LIMITS["columns"] else None
+    )
 
 
 def _without_comments(content: str) -> tuple[str, list[str], list[str]]:

@@ -162,7 +162,7 @@ def _same_spelling(sources: list[str], targets: list[str], notes: list[str]) -> 
     respelled = {name: seen(name) for name in names if seen(name) != name}
     if respelled:
         notes.append("No-break spaces in names count as spaces, and accents as part of letters.")
-    if powers := {name: whole(name) for name in names if "e+" in name and whole(name) != name}:
+    if powers := {name: whole(name) for name in names if "+" in name and whole(name) != name}:
         notes.append(f"Ids such as {min(powers)} were read as whole numbers.")
     if not (respelled := respelled | powers):
         return ends

@@ -211,7 +211,8 @@ def _without_footer(grid: Grid) -> Grid:
         first, *rest = grid.row(row)
         remark = not any(rest) and bool(re.search(r": |\s.*\s.*\s", first))
         apart = not any(rest) and " " in first and grid.lines[row] - grid.lines[row - 1] > 1
-        total = plain(first) in ("total", "totals", "sum", "grandtotal") and rest and not rest[0]
+        total = plain(first) in ("total", "totals", "sum", "grandtotal") and bool(rest)
+        total = total and (not rest[0] or is_number(grid.columns[0][row - 1]))
         if not rest or not (remark or apart or total):
             break
         if sum(column.count(first) for column in grid.columns) > 1:

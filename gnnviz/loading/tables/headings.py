@@ -40,7 +40,9 @@ PARTS = dict.fromkeys(("train", "training"), 0) | dict.fromkeys(("test", "testin
 PARTS |= dict.fromkeys(("validation", "val", "valid", "validate", "dev"), 1)
 # These three are matched against a heading as it is written, to tell "page_id" from "paid".
 ID = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|idx))|.*[a-z](Id|ID)|(?i:(user|item|node|tx)id)")
-INDEX = re.compile(r"Unnamed: ?\d+(\.\d+)?|\.\.\.1|X(\.1)?|index|level_0|__index_level_0__|rowid")
+INDEX = re.compile(
+    r"(?i:unnamed): ?\d+(\.\d+)?|\.\.\.1|X(\.1)?|index|level_0|__index_level_0__|rowid"
+)
 TIME = re.compile(
     r"(?i:t|ts|time|year|time[\W_]?step|unix[\W_]?time|.*(timestamp|datetime)|(.*[\W_])?date"
     r"|.*[\W_](at|ts))|.*[a-z](Date|At)"
@@ -55,7 +57,7 @@ PEERS = re.compile(
     "|source|target|src|dst|from|to|start|end|sender|rec|head|tail|partner|spouse|mentor"
 )
 _NOT_ENDS = re.compile(
-    r"(edge|link|row)?(id|key|index|no|nr|number)|unnamed\d*|(edge)?(type|label|kind)|relation\w*"
+    r"(edge|link|row)?(id|key|index|no|nr|number)|unnamed\d*|(edge)?(type|kind)|\w*label|relation\w*"
     r"|interaction|\w*(time|timestamp|date|year)|directed|ts|rel|predicate"
 )
 _NOUNS = re.compile(

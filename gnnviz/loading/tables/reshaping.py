@@ -6,10 +6,14 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
+from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import Choices, Doubt, named, plain
 from gnnviz.loading.tables import headings
-from gnnviz.loading.tables.grid import Grid
+from gnnviz.loading.tables.grid import Grid, counts_rows
 from gnnviz.loading.values import is_number, whole
+from gnnviz.params import quoted
+
+TWO_ROWS = "The two rows were read as one of sources and one of targets."
 
 _CYTOSCAPE = re.compile(r"(.+?) \((.*)\) (.+)")
 
@@ -27,14 +31,42 @@ def as_edges(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Grid:
                 grid.notes.append("The ends of each edge were read from its name, as in A (pp) B.")
                 widths = array("i", (width + 2 for width in grid.widths))
                 return replace(grid, columns=ends + grid.columns, widths=widths)
-    if choices.header or choices.weight or len(top) < 3 or headings.is_header(top):
+    if (
+        choices.header
+        or choices.weight
+        or choices.source
+        or choices.target
+        or len(top) < 3
+        or headings.is_header(top)
+    ):
         return grid
-    return _from_lists(grid, doubts) or grid
+    return _from_two_rows(grid) or _from_lists(grid, doubts) or grid
+
+
+def _from_two_rows(grid: Grid) -> Grid | None:
+    """As PyTorch Geometric keeps edges, perhaps under the numbers that pandas gives to columns."""
+    aside = int(not grid.columns[0][0])
+    numbered = grid.height == 3 and counts_rows(grid.row(0)[aside:])
+    if grid.height != 2 + numbered or len(grid.columns) <= 4 or len(set(grid.widths)) > 1:
+        return None
+    ends = [grid.row(row)[aside * numbered :] for row in (-2, -1)]
+    cells = list(map(whole, ends[0] + ends[1]))
+    if set(cells) <= {"0", "1"} or sum(map(str.isdecimal, cells)) < 0.8 * len(cells):
+        return None
+    if odd := [cell for cell in cells if not cell.isdecimal()]:
+        raise GnnvizError(
+            f"This looks like a row of sources and a row of targets, but {quoted(odd[0])} is no "
+            "node's number. Mend it, or choose the source and target columns."
+        )
+    count = len(ends[0])
+    return Grid(ends, grid.lines[-2:-1] * count, array("i", [2]) * count, [*grid.notes, TWO_ROWS])
 
 
 def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
     """An adjacency list has a node and then its neighbours. SIF has a relation between them."""
-    ragged = min(grid.widths) < max(grid.widths)
+    if not is_number(grid.columns[0][0].rstrip(":")) and is_number(grid.columns[0][-1]):
+        return None  # it has a header
+    ragged = "" in grid.columns[-1]
     if not ragged and (len(grid.columns) < 4 or len({*grid.columns[0]}) < grid.height):
         return None
     if all(b - a == 1 for a, b in pairwise(grid.widths[1:])) and grid.height > 3:
@@ -46,6 +78,8 @@ def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
     if not sif and len(nodes) < len(heads):
         return None
     rows = [[cell for cell in grid.row(row)[1:] if cell] for row in range(grid.height)]
+    if any(grid.row(place)[1 : len(row) + 1] != row for place, row in enumerate(rows)):
+        return None  # a table with missing values
     later = {cell for row in rows for cell in row[1:]}
     if sif:
         # More than one target in a row of spaces could as well be a name with a space.
@@ -70,7 +104,7 @@ def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
         if len(grid.columns) == 3 and all(map(is_number, later)):
             said = "Each row was read as a node and its neighbours, but may end with a weight."
             doubts.append(Doubt(said, {"weight": "column 3"}))
-    lone = [title[0] for title in grid.titles if len(title) == 1 and " " not in title[0]]
+    lone = [words[0] for title in grid.titles if len(words := " ".join(title).split()) == 1]
     edges = [(grid.lines[0], name, "", "") for name in lone]
     for line, head, row in zip(grid.lines, heads, rows, strict=True):
         kind = row.pop(0) if sif and row else ""
