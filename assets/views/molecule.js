@@ -17,6 +17,7 @@ export default class MoleculeView {
   legend = new Legend();
   verdict = el("p.gv-predicted", { role: "status" });
   classes = el("table.gv-table");
+  warning = el("p.gv-note.gv-untrusted");
   notes = el("div");
   meaning = el("p.gv-note");
   atoms = el("table.gv-table");
@@ -34,7 +35,7 @@ export default class MoleculeView {
       panel(this.title, this.smiles, this.picture, this.legend.element),
       el(
         "div.gv-stack",
-        panel("Prediction", [], this.verdict, this.classes, this.notes),
+        panel("Prediction", [], this.verdict, this.warning, this.classes, this.notes),
         panel("The atoms that swayed it", [], this.meaning, el("div.gv-fill", this.atoms)),
       ),
     );
@@ -49,6 +50,7 @@ export default class MoleculeView {
     this.title.textContent = `${data.title}: ${data.verdict}`;
     this.smiles.textContent = this.smiles.title = data.smiles;
     this.verdict.textContent = data.verdict;
+    this.warning.textContent = data.warning;
     this.notes.replaceChildren(...data.notes.map((/** @type {string} */ n) => el("p.gv-note", n)));
     this.listClasses(data.classes, data.shares);
     this.listAtoms();
@@ -79,7 +81,7 @@ export default class MoleculeView {
     // The faintest fade into the paper, and the strongest stay light enough to write on.
     for (const [atom, colour] of shade(sway, DIVERGING, -limit, limit).entries()) {
       const strength = Math.abs(sway[atom]) / limit;
-      this.halos[atom].setAttribute("fill", css(colour, 0.2 + 0.6 * strength ** 0.7));
+      this.halos[atom].setAttribute("fill", css(colour, 0.22 + 0.43 * strength ** 0.7));
     }
     const [low, high] = words.map((word) => `${word} ${number(limit)}`);
     this.legend.showScale("Sway", DIVERGING, low, high);

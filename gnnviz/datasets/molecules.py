@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from gnnviz.datasets.task import UNLABELLED, Split, Task
 from gnnviz.errors import GnnvizError
@@ -114,6 +115,9 @@ def novelties(task: Task, one: Task) -> list[str]:
     trained = np.isin(graph.receivers, nodes)
     kinds = set(_kinds(own, one.edge_kinds)) - set(_kinds(graph, task.edge_kinds)[trained])
     found += [f"{kind} bonds" for kind in sorted(kinds)]
+    parts = [connected_components(each.adjacency)[1] for each in (own, graph)]
+    if parts[0].any() and len(np.unique(parts[1][nodes])) == len(task.split.train):
+        found.append("parts that no bond joins")
     if own.node_count > np.bincount(graph.graph_of[nodes]).max(initial=0):
         found.append(f"as many as {own.node_count:,} atoms")
     return found

@@ -16,7 +16,7 @@ TAB = Tab(
     "molecule",
     "Molecule",
     "A stronger colour is more sway. A corner without a letter "
-    "is a carbon. Sway is an atom's features $x$ times the prediction's slope in them.",
+    "is a carbon. Sway is an atom's features times the prediction's slope in them.",
     r"\text{sway}_u = x_u \cdot \nabla_{x_u}\, \text{prediction}",
 )
 _MOST_CLASSES = 6
@@ -31,6 +31,7 @@ def molecule(network: Network, focus: Focus) -> Payload:
     sway, read = found.support * unit, readings(network)[0]
     ranked = np.argsort(-read, kind="stable")[:_MOST_CLASSES]
     names = scheme.feature_names
+    new = ", ".join(novelties(focus.whole, task)) if focus.smiles else ""
     values = {
         "title": task.graph_name(0),
         "smiles": focus.smiles,
@@ -44,6 +45,7 @@ def molecule(network: Network, focus: Focus) -> Payload:
             for c in (ranked if task.values is None else ())
         ],
         "shares": network.objective.gives_probabilities,
+        "warning": f"Do not trust this. No training molecule has: {new}." if new else "",
         "notes": _notes(focus, by_element=scheme.by_element is not None),
     }
     data = {"Prediction": found.on_prediction, "sway": sway, "outputs": read, "hops": found.hops}
@@ -67,8 +69,6 @@ def _notes(focus: Focus, by_element: bool) -> list[str]:
         notes.append(
             f"The training molecules range from {trained.min():.3g} to {trained.max():.3g}."
         )
-    if focus.smiles and (new := novelties(whole, task)):
-        notes.append(f"Do not trust this. No training molecule has: {', '.join(new)}.")
     unseen = "charges, hydrogens or stereochemistry" if by_element else "stereochemistry"
     drawn = "" if focus.smiles else ", so none is drawn"
     return [*notes, f"The network is told nothing of {unseen}{drawn}."]

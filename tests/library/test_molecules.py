@@ -5,7 +5,9 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+import torch
 from rdkit import Chem
+from torch_geometric.nn import GINEConv, global_add_pool
 
 import gnnviz
 from gnnviz.datasets import molecules
@@ -67,6 +69,22 @@ def test_run_files_and_saved_graphs_are_known_for_molecules(result, tmp_path):
         assert np.array_equal(typed.edge_features, own.edge_features)
 
 
+def test_a_watched_model_that_reads_bonds_gets_them_in_order(file):
+    class Bonded(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer = GINEConv(torch.nn.Linear(41, 1), edge_dim=5)
+
+        def forward(self, x, edge_index, edge_attr, batch):
+            return global_add_pool(self.layer(x, edge_index, edge_attr), batch)
+
+    torch.manual_seed(0)
+    watched = gnnviz.watch(Bonded(), file)
+    for string, predicted in zip(STRINGS, watched.predictions, strict=True):
+        shown = watched.show("influence", smiles=string).data["outputs"]
+        assert shown == pytest.approx([predicted], abs=1e-5)
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("view", ["equation", "influence", "picture", "what-if"])
 def test_every_view_of_one_node_takes_it(result, view):
@@ -74,8 +92,8 @@ def test_every_view_of_one_node_takes_it(result, view):
 
 
 def test_what_no_training_molecule_has_is_said(result):
-    notes = result.show("influence", smiles="BrCCCCCCCCC")._payload.values["notes"]
-    assert "No training molecule has: element Br, as many as 10 atoms." in notes[1]
+    warning = result.show("influence", smiles="BrCCCCCCCCC")._payload.values["warning"]
+    assert "No training molecule has: element Br, as many as 10 atoms." in warning
 
 
 @pytest.mark.parametrize(
@@ -109,6 +127,9 @@ def test_mutag_takes_its_own_molecules_and_says_what_it_cannot_take(load_task):
         plain(typed.graph), plain(task.only(19).graph), dict.__eq__, dict.__eq__
     )
     assert Focus.on(task, 0).formula.kinds.count("double") == 8  # nitrophenanthrene
+    salt, formula = molecules.typed(task, "C[O-].[NH4+]")
+    assert molecules.novelties(task, salt) == ["parts that no bond joins"]
+    assert np.linalg.norm(formula.points[:2] - formula.points[2], axis=1).min() > 1.5
     with pytest.raises(GnnvizError, match="have no S"):
         molecules.typed(task, "CCS")
     for other, words in (("karate", "no collection"), ("toy-bond-count", "cannot be put")):

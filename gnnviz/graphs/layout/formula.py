@@ -11,6 +11,7 @@ from gnnviz.graphs.molecules import Molecule
 _BOND_LENGTH = 1.5  # in RDKit's coordinates
 # RDKit's time grows fast with their number, and a ring of n rings has 2ⁿ ways round.
 _MOST_CYCLES = 300
+_GAP, _WIDEST_ROW = 1.7, 18  # in bonds
 _WEDGES = {"BEGINWEDGE": "wedge", "BEGINDASH": "hash"}
 
 
@@ -41,6 +42,7 @@ def formula(molecule: Molecule, graph: Graph) -> Formula:
             points = drawn.GetConformer().GetPositions()[:, :2] / _BOND_LENGTH
             Chem.KekulizeIfPossible(drawn, clearAromaticFlags=True)
             Chem.WedgeMolBonds(drawn, drawn.GetConformer())
+    points = _apart(points, Chem.GetMolFrags(drawn))
     atoms, bonds = list(drawn.GetAtoms()), list(drawn.GetBonds())
     ends = np.array([(b.GetBeginAtomIdx(), b.GetEndAtomIdx()) for b in bonds], int).reshape(-1, 2)
     return Formula(
@@ -51,6 +53,18 @@ def formula(molecule: Molecule, graph: Graph) -> Formula:
         tuple(_WEDGES.get(b.GetBondDir().name, b.GetBondType().name.lower()) for b in bonds),
         _sides(points, ends, drawn, graph),
     )
+
+
+def _apart(points: np.ndarray, parts: tuple[tuple[int, ...], ...]) -> np.ndarray:
+    """A salt's ions in rows. RDKit leaves no room between them for their letters."""
+    placed, x, y = points.copy(), 0.0, 0.0
+    height = max(np.ptp(points[list(part), 1]) for part in parts) + _GAP
+    for part in map(list, parts):
+        low, high = points[part].min(axis=0), points[part].max(axis=0)
+        placed[part] += x - low[0], y - (low[1] + high[1]) / 2
+        if (x := x + high[0] - low[0] + _GAP) > _WIDEST_ROW:
+            x, y = 0, y - height
+    return placed
 
 
 def _sides(points: np.ndarray, ends: np.ndarray, drawn: Molecule, graph: Graph) -> np.ndarray:

@@ -25,7 +25,7 @@ def focus_picker(task: Task, notices: Any) -> None:
     if task.level == "graph":
         _smiles_box(task)
         chosen, count = focus.focus_on(session, task), task.graph.graph_count
-        number = None if chosen.smiles else chosen.item + 1
+        number = None if session.selection.option("smiles") else chosen.item + 1
 
         def changed(typed: int | None) -> None:
             focus.receive(session, task, {"graph": (typed or 1) - 1})
