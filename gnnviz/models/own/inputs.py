@@ -106,7 +106,7 @@ def _without_features(
     }
     same = whole is None or (graph.origins is None and graph.fingerprint == whole.fingerprint)
     given = {name: value for name, value in inputs.given.items() if name != "x"}
-    if whole is not None and not same:
+    if given and whole is not None and not same:
         renewed = {*inputs.matrices, *("batch", "ptr", "num_nodes") * (graph.origins is not None)}
         given = _cut({k: v for k, v in given.items() if k not in renewed}, whole, graph)
         given = {k: v for k, v in given.items() if k not in renewed}
