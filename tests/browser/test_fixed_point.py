@@ -79,9 +79,10 @@ def test_a_preset_fails_as_it_says_and_its_remedy_works(page, server):
     expect(page.get_by_text("Verdict: diverging")).to_be_visible()
     button(page, "Lower μ to 0.9").click()
     expect(page.get_by_text("Verdict: converged")).to_be_visible()
-    heading = page.locator("h3", has_text="Settled in")
-    steps = int(heading.inner_text().split()[2])
-    expect(page.get_by_text(f"settle to 0.001 at step {steps} of")).to_be_visible()
+    # The verdict arrives first, while the picture may still be of an epoch before the last.
+    said = page.get_by_text("settle to 0.001 at step").inner_text()
+    steps = int(re.search(r"at step (\d+) of", said)[1])
+    expect(page.get_by_role("heading", name=f"Settled in {steps} steps")).to_be_visible()
     drawn = curve(page, "The residual", "Residual")
     assert len(drawn) == steps
     assert drawn[-1, 1] == drawn[:, 1].max()
