@@ -87,7 +87,7 @@ def receipt() -> None:
             if work.asking:
                 _ask()
     if table := st.session_state.get(_LEFT_OUT):
-        say(f"{table} went with the last graph. If it is for this one too, add it again.", "notice")
+        say(f"{table} went with the last graph. Add again what is for this one too.", "notice")
     if work.read_as and work.read_as.edited:
         say(
             f"You have edited this graph. A change below reads the file again as a new graph, and "
