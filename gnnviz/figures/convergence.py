@@ -65,6 +65,7 @@ def findings(checks: Checks, epoch: int) -> list[tuple[str, str]]:
     check, rows = checks.by_epoch[reported], checks.reports[reported].rows()
     lost = "first lost" if reported == checks.first_failure else "lost again"
     way = "" if not check.forward.settled else ", in the backward iteration"
+    rows.sort(key=lambda row: row[0] == "Evidence")  # which would push the remedies out of sight
     return [("Convergence", f"{lost} at epoch {reported}{way}"), *rows]
 
 

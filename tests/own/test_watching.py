@@ -297,6 +297,17 @@ def test_scores_are_of_what_the_outputs_mean(y, width, ending, score, tmp_path):
     assert any("nothing is scored" in note for note in run.notes) == (y is not None and not score)
 
 
+def test_edges_that_gnnviz_read_stay_beside_their_weights():
+    graph, model = nx.karate_club_graph(), geometric.GCNConv(34, 2)
+
+    def forward(model, data):
+        return model(data.x, data.edge_index, data.edge_weight)
+
+    run = gnnviz.watch(model, graph, forward=forward)
+    graph.add_edge(0, 9, weight=3)  # the median
+    close(run.what_if(add=[(0, 9)]), gnnviz.watch(model, graph, forward=forward).logits())
+
+
 def test_two_outputs_stay_two_though_one_is_dead():
     def forward(model, data):
         return model(data.x, data.edge_index) * torch.tensor([0, 1])

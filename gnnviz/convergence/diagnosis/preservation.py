@@ -16,6 +16,8 @@ MAX_OBJECTS = 100_000
 LOOSE_BYTES = 256 * 2**20
 # Their own state is no part of the user's model, and through them everything can be reached.
 LIBRARIES = frozenset({"torch", "numpy", "scipy", "gnnviz", *sys.stdlib_module_names})
+# Their objects hold the user's tensors, but their code does not.
+WITHOUT_GLOBALS = LIBRARIES | {"torch_geometric", "torchdeq"}
 CONTAINERS = frozenset({"builtins", "collections", "functools", "types"})
 
 
@@ -124,9 +126,9 @@ class Snapshot:
         kind = type(item)
         if kind is FunctionType:
             bound = [item.__closure__, item.__defaults__, item.__kwdefaults__]
-            return bound if _package(item) in LIBRARIES else bound + _named_globals(item)
+            return bound if _package(item) in WITHOUT_GLOBALS else bound + _named_globals(item)
         if issubclass(kind, type):
-            return [] if _package(item) in LIBRARIES else [*vars(item).values(), *item.__bases__]
+            return [] if _package(item) in WITHOUT_GLOBALS else [*vars(item).values(), *item.__bases__]
         if issubclass(kind, ModuleType):
             return []
         is_module = self._torch and issubclass(kind, self._torch.nn.Module)

@@ -18,7 +18,7 @@ TOLERANCE = 1e-4  # for the distance that is left, beside the state's size
 _ESCAPED = 1e12  # times the first state's size
 _ROUNDING = 2**-7  # of bfloat16, which a step may use inside whatever type it returns
 # Those at which each node's step is kept.
-_FRAMES = {*range(1, 7), *np.geomspace(8, MAX_STEPS, 13).round().astype(int).tolist()}
+_FRAMES = {*range(1, 7), *np.geomspace(9, MAX_STEPS, 11).round().astype(int).tolist()}
 _LOWEST, _CODES_A_DECADE = -8, 16
 
 
@@ -114,10 +114,12 @@ def _iterated(
     residuals: list[float] = []
     frames, moderate, settled, share = {}, state, False, math.inf
     move = torch.zeros_like(state)
-    least = first = _largest(state)
+    least = first = size = _largest(state)
     for iteration in range(1, MAX_STEPS + 1):
         following = update(state)
-        residual, size = _largest(change := following - state), _largest(following)
+        residual = _largest(change := following - state)
+        if iteration in _FRAMES or not residual < 0.01 * size:  # or else it has hardly changed
+            size = _largest(following)
         if not math.isfinite(residual) or size > _ESCAPED * first > 0:
             break
         state, first, share = following, first or size, residual / (max(size, least) or 1)

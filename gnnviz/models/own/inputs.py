@@ -106,7 +106,7 @@ def _without_features(
     }
     same = whole is None or (graph.origins is None and graph.fingerprint == whole.fingerprint)
     given = {name: value for name, value in inputs.given.items() if name != "x"}
-    if given and whole is not None and not same:
+    if whole is not None and not same:
         renewed = {*inputs.matrices, *("batch", "ptr", "num_nodes") * (graph.origins is not None)}
         given = _cut({k: v for k, v in given.items() if k not in renewed}, whole, graph)
         given = {k: v for k, v in given.items() if k not in renewed}
@@ -132,6 +132,9 @@ def _cut(given: dict[str, Any], whole: Graph, graph: Graph) -> dict[str, Any]:
     before, now = keys(whole.senders, whole.receivers), graph.senders * count + graph.receivers
     own, added = keys(*ends), np.setdiff1d(now, before)
     staying = np.flatnonzero((own >= 0) & ~np.isin(own, np.setdiff1d(before, now)))
+    edges = np.stack(np.divmod(np.concatenate([own[staying], added]), count))
+    # Unless the user lists them, they go in the graph's order, as its own edge features do.
+    order = np.lexsort(edges) if listed is None else np.arange(edges.shape[1])
     rows = {whole.graph_count: whole.owners[nodes][np.unique(graph.owners, return_index=True)[1]]}
     rows[whole.node_count] = nodes
 
@@ -143,13 +146,12 @@ def _cut(given: dict[str, Any], whole: Graph, graph: Graph) -> dict[str, Any]:
             usual = (
                 _commonest(value).expand(len(added), *value.shape[1:]) if len(added) else value[:0]
             )
-            return torch.cat([value[staying], usual])
+            return torch.cat([value[staying], usual])[order]
         return (
             value[rows[len(value)]] if len(value) in rows and graph.origins is not None else value
         )
 
-    edges = np.stack(np.divmod(np.concatenate([own[staying], added]), count))
-    return {k: cut(k, v) for k, v in given.items()} | {"edge_index": torch.from_numpy(edges)}
+    return {k: cut(k, v) for k, v in given.items()} | {"edge_index": torch.from_numpy(edges[:, order])}
 
 
 def _commonest(rows: Tensor) -> Tensor:
