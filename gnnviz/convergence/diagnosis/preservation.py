@@ -128,7 +128,9 @@ class Snapshot:
             bound = [item.__closure__, item.__defaults__, item.__kwdefaults__]
             return bound if _package(item) in WITHOUT_GLOBALS else bound + _named_globals(item)
         if issubclass(kind, type):
-            return [] if _package(item) in WITHOUT_GLOBALS else [*vars(item).values(), *item.__bases__]
+            return (
+                [] if _package(item) in WITHOUT_GLOBALS else [*vars(item).values(), *item.__bases__]
+            )
         if issubclass(kind, ModuleType):
             return []
         is_module = self._torch and issubclass(kind, self._torch.nn.Module)

@@ -151,7 +151,9 @@ def _cut(given: dict[str, Any], whole: Graph, graph: Graph) -> dict[str, Any]:
             value[rows[len(value)]] if len(value) in rows and graph.origins is not None else value
         )
 
-    return {k: cut(k, v) for k, v in given.items()} | {"edge_index": torch.from_numpy(edges[:, order])}
+    return {k: cut(k, v) for k, v in given.items()} | {
+        "edge_index": torch.from_numpy(edges[:, order])
+    }
 
 
 def _commonest(rows: Tensor) -> Tensor:
