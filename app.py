@@ -9,6 +9,7 @@ from gnnviz.ui.server import middleware, routes
 def main() -> None:
     instant = [
         st.Page("pages/home.py", title="gnnviz", default=True),
+        st.Page("pages/network.py", title="Network"),
         st.Page("pages/graph.py", title="Graph"),
     ]
     lessons = st.Page("pages/lessons.py", title="Lessons")

@@ -16,6 +16,7 @@ from gnnviz.link import slug
 from gnnviz.models import MODELS
 
 PAGES = [
+    "network",
     "inspect",
     "train",
     "fixed-point",

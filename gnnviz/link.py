@@ -29,7 +29,7 @@ PARAMS = {
 }
 # Only the page can check these.
 _NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles")
-_STATES = ("pins", "sweep", "overlay", "filter", "signal")
+_STATES = ("pins", "sweep", "overlay", "filter", "signal", "example")
 KEYS = (*PARAMS, *_NAMES, *_STATES, "hide")
 MOMENT = ("epoch", "pause")
 # These leave the address with the page that they describe.

@@ -54,7 +54,7 @@ def tables(network: Network, layer: str, node: int) -> list[Table]:
         channels, receives = shown[len(result)], step.arriving is not None
         if step.arriving:
             terms, best = step.arriving(node), _largest(result)
-            rows += _received(network, terms, step.combine)
+            rows += received(network, terms, step.combine)
             if terms.vectors.shape[1] != len(result):  # listed apart, with no result beneath
                 channels = _largest(np.abs(products(terms)).sum(axis=0))
                 result = np.full(terms.vectors.shape[1], np.nan)
@@ -94,7 +94,7 @@ def _largest(values: np.ndarray) -> np.ndarray:
     return np.sort(np.argsort(-np.abs(values), kind="stable")[:MOST_CHANNELS])
 
 
-def _received(network: Network, terms: Terms, combine: str) -> list[Term]:
+def received(network: Network, terms: Terms, combine: str) -> list[Term]:
     """The largest terms, and the others as one. A sequence keeps its order."""
     amounts = products(terms)
     order = np.arange(len(amounts))

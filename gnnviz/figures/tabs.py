@@ -15,6 +15,19 @@ def _named(*tabs: Tab) -> dict[str, Tab]:
 
 
 TABS = {
+    "network": _named(
+        Tab(
+            "example",
+            "Small example",
+            "Eight friends, and the hours a week that each gives to sport and music. The network "
+            "learns who joins the team, and who the band.",
+        ),
+        Tab(
+            "model",
+            "Any model",
+            "Point at a number to see where it came from.",
+        ),
+    ),
     "graph": _named(Tab("look", "Look"), Tab("draw", "Draw"), Tab("load", "Load")),
     "train": _named(
         Tab("progress", "Progress"),

@@ -18,6 +18,7 @@ from gnnviz.params import choose, quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
 PAGES = (
+    "network",
     "graph",
     "train",
     "fixed-point",

@@ -17,6 +17,7 @@ from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import (
     convergence,
+    diagram,
     embeddings,
     filters,
     fixed_point,
@@ -60,6 +61,13 @@ def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
     if isinstance(run, LoggedRun) and network.spec.watched:
         return watched.TAB, watched.progress(run, network)
     return chosen, training.progress(run, network)
+
+
+def _network(run: Run, network: Network, *, node: object = None, item: object = None) -> Shown:
+    focus = options.focus_of(run.task, node, item)
+    epochs = diagram.epochs_to_play(run, network.epoch)
+    networks = [Network.at(run, epoch).on(focus.task) for epoch in epochs]
+    return TABS["network"]["model"], diagram.diagram(networks, focus, network.epoch)
 
 
 def _embeddings(
@@ -272,6 +280,7 @@ VIEWS = {
     "picture": View(_picture),
     "what-if": View(_what_if),
     "depth": View(_depth),
+    "network": View(_network),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
 _RECORDED = ("training", "embeddings", "filters", "depth", CHECKS)  # which need no live model

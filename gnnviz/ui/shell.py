@@ -2,6 +2,7 @@
 
 import gc
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -38,9 +39,8 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
         st.switch_page(training_page, query_params=st.query_params.to_dict())
     # Always there, even when empty: a view keeps its state only while it keeps its place.
     with (preface := st.container(key="preface")):
-        if needs_torch and not _warming_up().done():
-            with st.spinner("Loading PyTorch…"):
-                _warming_up().result()
+        if needs_torch:
+            wait_for_torch()
         if work.saved_run is not None:
             from gnnviz.session.experiments import open_saved
 
@@ -61,6 +61,13 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these
     state.write_link()
     _warming_up()
+
+
+def wait_for_torch(quietly: bool = False) -> None:
+    """Call it before importing a model, which must not race with the thread that warms up."""
+    if not _warming_up().done():
+        with nullcontext() if quietly else st.spinner("Loading PyTorch…"):
+            _warming_up().result()
 
 
 def _offer_earlier_graph() -> None:

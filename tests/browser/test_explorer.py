@@ -30,14 +30,9 @@ def neighbour_agreement(places, targets):
 def test_a_newcomer_trains_on_cora_and_sees_all_three_pictures(page, server, load_task):
     cora = load_task("cora")
     page.goto(server)
-    home = canvas(page, "Node states settling to a fixed point")
-    expect(page.locator("output")).to_contain_text(re.compile(r"Iteration [1-9]"))
-    page.get_by_role("slider", name="Iteration").fill("0")
-    assert count_colour(pixels(home), CLASS_COLOURS[0]) == 0
-    page.get_by_role("slider", name="Iteration").press("End")
-    assert count_colour(pixels(home), CLASS_COLOURS[0]) > 500
+    expect(page.locator(".gv-sum")).to_have_text("(4Ann+5Ben+3Cat)/3nodes=4")
 
-    page.get_by_role("link", name="Pick a graph").click()
+    open_page(page, "Graph")
     choose(page, "Data", "Cora")
     expect(page.locator(".gv-facts")).to_contain_text("Nodes2,708Edges5,278")
     graph = canvas(page, "The graph")

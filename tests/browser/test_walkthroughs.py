@@ -53,8 +53,7 @@ def shared_link(page):
 
 def test_a_student_draws_trains_three_models_explains_a_node_and_sends_a_link(page, server):
     page.goto(server)
-    page.get_by_role("link", name="Pick a graph").click()
-    open_tab(page, "Draw")
+    page.get_by_role("link", name="Draw a graph").click()
     canvas(page, "The drawing")
     button(page, "New blank graph").click()
     expect_kept(page, "0 nodes, 0 edges")

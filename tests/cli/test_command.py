@@ -154,7 +154,8 @@ def test_the_first_pages_need_no_torch_and_no_import_starts_a_thread():
     script = (
         "import sys, app, gnnviz.cli, gnnviz.figures.graph, gnnviz.session.focus;"
         "from gnnviz.ui.controls import editor, generator_menu, loader, save_menu;"
-        "from gnnviz.figures.welcome import welcome; welcome();"
+        "from gnnviz.ui.controls import example; from gnnviz.figures.example import Example;"
+        "Example().payload();"
         "print(sorted({'torch', 'sklearn'} & set(sys.modules)));"
         "import importlib, pkgutil, threading, psutil;"
         "modules = pkgutil.walk_packages(gnnviz.__path__, 'gnnviz.');"

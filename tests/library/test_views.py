@@ -25,6 +25,7 @@ from tests.figures.test_payload import unpack
 
 EVERYWHERE = {
     "training",
+    "network",
     "embeddings",
     "filters",
     "equation",

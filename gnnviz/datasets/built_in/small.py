@@ -20,6 +20,31 @@ _EXAMPLE_PLACES = (
 )
 
 
+# Hours a week of sport and of music, and then x and y. Dan's and Gus's own hours mislead.
+_FRIENDS = {
+    "Ann": (4, 1, 0, 31),
+    "Ben": (5, 0, 18, 40),
+    "Cat": (3, 2, 18, 22),
+    "Dan": (1, 2, 39, 36),
+    "Eva": (1, 4, 42, 18),
+    "Fay": (0, 5, 22, 3),
+    "Gus": (3, 2, 48, 0),
+    "Hal": (1, 3, 1, 8),
+}
+_FRIENDSHIPS = "AB AC BC BD CD CF DE EF EG FG FH"
+FRIENDS_FEATURES = ("sport", "music")
+
+
+def _friends(_: Progress | None) -> Task:
+    table = np.array(list(_FRIENDS.values()), dtype=np.float32)
+    pairs = [[ord(initial) - ord("A") for initial in pair] for pair in _FRIENDSHIPS.split()]
+    graph = Graph.from_edges(
+        8, pairs, features=table[:, :2], names=list(_FRIENDS), positions=table[:, 2:].astype(float)
+    )
+    trained, tested = np.array([0, 1, 4, 7]), np.array([2, 3, 5, 6])
+    return Task(graph, np.arange(8) // 4, ("Team", "Band"), Split(trained, trained[:0], tested))
+
+
 def _example18(_: Progress | None) -> Task:
     pairs = np.array([edge.split("-") for edge in _EXAMPLE_EDGES.split()], dtype=int) - 1
     nodes = np.arange(18)
@@ -85,6 +110,21 @@ DATASETS = (
         "Three groups of six nodes, three labelled in each. A node's only feature is its identity.",
         "A classroom example from tutorials on Scarselli's model",
         _example18,
+    ),
+    Dataset(
+        "friends",
+        "Eight friends",
+        "Students with their weekly hours of sport and of music. Who joins the team, and who the "
+        "band?",
+        "Made up, to be checked by hand",
+        _friends,
+        recipe={
+            "epochs": 60,
+            "learning_rate": 0.02,
+            "weight_decay": 0,
+            "model.hidden": 3,
+            "model.dropout": 0,
+        },
     ),
     Dataset(
         "karate",

@@ -32,6 +32,10 @@ class Step:
     own: Mapping[str, Tensor] = field(default_factory=dict)  # terms [nodes, width] or [width]
     combine: Combine = "sum"  # "apart" only lists them, so they may be of another width
     note: str = ""  # what the symbols mean, or why there are no terms
+    # Set only where the step does exactly this to the one before: "weights" for a product with
+    # `weights`, "relu", or an aggregation over a node and its neighbours: sum, mean, max or gcn.
+    operation: str = ""
+    weights: Tensor | None = None  # [width before, width]
 
 
 # Each layer's steps, under the name that its activations have in the `Encoding`.

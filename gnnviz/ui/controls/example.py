@@ -1,0 +1,33 @@
+"""The small example's diagram, for the home page and the network page."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gnnviz.figures.example import Example
+from gnnviz.session import example
+from gnnviz.ui import canvas, shell, state
+
+_ONWARDS = "example-leads-to"
+
+
+def example_diagram(tour: bool) -> None:
+    """With `tour`, it opens on the first stage, and otherwise on a sum."""
+    session = state.current()
+
+    def received(message: Any) -> None:
+        example.receive(session, message)
+        match message:
+            case {"open": str(page), "node": int(node), "epoch": int(epoch)}:
+                st.session_state[_ONWARDS] = page, node, epoch
+
+    chosen = example.chosen(session)
+    page, node, epoch = st.session_state.pop(_ONWARDS, ("", 0, 0))
+    if page in example.PAGES:
+        session.follow(example.link_onwards(chosen, page, node, epoch))
+        st.switch_page(f"pages/{page}.py")
+    if chosen != Example():
+        shell.wait_for_torch(quietly=True)  # the view says that it waits
+    payload = chosen.payload()
+    canvas.show(replace(payload, values=payload.values | {"tour": tour}), received)

@@ -1,0 +1,62 @@
+"""The diagram of the visitor's own choice of data and model, which follows the run as it trains."""
+
+from dataclasses import replace
+from typing import Any
+
+from streamlit.delta_generator import DeltaGenerator
+
+from gnnviz.analysis.what_if import what_if
+from gnnviz.errors import GnnvizError
+from gnnviz.figures.diagram import ON_THE_DIAGRAM, diagram
+from gnnviz.session import experiments, focus
+from gnnviz.session.example import PAGES
+from gnnviz.training.recording import RecordedSpec
+from gnnviz.ui import canvas, state
+from gnnviz.ui.controls.focus_picker import focus_picker
+from gnnviz.ui.jobs import IN_WORKER
+from gnnviz.ui.run_page import open_run_page
+
+
+def run_diagram(heading: DeltaGenerator, caption: DeltaGenerator) -> None:
+    """The model's equation goes in the `caption`, and the choice of a node in the `heading`."""
+    session, page = state.current(), open_run_page()
+    spec = page.experiment.model
+    if isinstance(spec, RecordedSpec):
+        raise GnnvizError(RecordedSpec.needs_model)
+
+    caption.latex(rf"\textstyle {spec.formula}", width="content")
+    with heading:
+        focus_picker(page.task, page.notices)
+
+    def received(message: Any) -> None:
+        focus.receive(session, page.task, message)
+        match message:
+            case {"open": str(name)} if name in PAGES:
+                page.leads_to = f"pages/{name}.py"
+                session.selection.view = PAGES[name]
+                focus.name_in_link(session, focus.focus_on(session, page.task))
+            case {"settings": dict(settings)}:
+                now = spec.values()
+                changes = {k: settings[k] for k in ON_THE_DIAGRAM if k in now and k in settings}
+                if changes != {key: now[key] for key in changes}:
+                    named = {f"model.{key}": value for key, value in changes.items()}
+                    experiments.change(session, page.experiment, named)
+                    page.moved = True
+
+    def draw() -> None:
+        chosen = focus.focus_on(session, page.task)
+        network, refusal = page.live.network(chosen.task), ""
+        if chosen.edits.edges or chosen.edits.features:
+            found = what_if(network, chosen.edits, IN_WORKER)
+            refusal = found.refusal if chosen.edits.edges else ""
+            network, chosen = found.after, replace(chosen, edits=found.edits)
+        payload = diagram([network], chosen)
+        limits = {key: [p.low, p.high] for key, p in spec.params().items() if key in ON_THE_DIAGRAM}
+        note = f"{refusal} {payload.values['note']}".strip()
+        more: dict[str, Any] = {"limits": limits, "note": note}
+        history = page.live.run.history[:]
+        more["curve"] = [scores.get("train", {}).get("loss") for scores in history]
+        canvas.show(replace(payload, values=payload.values | more), received)
+        focus.name_in_link(session, chosen)
+
+    page.follow(draw, seconds=0.7)
