@@ -13,6 +13,8 @@ from gnnviz.params import quoted
 
 Profiles = dict[str, "Profile"]
 
+_MARKS = dict.fromkeys(("yes", "y", "t", "x"), 1.0) | dict.fromkeys(("no", "n", "f"), 0.0)
+
 
 class Profile:
     def __init__(self, name: str, column: Column, decimal_comma: bool = False) -> None:
@@ -50,6 +52,21 @@ class Profile:
     @cached_property
     def is_flag(self) -> bool:
         return 0 < len(self.levels) < 3 and set(self.levels.tolist()) <= {0, 1}
+
+    @cached_property
+    def marks(self) -> np.ndarray | None:
+        """1 for yes, 0 for no and NaN for neither, if it holds nothing else."""
+        if self.is_flag:
+            return self.numbers
+        words = self.numbers is None and {kind.lower() for kind in self.kinds}
+        if not words or not words <= _MARKS.keys():
+            return None
+        return np.array([_MARKS.get(cell.lower(), np.nan) for cell in self.cells])
+
+    @cached_property
+    def counts_items(self) -> bool:
+        """Whether these are the numbers of the rows, in some order."""
+        return self.is_whole and len(self.levels) == len(self.codes) == np.ptp(self.levels) + 1
 
     @cached_property
     def cells(self) -> list[str]:

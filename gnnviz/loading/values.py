@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -25,7 +25,11 @@ _SPACE_GROUPS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _SCIENTIFIC = re.compile(r"-?\d(\.\d+)?(e\+(0\d|1[0-4])|E\+0\d)")  # Excel rounds longer ones
 _BETWEEN = re.compile(r"[\d.][,;| ]+[-\d.]")
-_TO_SPACES = str.maketrans("[](),;|", " " * 7)
+_TO_SPACES = str.maketrans("[](){},;|", " " * 9)
+_CALL = re.compile(
+    r"^(?:tensor|array)(?=\()|,\s*(?:dtype|device|grad_fn)=.*"
+)  # as Python prints it
+_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _ENTRY = re.compile(r"\d{1,9}=")
 
 
@@ -56,12 +60,23 @@ def whole(name: str) -> str:
 
 def seen(name: str) -> str:
     """One spelling for names that look the same on screen."""
-    return name if name.isascii() else unicodedata.normalize("NFC", name).replace("\xa0", " ")
+    if name.isascii():
+        return name
+    if _FULL_WIDTH.fullmatch(name):
+        return unicodedata.normalize("NFKC", name)
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ")
 
 
 def loosely(name: str) -> str:
     """Equal for names that were probably meant to be equal."""
     return whole(unicodedata.normalize("NFKC", name).strip().casefold()).removesuffix(".")
+
+
+def lookalikes(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Pairs of different names that were probably meant to be equal."""
+    first: dict[str, str] = {}
+    pairs = ((first.setdefault(loosely(name).replace(" ", ""), name), name) for name in names)
+    return [(one, other) for one, other in pairs if one != other]
 
 
 def natural(name: str) -> tuple[float, list[str]]:
@@ -154,6 +169,7 @@ def _listed_rows(column: Sequence[Any]) -> np.ndarray | sparse.csr_array:
     rows = {}
     for node, cell in enumerate(column):
         if isinstance(cell, str):
+            cell = _CALL.sub("", cell) if cell.endswith(")") else cell
             cell = [] if cell.lower() in MISSING else cell.translate(_TO_SPACES).split()
         if isinstance(cell, Real):
             raise ValueError

@@ -255,3 +255,84 @@ def test_every_role_on_offer_is_the_one_shown_once_it_is_chosen():
                 )
                 after = load(calls, nodes, **vars(made)).receipt.tables[place]
                 assert after.roles[column] == role, (column, role)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "doubted"),
+    [
+        ("price", NOISE, True),
+        ("grade", KIND, True),
+        ("in_degree", KIND, False),
+        ("size", NOISE, False),
+    ],
+)
+def test_a_graph_file_doubts_communities_beside_numbers_that_could_be_the_target(
+    name, values, doubted
+):
+    nodes = [{"id": node, name: value} for node, value in enumerate(values.tolist())]
+    links = [{"source": node, "target": (node + 1) % N} for node in range(N)]
+    content = json.dumps({"nodes": nodes, "links": links})
+    assert [doubt.other for doubt in load(content).receipt.doubts] == [{"label": name}] * doubted
+    assert not load(content, label="").receipt.doubts
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "Details,,Values\n" + table("account_id,size,class", IDS, NOISE, WORDS),
+        table("row,id,size,class", IDS + 1, SHUFFLED, NOISE, WORDS[SHUFFLED]),
+        table("id,size,class,created", IDS, NOISE, WORDS, 1_600_000_000 + SHUFFLED),
+        table("id,size,class", IDS, NOISE, ["０１２"[KIND[0]], *KIND[1:]]),
+        table("id;size;class", IDS, [f"tensor([{n}, 1.])" for n in NOISE], KIND, separator=";"),
+        table("id,size,class,in_train", IDS, NOISE, KIND, np.array(["no", "Yes"])[FLAG]),
+    ],
+    ids=lambda nodes: nodes[:24],
+)
+def test_only_the_feature_is_one(nodes):
+    imported = load(RING, nodes)
+    assert by_id(imported) == KIND.tolist()
+    assert (imported.receipt.choices.features, imported.receipt.doubts) == (("size",), ())
+
+
+def test_codes_beside_unknown_are_classes_also_beside_a_feature():
+    nodes = table("id,status,size", IDS, np.array(["1", "2", "UNKNOWN"])[KIND], NOISE)
+    assert by_id(load(RING, nodes)) == np.where(KIND == 2, -1, KIND).tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "nodes", "said"),
+    [
+        (RING, table("id,class", IDS, ["Ant", *WORDS[1:]]), "'Ant', 'ant' in 'class'"),
+        (table("patient,doctor", IDS, IDS % 7), None, "were read as one node"),
+        (table("", IDS, SHUFFLED, 1990 + KIND), None, "seems to hold years"),
+        (table("orders,shop_id,buyer_id", KIND, IDS, SHUFFLED + N), None, "could be their ends"),
+        ("(0; 0) (0; 1)\n(0; 1) (1; 1)\n", None, "cut in two"),
+        ("1,2\n3\n2,4\n", None, "Line 2 was read as a node without neighbours"),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_a_reading_that_could_well_be_wrong_names_its_cause(content, nodes, said):
+    assert said in " ".join(doubt.text for doubt in load(content, nodes).receipt.doubts)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1 2\n2 3\n3\n",
+        "1: 2\n2: 3\n3:\n",
+        "1: [2]\r\n2: [1, 3]\r\n",
+        "1::2\n2::3\n",
+        "h\tr\tt\n1\t7\t2\n2\t8\t3\n",
+        "src,dst,sent\n１,2,20200105\n2,3,20200211\n",
+        "src,1,2,2,3\ndst,2,1,3,2\n",
+    ],
+)
+def test_spellings_of_one_path(content):
+    imported = load(content)
+    assert (edges(imported), imported.receipt.doubts) == ({"1-2": 1, "2-3": 1}, ())
+
+
+def test_a_total_below_a_table_without_ids_is_no_node():
+    assert by_id(load(RING, table("class,age", [*WORDS, "Total"], [*IDS, IDS.sum()]), id="")) == (
+        KIND.tolist()
+    )

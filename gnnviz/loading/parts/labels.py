@@ -12,7 +12,7 @@ from gnnviz.loading.document import listed
 from gnnviz.loading.formats.saved import Description
 from gnnviz.loading.profile import Profile, hot_classes
 from gnnviz.loading.roles.target import NO_CLASS
-from gnnviz.loading.values import loosely, natural, text
+from gnnviz.loading.values import lookalikes, natural, text
 from gnnviz.params import counted, quoted
 from gnnviz.storage.limits import MOST_CLASSES
 
@@ -72,8 +72,8 @@ def classes(
         marks = sorted({text(column.column[n]).strip() for n in np.flatnonzero(targets < 0)} - {""})
         reason = f", counting those marked {listed(marks)}" if marks else ""
         notes.append(f"Left {counted(unlabelled, item)} without a class{reason}.")
-    if len(set(map(loosely, kinds))) < len(kinds):
-        notes.append("Some classes differ only in letter case or a full stop, and were kept apart.")
+    if alike := lookalikes(kinds):
+        notes.append(f"Classes that are spelled almost alike were kept apart: {listed(alike[0])}.")
     return targets, tuple(known.get(kind, kind) for kind in kinds)
 
 

@@ -29,7 +29,7 @@ def build(
         else _from_masks(document, notes)
     )
     used = [column.name for column in columns] or list(document.masks)
-    marked = bool(document.masks) or any(column.is_flag for column in columns)
+    marked = bool(document.masks) or any(column.marks is not None for column in columns)
     parts = np.atleast_2d(parts)  # [folds, items]
     if as_given and not labelled.any():
         return (_split(parts[0], labelled),)
@@ -85,16 +85,16 @@ def _from_columns(columns: list[Profile], count: int, item: str, notes: list[str
         name, place = quoted(column.name), part_marked(column.name)
         if column.block is not None:
             raise GnnvizError(f"{name} holds several values for one {item}. Choose another split.")
-        if not column.is_flag or (place is None and column.key == "split"):
+        if column.marks is None or (place is None and column.key == "split"):
             words = PARTS | ({"0": 0, "1": 1, "2": 2} if column.kinds == {"0", "1", "2"} else {})
             if odd := sorted(kind for kind in column.kinds if kind.lower() not in words):
                 notes.append(f"Not train, validation or test, in {name}: {listed(odd)}.")
             return np.array([words.get(cell.lower(), -1) for cell in column.cells])
-        marks, place = column.numbers == 1, place or 0
+        marks, place = column.marks == 1, place or 0
         if (part[marks] >= 0).any():
             notes.append("Nodes that two masks mark belong to the earlier part of the split.")
         part[marks & ((part < 0) | (part > place))] = place
         if place == 0 and len(columns) == 1:
             notes.append(f"Only {name} marks a part, so the other {item}s are the test set.")
-            part[column.numbers == 0] = 2
+            part[column.marks == 0] = 2
     return part

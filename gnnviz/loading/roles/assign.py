@@ -23,7 +23,7 @@ from gnnviz.loading.profile import Profile, Profiles, hot_classes, profiles, rep
 from gnnviz.loading.roles import leaks, target
 from gnnviz.loading.roles.ends import is_index
 from gnnviz.loading.tables import headings
-from gnnviz.loading.values import is_block, is_number, text
+from gnnviz.loading.values import is_block, is_number, lookalikes, text
 from gnnviz.params import quoted
 from gnnviz.storage import limits
 
@@ -31,7 +31,11 @@ _MOST_CATEGORIES = 100
 _MOST_FLAGS = 3  # more would bury a message
 _SIZES = {"size", "width", "height", "radius", "shape", "z"}
 _BONDS = ("kind", "bond", "bondtype", "order", "attribute")  # edge labels, in a collection
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?|\d\d?[./]\d\d?[./]\d{4}( .*)?")
+_ROW_NUMBERS = ("", "row", "rownum", "rownumber", "n", "no", "nr", "num", "number", "sno")
+_DATE = re.compile(
+    r"\d{4}[-/]\d\d[-/]\d\d([T ].*)?|\d\d?[./]\d\d?[./]\d{4}( .*)?"
+    r"|(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d"
+)
 _SINCE_1970 = re.compile(r"(9|1\d)\d{8}(\d{3})?(\.\d+)?|[7-9]\d{8}")
 _NO_FEATURES = {
     "class": "give the class away",
@@ -180,7 +184,9 @@ def _split(roles: Roles, item: str, document: Document) -> str | None:
         and (kinds := {kind.lower() for kind in column.kinds} - {"none", *target.NO_CLASS})
         and (column.key == "split" or kinds <= headings.PARTS.keys())
     ]
-    marks = [n for n, c in free.items() if headings.part_marked(n) is not None and c.is_flag]
+    marks = [
+        n for n, c in free.items() if headings.part_marked(n) is not None and c.marks is not None
+    ]
     used = marks if wanted else named(words, headings.SPLITS)[:1] or marks
     roles.give(item, "ignored", *(name for name in (*words, *marks) if name != wanted))
     if wanted != NONE and not (document.graphs or document).masks:
@@ -198,7 +204,8 @@ def _of_edges(roles: Roles, document: Document, edge_class: str) -> Choices:
     relation = choices.relation and find_column(choices.relation, roles.edges, "the relation")
     if relation is None:
         free = {n: c for n, c in roles.free("edge").items() if n != choices.weight}
-        between = order[1:2] if places == [0, 2] and not layout.header else []  # Ann likes Bob
+        triples = places == [0, 2] and (not layout.header or plain(order[1]) in ("r", "p", "pred"))
+        between = order[1:2] * triples  # Ann likes Bob
         likely = [*named(free, headings.RELATIONS), *(name for name in between if name in free)]
         relation = next(iter(likely), NONE)
     roles.give("edge", "relation", relation)
@@ -216,8 +223,12 @@ def _of_edges(roles: Roles, document: Document, edge_class: str) -> Choices:
         elif places:
             likely += [name for name in order[max(places) + 1 :][:1] if name in free]
         weight = next((name for name in likely if _may_weigh(roles.edges[name])), NONE)
-        if weight and plain(weight) not in headings.WEIGHTS and _rises(roles.edges[weight]):
-            said = f"{quoted(weight)} only ever rises, so it was read as a time, not as a weight."
+        if (
+            weight
+            and plain(weight) not in headings.WEIGHTS
+            and (why := _timely(roles.edges[weight]))
+        ):
+            said = f"{quoted(weight)} {why}, so it was read as a time, not as a weight."
             roles.doubts.append(Doubt(said, {"weight": weight}, {"time": weight}))
             roles.give("edge", "time", weight)
             weight = NONE
@@ -244,15 +255,15 @@ def _may_weigh(column: Profile) -> bool:
     return not is_block(column.column) and 2 * sum(map(is_number, cells)) >= len(cells)
 
 
-def _rises(column: Profile) -> bool:
-    values = column.numbers
-    return (
-        values is not None
-        and column.is_whole
-        and len(column.levels) > 20
-        and bool((np.diff(values) >= 0).all())
-        and values[0] > 1
-    )
+def _timely(column: Profile) -> str | None:
+    """Why these numbers are more likely times than weights."""
+    values, levels = column.numbers, column.levels
+    if values is None or not column.is_whole:
+        return None
+    if len(levels) > 2 and levels[0] >= 1900 and levels[-1] <= 2100:
+        return "seems to hold years"
+    rises = len(levels) > 20 and (np.diff(values) >= 0).all() and values[0] > 1
+    return "only ever rises" if rises else None
 
 
 def _label(
@@ -285,9 +296,13 @@ def _label(
                 or not (headings.ID.fullmatch(name) and not column.repeats)
             )
         }
-        label = None
+        label, doubts = None, list[Doubt]()
         with forgiven(as_given, "the targets", roles.notes if columns else []):
-            label = target.find(free, groups, document.tables, item, roles.doubts)
+            label = target.find(free, groups, document.tables, item, doubts)
+        roles.doubts += doubts if label or not as_given else []  # no communities stand in then
+        if label and (alike := lookalikes(sorted(columns[label].kinds))):
+            said = f"{listed(alike[0])} in {quoted(label)} were read as two classes. If they are "
+            roles.doubts.append(Doubt(f"{said}one, spell them alike.", same={"label": label}))
         placed = "y" in document.position_columns and document.layout.source and item == "node"
         if label == NONE and placed and columns["y"].is_flag:
             said = "'y' was read as a position beside 'x', but it could be the class."
@@ -394,6 +409,8 @@ def _no_feature(column: Profile, document: Document, notes: list[str], copy: boo
     if column.block is not None:
         return None
     if headings.ID.fullmatch(column.name) and not (column.numbers is None and column.repeats):
+        return "drawing"
+    if key in _ROW_NUMBERS and column.counts_items:
         return "drawing"
     if column.numbers is not None:
         return None if len(column.levels) > 1 else "constant"

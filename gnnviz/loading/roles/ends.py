@@ -140,7 +140,8 @@ def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, ...]:
         if referring and not any(values[a] & values[b] for a, b in pairs):
             return 0, referring[0]
     if not pairs:
-        return 0, 1
+        left = tuple(place for place, name in enumerate(names) if name != "weight")
+        return left[:2] if len(left) > 1 else (0, 1)
     # Ends share values, unlike the relation in "Ann likes Bob". Numbers may share them by chance.
 
     def shared(pair: tuple[int, int]) -> float:
@@ -156,6 +157,9 @@ def _likely_ends(names: list[str], grid: Grid, header: bool) -> tuple[int, ...]:
     ends = (second, first) if first == target or second == source else (first, second)
     if not header or joined:
         return ends
+    keyed = [place for place in candidates if headings.ID.fullmatch(names[place])]
+    if len(keyed) == 2 and first not in keyed:
+        return (*ends, *keyed)
     best = max(pairs, key=shared)
     return (*ends, *best) if shared(best) > 0.5 + shared(pairs[0]) else ends
 
@@ -177,9 +181,10 @@ def two_mode(names: list[str], ends: list[list[str]], doubts: list[Doubt]) -> bo
         return False
     one, other = (re.sub(r"(id|idx|no)?\d*$", "", plain(name)) for name in names)
     loops = any(map(str.__eq__, *ends))
-    if one == "column":  # as in MovieLens, where each side is numbered from 1 up
-        small, large = sorted(map(len, sides))
-        apart, unsure = False, loops and len(shared) == small < 0.7 * large and small > 20
+    small, large = sorted(map(len, sides))
+    nested = len(shared) == small < 0.7 * large  # as where each side is numbered from 1 up
+    if one == "column":
+        apart, unsure = False, loops and nested and small > 20
     elif one in other or other in one or headings.twins(names):
         return False
     else:
@@ -187,6 +192,8 @@ def two_mode(names: list[str], ends: list[list[str]], doubts: list[Doubt]) -> bo
         peers = any(headings.PEERS.match(name) for name in (one, other)) and not all(things)
         unsure = not peers and (any(things) or all(map(headings.ID.fullmatch, names)))
         apart = unsure and (any(things) or loops)
+        words = min(len(one), len(other)) > 2 and None in headings.named_ends(names)
+        unsure |= words and not peers and (loops or (nested and small > 5))
     if unsure:
         example = min(shared, key=lambda name: (len(name), name))
         reading = "two nodes" if apart else "one node"

@@ -1,7 +1,7 @@
 """Which column is to be predicted, and whether it holds classes or measurements."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +23,11 @@ _STRONG = headings.CLASSES[: headings.CLASSES.index("category")]
 _YES_OR_NO = re.compile(r"(?i:(is|has)[\W_].*|fraud\w*|spam|churn\w*|default|anomaly)|is[A-Z].*")
 _ENDS_AS_TARGET = re.compile(r".+[\W_](label|class|target)", re.IGNORECASE)
 _MEASURED = re.compile("expt?$|experiment|measured|observed")
+# Worked out from the edges, or the size of a dot as D3 calls it: nothing to learn in a graph file.
+_DERIVED = re.compile(
+    r".*(degree|centrality|between|closeness|pagerank|eigen|eccentricity|triangles).*"
+    "|deg|hub|authority|clustering|value|size|width|height|radius|[rgbz]|signal"
+)
 _MEMBER = re.compile(r"(.+?)(?:[\W_]+(.+)|(\d+))")
 # From the surest kind of candidate to the weakest.
 _NAMED, _CUSTOMARY, _OUTCOME, _WORDS, _HINTED, _ALONE, _CODES = range(7)
@@ -80,11 +85,10 @@ def find(
     if item == "graph":
         return _of_graphs(columns, names, ranks, doubts)
     if not names:
-        unnamed = [n for n, c in columns.items() if n in given and len(c.levels) > 1]
-        if 0 < len(unnamed) <= _RUN and _says(given[unnamed[-1]]) != "features":
+        if able := _could_be_targets(columns, given):
             said = "No column looks like a class, so the task is to find communities. "
-            said += f"There are numbers that could be predicted in {listed(unnamed)}."
-            doubts.append(Doubt(said, {"label": unnamed[-1]}, {"label": NONE}))
+            said += f"There are values that could be predicted in {listed(able)}."
+            doubts.append(Doubt(said, {"label": able[-1]}, {"label": NONE}))
         return NONE
     best, *rivals = names
     rank = {name: rank for (rank, _), _, name in ranked}
@@ -99,6 +103,29 @@ def find(
         said = f"{quoted(best)} was taken as what to predict, but it may be a feature."
         doubts.append(Doubt(said, {"label": NONE}, {"label": best}))
     return best
+
+
+def _could_be_targets(columns: Profiles, given: dict[str, Table]) -> list[str]:
+    """`given` holds the table of each column that is not the graph file's own."""
+    able = [
+        name
+        for name, column in columns.items()
+        if (
+            _says(given[name]) != "features"
+            if name in given
+            else not _DERIVED.fullmatch(column.key)
+        )
+        and (
+            len(column.levels) > 1
+            or (column.repeats and _MOST_KINDS < len(column.kinds) <= MOST_CLASSES)
+        )
+    ]
+    if len(able) <= _RUN:
+        return able
+    # Of many, those that are numbered, as f1 and f2, or that mark words are features.
+    stems = {name: plain(name).rstrip("0123456789") for name in able}
+    uses = Counter(stems.values())
+    return [name for name in able if uses[stems[name]] == 1 and not columns[name].is_flag]
 
 
 def _rivalry(best: str, rivals: list[str]) -> Doubt:
@@ -132,7 +159,7 @@ def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
         return None
     if len(column.levels):
         measured = not column.is_whole or not column.repeats
-        if key == "label" and measured and column.is_whole and _counts_items(column):
+        if key == "label" and measured and column.counts_items:
             return None
         if sure or (place >= 0 and column.is_whole and count <= MOST_CLASSES):
             return _NAMED if sure else _CUSTOMARY, place
@@ -153,11 +180,8 @@ def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
     if sure or place >= 0:
         return _NAMED if sure else _CUSTOMARY, place
     if 2 * sum(map(is_number, column.kinds)) > count:
-        return (
-            (_ALONE, 0)
-            if lone is not None and count <= _MOST_KINDS and _mostly_codes(column)
-            else None
-        )
+        coded = count <= _MOST_KINDS and _mostly_codes(column)
+        return (_CODES if lone is None else _ALONE, 0) if coded else None
     if count == 2 and _YES_OR_NO.fullmatch(column.name):
         return _OUTCOME, 0
     return _HINTED if key == "value" or headings.DETECTED.search(key) else _WORDS, 0
@@ -210,12 +234,6 @@ def same_classes(one: Profile, other: Profile) -> bool:
     a, b = one.codes[known] + 1, other.codes[known]
     kinds = len(np.unique(b))
     return len(np.unique(a)) == kinds and len(np.unique(a * len(known) + b)) == kinds
-
-
-def _counts_items(column: Profile) -> bool:
-    """Whether these are the numbers of the rows, in some order."""
-    count = len(column.levels)
-    return column.is_whole and count == len(column.codes) == np.ptp(column.levels) + 1
 
 
 def _are_codes(column: Profile) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from gnnviz.loading.document import broken
 from gnnviz.loading.tables.grid import Grid, Row, collect
 from gnnviz.loading.tables.headings import named_ends, twins
-from gnnviz.loading.tables.reshaping import TWO_ROWS
+from gnnviz.loading.tables.reshaping import NEIGHBOURS, TWO_ROWS
 from gnnviz.params import counted
 from gnnviz.storage import limits
 
@@ -27,6 +27,8 @@ _TUPLES = re.compile(r"^[ \t]*+\([^()\n]*+\)[ \t,;]++\([^(),\n]*+,", re.MULTILIN
 _TWO_ROWS = re.compile(r"\s*+(?:[-+\d.e \t,;]++(?:\n\s*+|\Z)){2}\Z")
 _PYTHON_DICT = re.compile(rf"\s*+(?:{_NAME}) (?:{_NAME}) \{{(?:'.*)?\}}[ \t]*+$", re.MULTILINE)
 _PYTHON_ITEM = re.compile(r"'([^']*+)': (?:np\.\w++\()?('[^']*+'|[^,})]++)")
+_DOUBLE_COLONS = re.compile(r"\s*+\d++::\d++(?:::|\n)")  # as in MovieLens
+_NODE_AND_COLON = re.compile(r"[ \t]*+([^\s,;|:]++):(?:[ \t](.*)|$)", re.MULTILINE)
 _END = "\0end"
 
 
@@ -39,10 +41,15 @@ def read(content: str) -> Grid:
     content, comments, notes = _without_comments(content)
     if _PYTHON_DICT.match(content):
         grid = collect(_networkx_rows(content), "\t")
+    elif _is_listed_after_colons(content):
+        grid = collect(_neighbour_rows(content), "\t")
+        notes.append(NEIGHBOURS)
     elif _TWO_ROWS.match(content) and (ends := _edge_index(content)):
         grid = collect(enumerate(zip(*ends, strict=True), 1), "\t")
         notes.append(TWO_ROWS)
     else:
+        if _DOUBLE_COLONS.match(content):
+            content = content.replace("::", "\t")
         if _TUPLES.search(content, 0, 1000):
             content = re.sub(r"\([^()\n]*+\)", r'"\g<0>"', content)
         separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(content)
@@ -151,6 +158,32 @@ def _with_commented_header(rows: Iterator[Row], above: list[str], separator: str
             yield line, cells
             break
     yield from rows
+
+
+def _is_listed_after_colons(content: str) -> bool:
+    """Whether each line is like "a: b, c", and most neighbours have lines of their own."""
+    if not _NODE_AND_COLON.match(content.lstrip()[:1000]):
+        return False
+    found = [_NODE_AND_COLON.match(match[0]) for match in _FILLED.finditer(content)]
+    heads = {match[1] for match in found if match}
+    listed = {name for match in found if match for name in _neighbours(match[2])}
+    return all(found) and 2 * len(listed & heads) >= len(listed) > 0
+
+
+def _neighbours(listed: str | None) -> list[str]:
+    listed = (listed or "").strip("[] \t")
+    return [
+        name.strip()
+        for name in re.split("[,;]" if "," in listed else r"[;\s]", listed)
+        if name.strip()
+    ]
+
+
+def _neighbour_rows(content: str) -> Iterator[Row]:
+    yield 0, ["source", "target"]
+    for line, match in enumerate(_LINE.finditer(content), 1):
+        if found := _NODE_AND_COLON.match(match[0]):
+            yield from ((line, [found[1], name]) for name in _neighbours(found[2]) or [""])
 
 
 def _networkx_rows(content: str) -> Iterator[Row]:

@@ -10,12 +10,13 @@ from gnnviz.loading.document import Choices, Document, Doubt, Table, broken, lis
 from gnnviz.loading.formats.builder import direction
 from gnnviz.loading.roles import ends as roles
 from gnnviz.loading.tables.grid import Grid
-from gnnviz.loading.values import is_number, loosely, seen, whole
+from gnnviz.loading.values import is_number, lookalikes, seen, whole
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
 KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 
+_CUT = re.compile(r".*\([^()]*+|[^()]*\d\).*")  # a bracket without its partner
 _TYPES = {"directed": True, "undirected": False, "mutual": False, "": None}
 
 
@@ -57,7 +58,14 @@ def read(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Document:
         )
     ids = list(filter(None, dict.fromkeys(chain.from_iterable(zip(*ends, strict=True)))))
     limits.check("nodes", len(ids))
-    _note_lookalikes(ids, notes)
+    if alike := lookalikes(ids):
+        notes.append(
+            f"Kept {counted(len(alike), 'pair')} of like names apart, "
+            f"such as {' and '.join(map(quoted, alike[0]))}."
+        )
+    if 4 * len(cut := [name for name in ids[:100] if _CUT.fullmatch(name)]) > len(ids[:100]):
+        said = f"Names such as {quoted(cut[0])} seem to be cut in two at the separator."
+        doubts.append(Doubt(f"{said} If so, put quotation marks around each name."))
 
     index = {name: node for node, name in enumerate(ids)} | {"": -1}
     pairs = np.array([np.fromiter(map(index.__getitem__, end), np.int64) for end in ends])
@@ -161,7 +169,10 @@ def _same_spelling(sources: list[str], targets: list[str], notes: list[str]) -> 
     names = distinct[0] | distinct[1]
     respelled = {name: seen(name) for name in names if seen(name) != name}
     if respelled:
-        notes.append("No-break spaces in names count as spaces, and accents as part of letters.")
+        notes.append(
+            "No-break spaces in names count as spaces, accents as part of letters, and full-width "
+            "letters and digits as plain ones."
+        )
     if powers := {name: whole(name) for name in names if "+" in name and whole(name) != name}:
         notes.append(f"Ids such as {min(powers)} were read as whole numbers.")
     if not (respelled := respelled | powers):
@@ -186,14 +197,3 @@ def _directions(columns: dict[str, list[str]]) -> list[bool | None]:
         if words and column and all(cell.lower() in words for cell in set(column)):
             return [words[cell.lower()] for cell in columns.pop(name)]
     return []
-
-
-def _note_lookalikes(ids: list[str], notes: list[str]) -> None:
-    first: dict[str, str] = {}
-    alike = [n for n in ids if first.setdefault(loosely(n), n) != n]
-    if alike:
-        other = first[loosely(alike[0])]
-        notes.append(
-            f"Kept {counted(len(alike), 'pair')} of like names apart, "
-            f"such as {quoted(other)} and {quoted(alike[0])}."
-        )

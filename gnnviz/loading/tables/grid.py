@@ -14,8 +14,8 @@ from scipy import sparse
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import SHOWN, broken, plain
-from gnnviz.loading.tables.headings import is_header
-from gnnviz.loading.values import is_number, text
+from gnnviz.loading.tables.headings import CLASSES, ID, is_header
+from gnnviz.loading.values import MISSING, is_number, text
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
@@ -151,6 +151,7 @@ def collect(rows: Iterable[Row], separator: str = "") -> Grid:
         raise GnnvizError("The file holds no rows. Choose another, or paste an edge list.")
     grid = Grid([], array("i"), array("i"), separator=separator)
     titles = _titles(head, spaces=separator == " ")
+    titles += _groups_headings([cells for _, cells in head[titles:]])
     if titles:
         grid.titles = [cells for _, cells in head[:titles]]
         title = " ".join(" ".join(head[0][1]).split())
@@ -200,8 +201,30 @@ def _titles(head: list[Row], spaces: bool) -> int:
     return len(rows) - 1 if len(rows[-1]) > 1 and len(rows) < _HEAD else 0
 
 
+def _groups_headings(rows: list[Sequence[str]]) -> bool:
+    """Whether the first row only groups the headings of the second, as merged cells do."""
+    if len(rows) < 4 or len(rows[1]) < 2 or len(rows[0]) > len(rows[1]) or is_header(rows[0]):
+        return False
+    upper, lower = ([cell.strip() for cell in row] for row in rows[:2])
+    if any(map(is_number, upper + lower)) or any(map(_UNIT.fullmatch, lower)):
+        return False
+    columns = (
+        column for column in zip(*rows[1:], strict=False) if column[0].lower() not in MISSING
+    )
+    if not any(all(map(is_number, column[1:])) for column in columns):
+        return False
+    above, below = (any(plain(c) in CLASSES or ID.fullmatch(c) for c in r) for r in (upper, lower))
+    return not above and (below or "" in upper[1:])
+
+
 def _is_prose(row: list[str], gap: int, below: list[str]) -> bool:
     return len(row) == 1 or gap > 1 or len(below) == 1 or len(" ".join(row).split()) > 2 * len(row)
+
+
+def _adds_up(column: list[str]) -> bool:
+    """Whether the last cell is the sum of those above it."""
+    values = [float(cell) for cell in column if re.fullmatch(r"-?\d+(\.\d+)?", cell)]
+    return len(values) >= max(4, len(column) - 1) and bool(np.isclose(sum(values), 2 * values[-1]))
 
 
 def _without_footer(grid: Grid) -> Grid:
@@ -212,7 +235,11 @@ def _without_footer(grid: Grid) -> Grid:
         remark = not any(rest) and bool(re.search(r": |\s.*\s.*\s", first))
         apart = not any(rest) and " " in first and grid.lines[row] - grid.lines[row - 1] > 1
         total = plain(first) in ("total", "totals", "sum", "grandtotal") and bool(rest)
-        total = total and (not rest[0] or is_number(grid.columns[0][row - 1]))
+        total = total and (
+            not rest[0]
+            or is_number(grid.columns[0][row - 1])
+            or _adds_up(grid.columns[1][: row + 1])
+        )
         if not rest or not (remark or apart or total):
             break
         if sum(column.count(first) for column in grid.columns) > 1:

@@ -9,11 +9,11 @@ from gnnviz.loading.document import plain
 _SUFFIX = r"(node|vertex)?(id|name|label)?s?"
 SOURCE = re.compile(
     "(source|src|from|start|origin|sender|citing|ego|parent|follower|head|subject"
-    f"|origen|fuente|desde|origem|origine|quelle|von){_SUFFIX}"
+    f"|subj|origen|fuente|desde|origem|origine|quelle|von){_SUFFIX}"
 )
 TARGET = re.compile(
     "(target|tgt|trg|dst|dest|destination|to|end|receiver|recipient|cited|alter|child|followee"
-    f"|tail|object|destino|hasta|cible|ziel|nach){_SUFFIX}"
+    f"|tail|object|obj|destino|hasta|cible|ziel|nach){_SUFFIX}"
 )
 NODE_IDS = ("id", "nodeid", "node", "vertex", "vertexid", "key", "nodo")
 IDS = (*NODE_IDS, "name", "nodename", "label")
@@ -45,7 +45,7 @@ INDEX = re.compile(
 )
 TIME = re.compile(
     r"(?i:t|ts|time|year|time[\W_]?step|unix[\W_]?time|.*(timestamp|datetime)|(.*[\W_])?date"
-    r"|.*[\W_](at|ts))|.*[a-z](Date|At)"
+    r"|when|day|week|month|created|updated|modified|.*[\W_](at|ts))|.*[a-z](Date|At)"
 )
 # What the second end of an edge is called if it is not of the first one's kind, or if it is.
 THINGS = re.compile(
@@ -73,6 +73,8 @@ def named_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
     keys = [plain(name) for name in names]
     if "source" in keys and "target" in keys:
         return keys.index("source"), keys.index("target")
+    if keys[:3] in (["h", "r", "t"], ["s", "p", "o"]):
+        return 0, 2
     source, target = (
         next((place for place, key in enumerate(keys) if pattern.fullmatch(key)), None)
         for pattern in (SOURCE, TARGET)
@@ -105,7 +107,7 @@ def may_be_weight(name: str) -> bool:
 
 def part_marked(name: str) -> int | None:
     """The part of the split that a column such as is_train or val_mask marks."""
-    return PARTS.get(plain(name).removeprefix("is").removesuffix("mask"))
+    return PARTS.get(re.sub("^(is|in|for)|(mask|set|flag)$", "", plain(name)))
 
 
 def is_header(row: Sequence[str]) -> bool:

@@ -14,6 +14,7 @@ from gnnviz.loading.values import is_number, whole
 from gnnviz.params import quoted
 
 TWO_ROWS = "The two rows were read as one of sources and one of targets."
+NEIGHBOURS = "Each row was read as a node and its neighbours."
 
 _CYTOSCAPE = re.compile(r"(.+?) \((.*)\) (.+)")
 
@@ -23,10 +24,11 @@ def as_edges(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Grid:
     if None in headings.named_ends(top):
         for name in named(top, ("name", "sharedname")):
             cells = grid.columns[top.index(name)][1:]
-            if cells and all(found := list(map(_CYTOSCAPE.fullmatch, cells))):
+            if any(cells) and all(map(_CYTOSCAPE.fullmatch, filter(None, cells))):
+                found = list(map(_CYTOSCAPE.fullmatch, cells))
                 ends = [
-                    ["source", *(m[1] for m in found if m)],
-                    ["target", *(m[3] for m in found if m)],
+                    ["source", *(m[1] if m else "" for m in found)],
+                    ["target", *(m[3] if m else "" for m in found)],
                 ]
                 grid.notes.append("The ends of each edge were read from its name, as in A (pp) B.")
                 widths = array("i", (width + 2 for width in grid.widths))
@@ -36,7 +38,7 @@ def as_edges(grid: Grid, choices: Choices, doubts: list[Doubt]) -> Grid:
         or choices.weight
         or choices.source
         or choices.target
-        or len(top) < 3
+        or len(top) < 2
         or headings.is_header(top)
     ):
         return grid
@@ -49,7 +51,8 @@ def _from_two_rows(grid: Grid) -> Grid | None:
     numbered = grid.height == 3 and counts_rows(grid.row(0)[aside:])
     if grid.height != 2 + numbered or len(grid.columns) <= 4 or len(set(grid.widths)) > 1:
         return None
-    ends = [grid.row(row)[aside * numbered :] for row in (-2, -1)]
+    titled = None not in headings.named_ends(grid.columns[0][-2:])  # each row has its name
+    ends = [grid.row(row)[titled or aside * numbered :] for row in (-2, -1)]
     cells = list(map(whole, ends[0] + ends[1]))
     if set(cells) <= {"0", "1"} or sum(map(str.isdecimal, cells)) < 0.8 * len(cells):
         return None
@@ -66,14 +69,16 @@ def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
     """An adjacency list has a node and then its neighbours. SIF has a relation between them."""
     if not is_number(grid.columns[0][0].rstrip(":")) and is_number(grid.columns[0][-1]):
         return None  # it has a header
-    ragged = "" in grid.columns[-1]
+    ragged, pairs_only = "" in grid.columns[-1], len(grid.columns) == 2
+    if pairs_only and min(grid.widths) == 2:
+        return None
     if not ragged and (len(grid.columns) < 4 or len({*grid.columns[0]}) < grid.height):
         return None
     if all(b - a == 1 for a, b in pairwise(grid.widths[1:])) and grid.height > 3:
         return None  # the lower triangle of a matrix
     heads = [cell.removesuffix(":") for cell in grid.columns[0]]
     nodes, kinds = set(heads), set(grid.columns[1]) - {""}
-    sif = ragged and not kinds & nodes and not any(map(is_number, kinds))
+    sif = ragged and not pairs_only and not kinds & nodes and not any(map(is_number, kinds))
     sif = sif and 2 * len(kinds) <= max(2, grid.height) and grid.separator in " \t"
     if not sif and len(nodes) < len(heads):
         return None
@@ -85,6 +90,16 @@ def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
         # More than one target in a row of spaces could as well be a name with a space.
         if any(len(row) == 1 for row in rows) or any(map(is_number, later - nodes)):
             return None
+    elif pairs_only:
+        # Unless every node has a row, a short one may be an edge that lost its target.
+        short = [place for place, row in enumerate(rows) if not row]
+        if not kinds <= nodes:
+            if any(heads[place] in kinds for place in short) or headings.sounds_like_header(
+                grid.row(0)
+            ):
+                return None
+            said = f"Line {grid.lines[short[0]]} was read as a node without neighbours, but may be "
+            doubts.append(Doubt(f"{said}an edge that lacks its target."))
     elif not ragged:
         pairs = {(head, cell) for head, row in zip(heads, rows, strict=True) for cell in row}
         if any(a == b or (b, a) not in pairs for a, b in pairs):
@@ -112,7 +127,7 @@ def _from_lists(grid: Grid, doubts: list[Doubt]) -> Grid | None:
         edges += [(line, head, "", "")] * (not row)
     lines, *columns = map(list, zip((0, "source", "target", "relation"), *edges, strict=True))
     notes = [note for note in grid.notes if not (lone and "above the table" in note)]
-    notes.append(f"Each row was read as a node{', a relation' * sif} and its neighbours.")
+    notes.append(NEIGHBOURS.replace("node", "node, a relation") if sif else NEIGHBOURS)
     width = 2 + sif
     widths = array("i", [width]) * len(lines)
     return Grid(columns[:width], array("i", lines), widths, notes, comments=grid.comments)

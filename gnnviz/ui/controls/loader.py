@@ -19,7 +19,8 @@ from gnnviz.ui.widgets import choice, file_input
 
 _FORMATS = (
     "Edge lists (CSV, xlsx, Parquet), matrices, arrays (npz, npy, mat), GraphML, GEXF, GML, Pajek, "
-    "DOT, JSON, a table of SMILES, or a run file. Give a folder or a collection as a zip."
+    "DOT, JSON, tables of molecules as SMILES, or a run file. Give a folder, an OGB data set or "
+    "a collection as a zip."
 )
 _TYPED = {"Source": "source", "Target": "target", "Weight": "weight", "Class": "label"}
 _GIVEN = "\n"  # stands for whichever column holds the classes
