@@ -28,8 +28,8 @@ PARAMS = {
     "b": Param(2, "The other.", 1, 5),
 }
 # Only the page can check these.
-_NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles")
-_STATES = ("pins", "sweep", "overlay", "filter", "signal", "example")
+_NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles", "example")
+_STATES = ("pins", "sweep", "overlay", "filter", "signal")
 KEYS = (*PARAMS, *_NAMES, *_STATES, "hide")
 MOMENT = ("epoch", "pause")
 # These leave the address with the page that they describe.

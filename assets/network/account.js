@@ -91,7 +91,7 @@ export class AccountCard {
 function terms(sum) {
   const /** @type {Token[][]} */ found = [];
   for (const [i, token] of sum.entries()) {
-    const starts = typeof token === "string" && ["+", "/", "=", "≈"].includes(token);
+    const starts = typeof token === "string" && ["+", "/", "=", "≈", "→"].includes(token);
     if (!i || starts || sum[i - 1] === ",") found.push([]);
     found[found.length - 1].push(token);
   }

@@ -21,7 +21,8 @@ export function backward(d, cell) {
   if (next === "relu") return throughRelu(d, cell);
   if (next === "softmax" && !d.isWhole(cell.stage) && d.data.lossName === "Cross-entropy")
     return ofScore(d, cell);
-  return { sum: [{ ...figure(d, cell), role: "result" }], words: GRADIENT };
+  const remark = d.plain ? "" : "The faded tables lie inside a layer, and still show their values.";
+  return { sum: [{ ...figure(d, cell), role: "result" }], words: GRADIENT, remark };
 }
 
 /** @param {Diagram} d @param {Cell} cell @returns {Account} */

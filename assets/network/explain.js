@@ -6,7 +6,7 @@ import { backward } from "./backward.js";
 import { upTo } from "./diagram.js";
 import { forward } from "./forward.js";
 import { layerTitle, letterOf, meaningOf, titleOf } from "./words.js";
-import { at, weightAt } from "./writing.js";
+import { at, joined, weightAt } from "./writing.js";
 
 /**
  * @typedef {import("./diagram.js").Diagram} Diagram
@@ -53,9 +53,14 @@ function ofCell(d, cell) {
         ? layerTitle(d, stage)
         : titleOf(d, stage);
   const figures = account.sum.flatMap((token) => (typeof token === "string" ? [] : [token]));
+  const recalls = figures.some(
+    (one) => one.cell?.forward && d.showsGradient(one.cell.stage, one.cell.part),
+  );
   const whole = account.rows ? cellsOf(d, account.rows.stage, account.rows.rows) : [];
   return {
     ...account,
+    remark:
+      `${account.remark ?? ""} ${recalls ? "Dashed cells show their forward values." : ""}`.trim(),
     title: `${isGradient ? `Gradient of ${letter || layerTitle(d, stage)}` : what}: ${place}`,
     words:
       kind === "step" && !isGradient ? `${titleOf(d, stage)}. ${account.words}` : account.words,
@@ -83,7 +88,7 @@ function ofNode(d, node) {
   return {
     title: `${name}’s receptive field`,
     words: `${name} is one row in every table. ${among} rows that stay bright are those whose messages reach ${name}’s output.${further}`,
-    sum: [],
+    sum: d.plain ? narrowing(d, field) : [],
     remark: `It takes in ${counted(reached.length, "node")}: ${reached.join(", ")}.${
       truth && d.data.level === "node" ? ` ${name}’s class is ${truth}. ${told}.` : ""
     }`,
@@ -92,6 +97,17 @@ function ofNode(d, node) {
     field,
     sent,
   };
+}
+
+/** The rows that matter, from the input to the last layer. @param {Diagram} d @param {Set<number>[]} field */
+function narrowing(d, field) {
+  const steps = d.stages.flatMap(({ kind }, s) => {
+    const text = d.rows.flatMap((row) => (field[s].has(row) ? d.marks[row] : [])).join(" ");
+    return s === 0 || kind === "aggregate"
+      ? [[{ text, role: "values", label: layerTitle(d, s) }]]
+      : [];
+  });
+  return joined(steps, "→");
 }
 
 /** @param {Diagram} d @param {import("./words.js").Sign} sign @returns {Explanation} */

@@ -100,7 +100,7 @@ export class Picture {
       const columns = upTo(stage === null ? 0 : d.stages[stage].columns.length);
       const byClass = stage === null || d.stages[stage].kind === "softmax";
       const colours = byClass
-        ? [css(classColour(stage === null ? truth : guess), 0.5)]
+        ? [css(classColour(stage === null ? truth : guess), 0.6)]
         : columns.map((column) => d.colour(at(stage, row, column)));
       const edge = (/** @type {number} */ i) => `${(100 * i) / colours.length}%`;
       const stripes = colours.map((colour, i) => `${colour} ${edge(i)} ${edge(i + 1)}`);

@@ -15,7 +15,7 @@ import { equationOf, layerTitle, letterOf, meaningOf, titleOf } from "./words.js
  */
 
 const MOST_WRITTEN = 4; // columns, beyond which a table is a heat map
-const [NARROWEST, USUAL, WIDEST] = [33, 37, 60]; // pixels of a cell
+const [NARROWEST, USUAL, WIDEST] = [26, 37, 60]; // pixels of a cell
 const PHONE = 600;
 
 export class Strip {
@@ -198,10 +198,12 @@ export class Strip {
   }
 
   /** Brings a stage and its source into a strip that scrolls. @param {Cell} cell @param {boolean} backward */
-  reveal({ stage }, backward) {
+  reveal({ stage, part }, backward) {
     const { element } = this;
-    const [own, room] = [this.#stages[stage], element].map((each) => each.getBoundingClientRect());
-    const by = backward ? own.left - room.left - 8 : own.right - room.right + 3;
+    const table = /** @type {Element} */ (this.#stages[stage].lastElementChild);
+    const [own, room] = [table, element].map((each) => each.getBoundingClientRect());
+    const fromTheRight = backward && part === "values";
+    const by = fromTheRight ? own.left - room.left - 14 : own.right - room.right + 3;
     element.scrollBy({ left: by });
   }
 
@@ -225,6 +227,7 @@ export class Strip {
         !d.isWhole(cell.stage) &&
         field?.[cell.stage].has(cell.row) === false;
       const idle = d.backward && !d.isGradient(cell) && d.stages[cell.stage].layer !== "Prediction";
+      element.classList.toggle("gv-recalled", d.isGradient(cell) && !d.isGradient(read));
       element.classList.toggle("gv-used", lit.has(key));
       element.classList.toggle("gv-target", key === (target && keyOf(target)));
       element.classList.toggle("gv-faded", outside || (idle && !lit.has(key)));

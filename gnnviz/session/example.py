@@ -8,7 +8,7 @@ from typing import Any
 from gnnviz import datasets, link
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.example import DATA, MODEL, SETTINGS, Example
-from gnnviz.params import quoted
+from gnnviz.params import Value, quoted
 from gnnviz.session.session import Session
 
 KEY = "example"
@@ -35,12 +35,13 @@ def receive(session: Session, message: Any) -> None:
                 session.selection.tell(KEY, None if example == Example() else _spelled(example))
 
 
-def link_onwards(example: Example, page: str, node: int, epoch: int) -> dict[str, str]:
-    """The same network at the same epoch, for another page."""
+def link_onwards(session: Session, page: str, node: int, epoch: int) -> dict[str, str]:
+    """The same network, node and epoch for another page. Other options stay."""
     graph = datasets.load(DATA).graph
-    place = {"data": DATA, "model": MODEL, "view": PAGES[page]}
-    place["node"] = graph.name(node % graph.node_count)
-    return place | {key: str(v) for key, v in (example.settings | {"epoch": epoch}).items()}
+    kept = {k: v for k, v in session.selection.options.items() if k not in link.OF_ONE_PAGE}
+    place: dict[str, Value] = {"data": DATA, "model": MODEL, "view": PAGES[page], "epoch": epoch}
+    query = kept | chosen(session).settings | place | {"node": graph.name(node % graph.node_count)}
+    return {key: str(value) for key, value in query.items()}
 
 
 def _spelled(example: Example) -> str:

@@ -76,5 +76,7 @@ def test_a_phone_edits_the_example_and_goes_on_to_inspect(page, server):
     expect(page).to_have_url(re.compile("data=karate.*example=.*edges"))
     cell(page, "1:values:3:0").click()
     button(page, "Inspect").click()
-    expect(page).to_have_url(re.compile("/inspect.*data=friends.*node=Dan.*aggregation=sum"))
+    expect(page).to_have_url(
+        re.compile("/inspect.*data=friends.*node=Dan.*model.aggregation=sum.*epoch=0")
+    )
     expect(page.locator('[data-view="equation"]')).to_contain_text("mW")

@@ -25,8 +25,8 @@ def example_diagram(tour: bool) -> None:
     chosen = example.chosen(session)
     page, node, epoch = st.session_state.pop(_ONWARDS, ("", 0, 0))
     if page in example.PAGES:
-        session.follow(example.link_onwards(chosen, page, node, epoch))
-        st.switch_page(f"pages/{page}.py")
+        query = example.link_onwards(session, page, node, epoch)
+        st.switch_page(f"pages/{page}.py", query_params=query)
     if chosen != Example():
         shell.wait_for_torch(quietly=True)  # the view says that it waits
     payload = chosen.payload()
