@@ -11,7 +11,7 @@ with (heading := row("tabs")):
     tab = tabs(TABS["network"].values())
     caption = st.container(key="network-caption", width="stretch")
 
-if tab.name == "example":
+if tab.name == "small-example":
     caption.markdown(tab.caption)
     example_diagram(tour=True)
 else:

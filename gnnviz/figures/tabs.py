@@ -17,13 +17,13 @@ def _named(*tabs: Tab) -> dict[str, Tab]:
 TABS = {
     "network": _named(
         Tab(
-            "example",
+            "small-example",
             "Small example",
             "Eight friends, and the hours a week that each gives to sport and music. The network "
             "learns who joins the team, and who the band.",
         ),
         Tab(
-            "model",
+            "any-model",
             "Any model",
             "Point at a number to see where it came from.",
         ),

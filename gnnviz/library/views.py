@@ -67,7 +67,7 @@ def _network(run: Run, network: Network, *, node: object = None, item: object = 
     focus = options.focus_of(run.task, node, item)
     epochs = diagram.epochs_to_play(run, network.epoch)
     networks = [Network.at(run, epoch).on(focus.task) for epoch in epochs]
-    return TABS["network"]["model"], diagram.diagram(networks, focus, network.epoch)
+    return TABS["network"]["any-model"], diagram.diagram(networks, focus, network.epoch)
 
 
 def _embeddings(

@@ -39,10 +39,10 @@ def test_a_benchmark_data_set_trains(run):
 
 def test_the_home_page_draws(start_server, page):
     page.goto(start_server(command=[BIN / "gnnviz"]))
-    canvas = page.locator("canvas").first
+    diagram = page.locator(".gv-strip")
     deadline = time.monotonic() + 30
-    while colour_count(canvas.screenshot()) < 50:
-        assert time.monotonic() < deadline, "The canvas stays blank."
+    while colour_count(diagram.screenshot()) < 50:
+        assert time.monotonic() < deadline, "The diagram stays blank."
         page.wait_for_timeout(200)
 
 
