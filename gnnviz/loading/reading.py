@@ -20,7 +20,8 @@ from gnnviz.loading.formats import (
     unread,
 )
 from gnnviz.loading.formats.arrays import reading as arrays
-from gnnviz.loading.formats.positions import with_positions
+from gnnviz.loading.roles.positions import with_positions
+from gnnviz.loading.roles.tables import edge_likeness
 from gnnviz.loading.tables import delimited, headings, mapping, nodetable, sheets, xlsx
 from gnnviz.loading.tables.grid import ArrayGrid, Grid
 from gnnviz.params import counted, quoted
@@ -76,7 +77,7 @@ def read(
     table: Opened | None = None
     if nodes is not None:
         with about(labels[1]):
-            table = _opened_beside(nodes, notes)
+            table = opened_beside(nodes, notes)
         if _edginess(table) > (1 if _edginess(graph) in (0, 1) else _edginess(graph)):
             graph, table, labels = table, graph, labels[::-1]
             notes.append("The node table and the graph were given the other way round.")
@@ -100,27 +101,32 @@ def with_table(document: Document, data: bytes, filename: str, choices: Choices)
     with about(filename):
         if document.graphs:
             raise GnnvizError("A collection takes one table, with a row for each graph.")
-        table = _opened_beside(data, notes)
+        table = opened_beside(data, notes)
     joined = _joined(replace(document, notes=(*document.notes, *notes)), table, filename, choices)
     return with_positions(joined)
 
 
-def _opened_beside(data: bytes, notes: list[str]) -> Opened:
+def opened_beside(data: bytes, notes: list[str]) -> Opened:
     data = archive.gunzipped(data)
     return (
         {"": mapping.read(data)} if mapping.recognises(data) else opened(data, notes, beside=True)
     )
 
 
-def _joined(document: Document, table: Opened, filename: str, choices: Choices) -> Document:
+def as_tables(found: Opened, item: str) -> dict[str, Grid]:
+    if isinstance(found, Document):
+        raise GnnvizError(f"This is {found.format}. Give a table with a row for each {item}.")
+    return found
+
+
+def _joined(document: Document, found: Opened, filename: str, choices: Choices) -> Document:
     with about(filename):
-        if isinstance(table, Document):
-            raise GnnvizError(f"This is {table.format}. Give a table with a row for each node.")
+        table = as_tables(found, "node")
         if all(isinstance(grid, ArrayGrid) for grid in table.values()):
             for name, grid in table.items():
                 document = nodetable.join(document, grid, choices, name or filename)
             return document
-        sheet = min(table, key=lambda n: (sheets.edge_likeness(n, table[n]), -table[n].height))
+        sheet = min(table, key=lambda n: (edge_likeness(n, table[n]), -table[n].height))
         return nodetable.join(document, table[sheet], choices, filename)
 
 
@@ -196,6 +202,4 @@ def _list_rows(content: str) -> str:
 
 
 def _edginess(found: Opened) -> int:
-    return (
-        3 if isinstance(found, Document) else max(map(sheets.edge_likeness, found, found.values()))
-    )
+    return 3 if isinstance(found, Document) else max(map(edge_likeness, found, found.values()))

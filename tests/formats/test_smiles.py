@@ -75,7 +75,7 @@ def test_a_smi_file_with_spaces_in_names_or_with_its_targets_apart():
 
 def test_several_assays_with_gaps():
     text = table("NR-AR,SR-p53,smiles", "{bit},{other},{s}").replace("\n1,0,", "\n,0,")
-    (doubt,) = read(text.encode()).doubts
+    (doubt,) = load(text).receipt.doubts
     assert doubt.other == {"label": "SR-p53"}
     task = load(text).task
     assert task.targets.tolist() == [0, -1, 0, 1, 0, 1]

@@ -83,7 +83,5 @@ def _find_table(files: dict[str, bytes], paths: list[str]) -> tuple[str, Grid]:
 
 
 def _grid(data: bytes) -> Grid:
-    opened = reading.opened(data, [])
-    if isinstance(opened, Document):
-        raise GnnvizError(f"This is {opened.format}. Give a table with a row for each graph.")
-    return max(opened.values(), key=lambda grid: grid.height)
+    tables = reading.as_tables(reading.opened(data, []), "graph")
+    return max(tables.values(), key=lambda grid: grid.height)

@@ -14,7 +14,7 @@ from gnnviz.loading.document import Choices, Document, Doubt, listed
 from gnnviz.loading.formats import archive, collection, ogb, tu
 from gnnviz.loading.formats.arrays import edges, masks, names
 from gnnviz.loading.formats.arrays import reading as arrays
-from gnnviz.loading.formats.positions import with_positions
+from gnnviz.loading.roles.positions import with_positions
 from gnnviz.loading.tables import nodetable, sheets
 from gnnviz.loading.tables.grid import Grid
 from gnnviz.loading.values import NotANumber, is_number, numbers
@@ -162,9 +162,7 @@ def _tables(files: dict[str, bytes], notes: list[str]) -> dict[str, Grid]:
     tables: dict[str, Grid] = {}
     for path, content in files.items():
         with about(path):
-            found = reading.opened(content, notes, beside=True)
-            if isinstance(found, Document):
-                raise GnnvizError(f"This is {found.format}. Give a table with a row for each node.")
+            found = reading.as_tables(reading.opened_beside(content, notes), "node")
         tables |= {f"{path} {name}".strip(): grid for name, grid in found.items()}
     return tables
 

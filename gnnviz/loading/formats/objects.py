@@ -14,8 +14,8 @@ from gnnviz.loading.formats.arrays import edges
 from gnnviz.loading.formats.arrays import reading as arrays
 from gnnviz.loading.formats.builder import Builder, flatten
 from gnnviz.loading.formats.geometric import tensors
-from gnnviz.loading.formats.positions import with_positions
 from gnnviz.loading.formats.saved import KEY
+from gnnviz.loading.roles.positions import with_positions
 from gnnviz.loading.tables.adjacency import from_matrix
 from gnnviz.loading.values import text
 from gnnviz.storage import limits

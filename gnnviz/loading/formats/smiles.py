@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +16,12 @@ from gnnviz.loading.document import (
     Table,
     items,
     listed,
-    named,
     plain,
 )
-from gnnviz.loading.roles.ids import Unrelated
+from gnnviz.loading.roles.ids import Unrelated, names_molecules
 from gnnviz.loading.tables import headings
 from gnnviz.loading.tables.grid import ArrayGrid, Grid
-from gnnviz.loading.values import MISSING, NotANumber, is_number, numbers
+from gnnviz.loading.values import is_number
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
@@ -40,9 +38,6 @@ _TOKEN = re.compile(
 )
 # Words have no bracket, multiple bond, branch, ring, or chain that leads to another element.
 _CHEMICAL = re.compile(r"\[[^\]]{2,}\]|[A-Z][=#][A-Z]|[A-Z]\(.+\)|\d.+\d|CC[NOS]|[NOS]CC")
-_NAME = re.compile(r"(.*name|iupac|title|compound|drug|(mol|c|compound|cmpd|molecule|.*chembl)?id)")
-_TARGETS = ("class", "label", "target", "y")
-_MEASURED = re.compile(r"expt?|(experiment|measured|observed).*")
 
 
 def recognises(grid: Grid, choices: Choices) -> bool:
@@ -79,10 +74,11 @@ def read(grid: Grid, choices: Choices) -> Document:
         doubts.append(Doubt(said, {"ignore": (*choices.ignore, heading)}))
     strings, wanted = table[heading], plain(choices.label or "")
     free = {name: cells for name, cells in table.items() if name != heading}
-    keys = [n for n, cells in free.items() if plain(n) != wanted and _is_key(n, cells, header)]
+    keys = [
+        n for n, cells in free.items() if plain(n) != wanted and names_molecules(n, cells, header)
+    ]
     naming = min(keys, key=lambda name: is_number(free[name][0]), default=heading)
     free = {name: cells for name, cells in free.items() if name not in keys}
-    roles = _roles(free, choices, doubts)
     shown = Table(
         "",
         "graph",
@@ -111,7 +107,7 @@ def read(grid: Grid, choices: Choices) -> Document:
             free | ({heading: strings} if free and 2 * len(set(strings)) > len(rows) else {}),
             decimal_comma=grid.decimal_comma,
         ),
-        roles=roles,
+        roles=Choices(features=(FEATURES,)),
         doubts=tuple(doubts),
         tables=(shown,),
         edge_kinds=molecules.BONDS,
@@ -230,57 +226,3 @@ def _atoms(grid: Grid, place: int) -> tuple[molecules.Atoms, list[int], list[str
         raise GnnvizError(" ".join(["No SMILES string can be read.", *notes[:1], "Mend them."]))
     left = f"{grid.height - len(rows):,} of the {counted(grid.height, 'row')}"
     return atoms, rows, [f"Left out {left}, whose SMILES cannot be read."] * bool(faults) + notes
-
-
-def _is_key(name: str, cells: list[str], header: bool) -> bool:
-    """Whether a column names or counts the molecules."""
-    distinct = set(cells)
-    if len(distinct) <= max(2, len(cells) / 2):
-        return False
-    if all(cell.isdecimal() and len(cell) < 10 for cell in distinct):
-        rising = (np.diff(np.array(cells, dtype=int)) > 0).all()
-        unnamed = not header or re.fullmatch(
-            r"num|no|nr|index|idx|(column|unnamed)\d+", plain(name)
-        )
-        if unnamed and (rising or (len(distinct) == len(cells) > 20 and not header)):
-            return True
-    if header:
-        return bool(_NAME.fullmatch(plain(name)))
-    return 2 * sum(map(is_number, distinct)) < len(distinct)
-
-
-def _roles(columns: dict[str, list[str]], choices: Choices, doubts: list[Doubt]) -> Choices:
-    """By MoleculeNet's custom, the target is what was measured, or else an assay of 0 and 1."""
-    ignored = set(map(plain, (*choices.ignore, choices.split_column or "")))
-    kinds = {
-        name: {cell for cell in cells if cell.lower() not in MISSING} - {""}
-        for name, cells in columns.items()
-        if plain(name) not in ignored
-    }
-    label = next((n for n in kinds if plain(n) == plain(choices.label or "")), None)
-    guessed = choices.label is None and (len(kinds) == 1 or not named(kinds, _TARGETS))
-    likely = [name for name in kinds if _MEASURED.fullmatch(plain(name))] or list(kinds)
-    if guessed and len(likely) == 1:
-        label = likely[0]
-    elif guessed:
-        assays = [name for name in likely if _is_assay(name, kinds[name])]
-        numeric = [n for n in kinds if n not in assays and any(map(is_number, kinds[n]))]
-        label, rivals = next(iter(assays), None), [*assays[1:], *numeric]
-        if label and rivals:
-            said = f"{quoted(label)} was taken as what to predict, but it could as well be "
-            said += f"{listed(rivals, 12)}."
-            doubts.append(Doubt(said, {"label": rivals[0]}, {"label": label}))
-    values = list(kinds.get(label or "", ()))
-    measured = False
-    with suppress(NotANumber):
-        measured = bool(np.nansum(numbers(values, decimal_comma=True) % 1))
-    return Choices(
-        label=label if choices.label is None else None,
-        regression=True if measured and choices.regression is None else None,
-        features=(FEATURES,),
-    )
-
-
-def _is_assay(name: str, kinds: set[str]) -> bool:
-    marks_a_part = re.fullmatch(r"(is)?(train|val|test)\w*|split", plain(name))
-    return {kind.removesuffix(".0") for kind in kinds} == {"0", "1"} and not marks_a_part

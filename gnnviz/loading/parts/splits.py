@@ -1,11 +1,13 @@
 """A document's split: the one that it states, or else a new one."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from gnnviz.datasets.task import UNLABELLED, Split, folds, stratified_split
 from gnnviz.errors import GnnvizError
 from gnnviz.loading import Document
-from gnnviz.loading.document import listed
+from gnnviz.loading.document import Mask, listed
 from gnnviz.loading.formats.saved import Description
 from gnnviz.loading.profile import Profile
 from gnnviz.loading.tables.headings import PARTS, part_marked
@@ -23,11 +25,10 @@ def build(
 ) -> tuple[Split, ...]:
     """A split for each fold, from the document's masks or from these columns."""
     item, labelled = document.item, targets != UNLABELLED
-    parts = (
-        _from_columns(columns, len(targets), item, notes)
-        if columns or not document.masks
-        else _from_masks(document, notes)
-    )
+    if columns:
+        parts = _from_columns(columns, item, notes)
+    else:
+        parts = _from_masks(document.masks.values(), len(targets), item, notes)
     used = [column.name for column in columns] or list(document.masks)
     marked = bool(document.masks) or any(column.marks is not None for column in columns)
     parts = np.atleast_2d(parts)  # [folds, items]
@@ -70,17 +71,17 @@ def _split(part: np.ndarray, labelled: np.ndarray) -> Split:
     return Split(*(np.flatnonzero(labelled & (part == place)) for place in range(3)))
 
 
-def _from_masks(document: Document, notes: list[str]) -> np.ndarray:
-    masks = sorted(document.masks.values(), key=lambda mask: mask.part)
+def _from_masks(given: Iterable[Mask], count: int, item: str, notes: list[str]) -> np.ndarray:
+    if not (masks := sorted(given, key=lambda mask: mask.part)):
+        return np.full(count, -1)
     if (np.sum([mask.marks for mask in masks], axis=0) > 1).any():
-        kind = document.item.capitalize()
+        kind = item.capitalize()
         notes.append(f"{kind}s that two masks mark belong to the earlier part of the split.")
-    parts = np.select([mask.marks for mask in masks], [mask.part for mask in masks], -1)
-    return parts.T
+    return np.select([mask.marks for mask in masks], [mask.part for mask in masks], -1).T
 
 
-def _from_columns(columns: list[Profile], count: int, item: str, notes: list[str]) -> np.ndarray:
-    part = np.full(count, -1)
+def _from_columns(columns: list[Profile], item: str, notes: list[str]) -> np.ndarray:
+    masks = []
     for column in columns:
         name, place = quoted(column.name), part_marked(column.name)
         if column.block is not None:
@@ -90,11 +91,8 @@ def _from_columns(columns: list[Profile], count: int, item: str, notes: list[str
             if odd := sorted(kind for kind in column.kinds if kind.lower() not in words):
                 notes.append(f"Not train, validation or test, in {name}: {listed(odd)}.")
             return np.array([words.get(cell.lower(), -1) for cell in column.cells])
-        marks, place = column.marks == 1, place or 0
-        if (part[marks] >= 0).any():
-            notes.append("Nodes that two masks mark belong to the earlier part of the split.")
-        part[marks & ((part < 0) | (part > place))] = place
-        if place == 0 and len(columns) == 1:
+        masks.append(Mask(place or 0, column.marks == 1))
+        if not place and len(columns) == 1:
             notes.append(f"Only {name} marks a part, so the other {item}s are the test set.")
-            part[column.marks == 0] = 2
-    return part
+            masks.append(Mask(2, column.marks == 0))
+    return _from_masks(masks, len(masks[0].marks), item, notes)

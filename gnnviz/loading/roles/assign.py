@@ -93,7 +93,7 @@ def assign(
     of_edges = _of_edges(roles, document, edge_class)
     label = None if edge_class else _label(roles, document, saved, as_given)
     column = roles.columns(item).get(edge_class or label or "")
-    regression = _regression(roles, column, saved, as_given)
+    regression = _regression(roles, document, column, saved, as_given)
     if regression and column:
         roles.give(item, "number to predict", column.name)
     _shown(roles, document, saved)
@@ -215,8 +215,7 @@ def _of_edges(roles: Roles, document: Document, edge_class: str) -> Choices:
         free = {n: c for n, c in roles.free("edge").items() if n not in (choices.edge_labels or ())}
         likely = named(roles.free("edge"), headings.WEIGHTS)
         if places and layout.header:  # a header's only other column
-            others = [n for n in roles.edges if n in free or roles.of["edge"].get(n) is None]
-            others = [name for name in others if not name.startswith("column ")]
+            others = [name for name in roles.free("edge") if not name.startswith("column ")]
             likely += [
                 n for n in others if len(others) == 1 and n in free and headings.may_be_weight(n)
             ]
@@ -315,7 +314,11 @@ def _label(
 
 
 def _regression(
-    roles: Roles, column: Profile | None, saved: Description | None, as_given: bool
+    roles: Roles,
+    document: Document,
+    column: Profile | None,
+    saved: Description | None,
+    as_given: bool,
 ) -> bool:
     wanted = roles.choices.regression
     if wanted is None and saved and column and column.key in ("class", "edgeclass"):
@@ -324,7 +327,8 @@ def _regression(
         raise GnnvizError("Regression needs a column of numbers. Choose one as the class column.")
     if column is None or column.block is not None:
         return False
-    return target.is_regression(column, roles.doubts) if wanted is None else wanted
+    molecules = bool(document.edge_kinds)
+    return target.is_regression(column, molecules, roles.doubts) if wanted is None else wanted
 
 
 def _shown(roles: Roles, document: Document, saved: Description | None) -> None:

@@ -1,6 +1,9 @@
 """Which column of a node table names the graph's nodes, if any does."""
 
+import re
 from typing import NamedTuple
+
+import numpy as np
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import NONE, Doubt, listed, named, plain
@@ -11,6 +14,10 @@ from gnnviz.loading.values import is_number, loosely, whole
 from gnnviz.params import counted, quoted
 
 Index = dict[str, int]  # a spelling of each node
+
+_MOLECULE = re.compile(
+    r"(.*name|iupac|title|compound|drug|(mol|c|compound|cmpd|molecule|.*chembl)?id)"
+)
 
 
 class Unrelated(GnnvizError):
@@ -136,3 +143,20 @@ def rows_in_order(ids: list[str], height: int) -> list[str] | None:
 
 def _off_by_one(column: list[str], ids: list[str]) -> bool:
     return set(column) ^ set(ids) == {"0", str(len(ids))}
+
+
+def names_molecules(name: str, cells: list[str], header: bool) -> bool:
+    """Whether a column names or counts the molecules."""
+    distinct = set(cells)
+    if len(distinct) <= max(2, len(cells) / 2):
+        return False
+    if all(cell.isdecimal() and len(cell) < 10 for cell in distinct):
+        rising = (np.diff(np.array(cells, dtype=int)) > 0).all()
+        unnamed = not header or re.fullmatch(
+            r"num|no|nr|index|idx|(column|unnamed)\d+", plain(name)
+        )
+        if unnamed and (rising or (len(distinct) == len(cells) > 20 and not header)):
+            return True
+    if header:
+        return bool(_MOLECULE.fullmatch(plain(name)))
+    return 2 * sum(map(is_number, distinct)) < len(distinct)

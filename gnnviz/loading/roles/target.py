@@ -73,17 +73,17 @@ def find(
         name: _says(table) for name, table in alone if not table.name or _says(table) != "features"
     }
     lone |= dict.fromkeys(stems, "")
-    ranks = {name: _rank(column, lone.get(name)) for name, column in columns.items()}
-    ranked = sorted((rank, place, name) for place, (name, rank) in enumerate(ranks.items()) if rank)
-    coded = [name for (rank, _), _, name in ranked if rank == _CODES]
+    ranks = {n: found for n, column in columns.items() if (found := _rank(column, lone.get(n)))}
+    rank = {name: ranks[name][0] for name in sorted(ranks, key=ranks.__getitem__)}
+    coded = [name for name in rank if rank[name] == _CODES]
     if len(coded) > _RUN:
         coded = [name for name in coded if not columns[name].is_flag]
     coded = coded if len(coded) <= _RUN else []
     # In a graph file, a column of small numbers is usually a degree or a size.
     coded = [name for name in reversed(coded) if name in given or item == "graph"]
-    names = [name for (rank, _), _, name in ranked if rank < _CODES] + coded
+    names = [name for name in rank if rank[name] < _CODES] + coded
     if item == "graph":
-        return _of_graphs(columns, names, ranks, doubts)
+        return _of_graphs(columns, names, rank, doubts)
     if not names:
         if able := _could_be_targets(columns, given):
             said = "No column looks like a class, so the task is to find communities. "
@@ -91,7 +91,6 @@ def find(
             doubts.append(Doubt(said, {"label": able[-1]}, {"label": NONE}))
         return NONE
     best, *rivals = names
-    rank = {name: rank for (rank, _), _, name in ranked}
     if rank[best] <= _CUSTOMARY:
         rivals = [n for n in rivals if rank[n] == _OUTCOME and rank[best] == _CUSTOMARY]
     elif rank[best] <= _ALONE and best not in given:
@@ -128,9 +127,9 @@ def _could_be_targets(columns: Profiles, given: dict[str, Table]) -> list[str]:
     return [name for name in able if uses[stems[name]] == 1 and not columns[name].is_flag]
 
 
-def _rivalry(best: str, rivals: list[str]) -> Doubt:
+def _rivalry(best: str, rivals: list[str], most: int = 2) -> Doubt:
     said = f"{quoted(best)} was taken as what to predict, but it could as well be "
-    said += quoted(rivals[0]) + f", or else {listed(rivals[1:], 2)}" * (len(rivals) > 1)
+    said += quoted(rivals[0]) + f", or else {listed(rivals[1:], most)}" * (len(rivals) > 1)
     return Doubt(f"{said}.", {"label": rivals[0]}, {"label": best})
 
 
@@ -188,21 +187,23 @@ def _rank(column: Profile, lone: str | None) -> tuple[int, int] | None:
 
 
 def _of_graphs(
-    columns: Profiles,
-    names: list[str],
-    ranks: dict[str, tuple[int, int] | None],
-    doubts: list[Doubt],
+    columns: Profiles, names: list[str], rank: dict[str, int], doubts: list[Doubt]
 ) -> str:
     """Whole graphs have no features, so each of their numbers could be the target."""
-    if names and (ranks[names[0]] or (_CODES,))[0] <= _CUSTOMARY:
+    if names and rank[names[0]] == _NAMED:
         return names[0]
-    able = [*dict.fromkeys([*names, *(n for n, c in columns.items() if len(c.levels))])] or [
-        *columns
-    ]
-    likely = [n for n in able if _MEASURED.search(plain(n)) or (ranks[n] or (_CODES,))[0] < _CODES]
-    best, *_ = [*named(able, ("value",)), *likely, *able * (len(able) == 1), NONE]
-    if best and (rivals := [name for name in able if name != best]):
-        doubts.append(_rivalry(best, rivals))
+    numeric = [name for name, column in columns.items() if len(column.levels)]
+    # By MoleculeNet's custom, the target is what was measured, or else an assay of 0 and 1.
+    measured = [name for name in columns if _MEASURED.search(plain(name))]
+    if len(measured) == 1 or (names and rank[names[0]] == _CUSTOMARY):
+        return (measured if len(measured) == 1 else names)[0]
+    assays = [name for name in numeric if columns[name].levels.tolist() == [0, 1]]
+    likely = [*named(numeric, ("value",)), *measured, *(n for n in names if rank[n] == _OUTCOME)]
+    likely += [*assays, *(name for name in names if rank[name] < _CODES)]
+    able = [*dict.fromkeys([*likely, *names, *numeric])] or [*columns]
+    best = able[0] if likely or len(able) == 1 else NONE
+    if best and able[1:]:
+        doubts.append(_rivalry(best, able[1:], most=11))
     if not best:
         offer = (
             f"Choose one of {listed(able, 20)} as the class, with --label."
@@ -213,8 +214,10 @@ def _of_graphs(
     return best
 
 
-def is_regression(column: Profile, doubts: list[Doubt]) -> bool:
+def is_regression(column: Profile, of_molecules: bool, doubts: list[Doubt]) -> bool:
     count = len(column.levels)
+    if of_molecules and count and not column.is_whole:
+        return True
     if count <= _MOST_GRADES or (_are_codes(column) and count <= MOST_CLASSES):
         return False
     if not column.is_whole or not column.repeats or count > MOST_CLASSES:

@@ -33,8 +33,6 @@ from gnnviz.loading.values import is_block, loosely, text
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
 
-__all__ = ["Unrelated", "join"]
-
 
 def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: str = "") -> Document:
     """`name` is that of the table's file or sheet."""

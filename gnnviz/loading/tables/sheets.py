@@ -1,15 +1,15 @@
 """Tells which of a file's tables holds the graph, and in what form."""
 
-import re
 from contextlib import suppress
 
 from gnnviz.errors import about
-from gnnviz.loading.document import Choices, Document, Doubt, listed, plain
+from gnnviz.loading.document import Choices, Document, Doubt, listed
 from gnnviz.loading.formats import smiles
+from gnnviz.loading.roles.ids import Unrelated
+from gnnviz.loading.roles.tables import edge_likeness
 from gnnviz.loading.tables import (
     adjacency,
     edgelist,
-    headings,
     matrixlayout,
     nodetable,
     reshaping,
@@ -18,31 +18,6 @@ from gnnviz.loading.tables import (
 from gnnviz.loading.tables.grid import ArrayGrid, Grid
 from gnnviz.loading.values import is_number
 from gnnviz.params import quoted
-
-_OF_EDGES = re.compile(r"(.*[\W_])?(edges?(.?list|.?index)?|links|cites|adj\w*)(\..*)?", re.I)
-_OF_NODES = re.compile(
-    r"(.*[\W_])?(nodes?(.?list)?|vertices|labels?|class\w*|feat\w*|targets?|content|x|y)(\..*)?",
-    re.I,
-)
-
-
-def edge_likeness(sheet: str, grid: Grid) -> int:
-    """Positive for what looks like an edge list, negative for what looks like a node table."""
-    if _OF_EDGES.fullmatch(sheet):
-        return 2
-    if isinstance(grid, ArrayGrid):
-        height, width = grid.values.shape
-        return 0 if width in (2, 3, height) and not _OF_NODES.fullmatch(sheet) else -1
-    top = grid.row(0)
-    if {"source", "target"} <= {*map(plain, top)}:
-        return 2
-    if len(top) == 1 or _OF_NODES.fullmatch(sheet):
-        return -1
-    ids, others = (column[1:1000] for column in grid.columns[:2])
-    if plain(top[0]) in headings.IDS and len({*ids}) > 0.8 * len(ids) and not headings.twins(top):
-        linked = {*ids} & {*others} and not any(map(is_number, others)) and ids != others
-        return 0 if linked else -1
-    return 2 if None not in headings.named_ends(top) else 1 if headings.twins(top) else 0
 
 
 def read(sheets: dict[str, Grid], choices: Choices, notes: list[str], with_nodes: bool) -> Document:
@@ -53,7 +28,7 @@ def read(sheets: dict[str, Grid], choices: Choices, notes: list[str], with_nodes
         notes.append(f"The edges come from the sheet {quoted(first)}.")
     for name, grid in list(sheets.items()):
         if with_nodes and edge_likeness(name, grid) < 0:
-            with about(f"Sheet {quoted(name)}"), suppress(nodetable.Unrelated):
+            with about(f"Sheet {quoted(name)}"), suppress(Unrelated):
                 document = nodetable.join(document, grid, choices, name)
                 notes.append(f"A node table is the sheet {quoted(name)}.")
                 del sheets[name]

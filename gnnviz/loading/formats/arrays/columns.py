@@ -9,7 +9,8 @@ from scipy import sparse
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import Choices, Column, Document, Doubt, listed, named
-from gnnviz.loading.formats.arrays.names import CLASSES, FEATURES, role, words
+from gnnviz.loading.formats.arrays.names import CLASSES, FEATURES, role
+from gnnviz.loading.roles.arrays import targets_and_inputs
 from gnnviz.loading.values import text
 from gnnviz.params import counted, quoted
 from gnnviz.storage import limits
@@ -41,20 +42,7 @@ def added(document: Document, arrays: dict[str, Any]) -> Document:
         for to, customary in (("name", ("nodenames", "names")), ("pos", ("pos", "coords", "xy")))
         for name in named(columns, customary)[:1]
     } | {name: columns.pop(name) for name in named(columns, ("split",))}
-    targets, inputs = ([n for n in columns if role(n) == r] for r in (CLASSES, FEATURES))
-    spare = [n for n in columns if n not in targets + inputs and not _is_id(n)]
-    if not targets and (targets := [name for name in spare if columns[name].ndim == 1]):
-        said = f"No array is named like classes, so {quoted(targets[0])} is predicted."
-        doubts.append(Doubt(said, {"label": [*targets, ""][1]}, {"label": targets[0]}))
-    elif len(targets) > 1:
-        said = f"{listed(targets)} could each be predicted, and the first is."
-        doubts.append(Doubt(said, {"label": targets[1]}, {"label": targets[0]}))
-    if not inputs and (inputs := [name for name in spare if columns[name].ndim == 2]):
-        said = f"No array is named like features, so {quoted(inputs[0])} gives them."
-        doubts.append(Doubt(said, {"ignore": (inputs[0],)}, {"features": (inputs[0],)}))
-    elif len(inputs) > 1:
-        said = f"{listed(inputs)} could each give the features, and the first does."
-        doubts.append(Doubt(said, {"features": (inputs[1],)}, {"features": (inputs[0],)}))
+    targets, inputs = targets_and_inputs(columns, doubts)
     if unused := [name for name in columns if name not in targets[:1] + inputs[:1]]:
         notes.append(f"Arrays that are used only if you choose them: {listed(unused)}.")
     for name in inputs:
@@ -88,10 +76,6 @@ def _is_flat(values: Any) -> bool:
 
 def _is_text(column: Column) -> bool:
     return isinstance(column, np.ndarray) and column.dtype.kind == "U"
-
-
-def _is_id(name: str) -> bool:
-    return bool({"id", "ids", "idx", "index", "mask"} & set(words(name)))
 
 
 def rows(name: str, values: Any, count: int, notes: list[str]) -> Any:
