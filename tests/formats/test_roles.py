@@ -280,6 +280,7 @@ def test_a_graph_file_doubts_communities_beside_numbers_that_could_be_the_target
     "nodes",
     [
         "Details,,Values\n" + table("account_id,size,class", IDS, NOISE, WORDS),
+        table("account,size,class\nno.,cm,name", IDS, NOISE, WORDS),
         table("row,id,size,class", IDS + 1, SHUFFLED, NOISE, WORDS[SHUFFLED]),
         table("id,size,class,created", IDS, NOISE, WORDS, 1_600_000_000 + SHUFFLED),
         table("id,size,class", IDS, NOISE, ["０１２"[KIND[0]], *KIND[1:]]),

@@ -73,6 +73,11 @@ def test_a_smi_file_with_spaces_in_names_or_with_its_targets_apart():
     assert load(names, apart).task.targets.tolist() == [0, 0, -1, 1, 1, 1]
 
 
+@pytest.mark.parametrize("name", ["time", "color"])
+def test_the_only_other_column_is_the_target_whatever_its_name(name):
+    assert load(table(f"smiles,{name}", "{s},{bit}")).receipt.choices.label == name
+
+
 def test_several_assays_with_gaps():
     text = table("NR-AR,SR-p53,smiles", "{bit},{other},{s}").replace("\n1,0,", "\n,0,")
     (doubt,) = load(text).receipt.doubts

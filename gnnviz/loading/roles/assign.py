@@ -160,7 +160,7 @@ def _is_time(column: Profile, item: str) -> bool:
     cells = [cell for cell in map(text, column.column[:100]) if cell]
     if headings.TIME.fullmatch(column.name) or (cells and all(map(_DATE.fullmatch, cells))):
         return True
-    timely = column.key.endswith("time")
+    timely = column.key.endswith("time") or column.key in ("day", "week", "month")
     stamps = bool(cells) and all(map(_SINCE_1970.fullmatch, cells))
     return (
         (timely or stamps)
@@ -295,6 +295,11 @@ def _label(
                 or not (headings.ID.fullmatch(name) and not column.repeats)
             )
         }
+        if item == "graph":  # a table's only other column is the target, whatever its name
+            keys = {name for table in document.tables for name in table.roles}
+            others = {n: c for n, c in columns.items() if n not in (*keys, roles.choices.time)}
+            alone = len(others) == 1 and roles.of[item].get(*others) in (None, "time")
+            free = others if alone else {n: c for n, c in free.items() if n in others}
         label, doubts = None, list[Doubt]()
         with forgiven(as_given, "the targets", roles.notes if columns else []):
             label = target.find(free, groups, document.tables, item, doubts)

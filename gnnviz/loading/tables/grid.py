@@ -24,6 +24,7 @@ Row = tuple[int, Sequence[str]]  # a line's number and its cells
 _HEAD = 200
 _CHUNK = 200  # rows; more would wake the garbage collector, which walks all the columns each time
 _UNIT = re.compile(r"|:?-+:?|\(\D*\)|\[\D*\]")  # or the rule under a Markdown header
+_BARE_UNIT = re.compile(r"[kcm]?[mg]|m?s|min|h|years?|[%€$£]|eur|usd|°[cf]", re.IGNORECASE)
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Grid:
         grid = Grid(
             rest, self.lines[1:], self.widths[1:], self.notes, self.separator, self.comments
         )
-        if grid.height > 1 and all(map(_UNIT.fullmatch, grid.row(0))):
+        if grid.height > 1 and _starts_with_units(grid):
             self.notes.append(f"Skipped line {grid.lines[0]}, which holds only units or dashes.")
             grid = grid.without([0])
         if top[0] in grid.columns[0] and not is_number(top[0]):
@@ -129,6 +130,17 @@ def of_array(values: Any) -> Grid:
     limits.check("edges", values.shape[0])
     limits.check("values", values.size)
     return ArrayGrid(sparse.csr_array(values) if sparse.issparse(values) else values)
+
+
+def _starts_with_units(grid: Grid) -> bool:
+    """Units are in brackets, or else such as "kg" above numbers in a row without a number."""
+    top = grid.row(0)
+    if all(map(_UNIT.fullmatch, top)):
+        return True
+    measured = (column[1:_HEAD] for column in grid.columns if _BARE_UNIT.fullmatch(column[0]))
+    return not any(map(is_number, top)) and any(
+        len(cells) > 2 and all(map(is_number, cells)) for cells in measured
+    )
 
 
 def counts_rows(column: Sequence[str]) -> bool:

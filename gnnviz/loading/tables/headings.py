@@ -45,7 +45,7 @@ INDEX = re.compile(
 )
 TIME = re.compile(
     r"(?i:t|ts|time|year|time[\W_]?step|unix[\W_]?time|.*(timestamp|datetime)|(.*[\W_])?date"
-    r"|when|day|week|month|created|updated|modified|.*[\W_](at|ts))|.*[a-z](Date|At)"
+    r"|when|created|updated|modified|.*[\W_](at|ts))|.*[a-z](Date|At)"
 )
 # What the second end of an edge is called if it is not of the first one's kind, or if it is.
 THINGS = re.compile(
