@@ -74,7 +74,9 @@ def _is_readable(kind: Any, types: Any) -> bool:
 
 def _cells(column: Any, types: Any) -> list[str]:
     cells: list[str] = []
-    for chunk in column.chunks:
+    # One string for each distinct value is quicker to make, and to look up afterwards.
+    ids = types.is_integer(column.type) or types.is_string(column.type)
+    for chunk in [column.combine_chunks().dictionary_encode()] if ids else column.chunks:
         if types.is_dictionary(chunk.type):
             spelled = [_cell(value) for value in chunk.dictionary.to_pylist()]
             cells += ["" if code is None else spelled[code] for code in chunk.indices.to_pylist()]

@@ -73,9 +73,11 @@ def _names_first(grid: Grid) -> None:
 def _names_agree(grid: Grid) -> bool:
     top, width = grid.row(0), len(grid.columns)
     names = {cell.casefold() for cell in top_names(grid)}
-    shared = names & {cell.casefold() for cell in grid.columns[0][1:]}
     has_corner = not is_number(top[0]) or (not top[-1] and grid.widths[0] == width - 1)
-    if not has_corner or len(names) < width - 1 or 2 * len(shared) <= len(names):
+    if not has_corner or len(names) < width - 1:
+        return False
+    shared = names & {cell.casefold() for cell in set(grid.columns[0][1:])}
+    if 2 * len(shared) <= len(names):
         return False
     # A short edge list can repeat its first row's values down its side by chance.
     square = grid.height == width
