@@ -17,15 +17,23 @@ def packed(run: Run, report: Callable[[int, int], None] = lambda *_: None) -> by
     """`report` is told how many epochs are done, and of how many."""
     if not isinstance(run.experiment.model, OwnSpec):
         return run_file.packed(run)
-    kept = run.snapshots.by_epoch
-    snapshots = {e: weights for e, weights in kept.items() if isinstance(weights, Recorded)}
+    kept, best = run.snapshots.by_epoch, Network.at(run, run.best_epoch)
+    recorded = {e: weights for e, weights in kept.items() if isinstance(weights, Recorded)}
+    return run_file.packed_without_model(run, recorded or _recorded(run, best, report), best.binary)
+
+
+def _recorded(run: Run, best: Network, report: Callable[[int, int], None]) -> dict[int, Recorded]:
+    kept, snapshots = sorted(run.snapshots.by_epoch), {}
     measured = {
-        ("depth", depth.measure): depth.sampled_epochs(run, run.best_epoch),
-        ("response", response.measure): response.epochs_to_measure(run.task, kept, run.best_epoch),
+        ("depth", depth.measure): depth.sampled_epochs(run, best.epoch),
+        ("response", response.measure): response.epochs_to_measure(run.task, kept, best.epoch),
     }
-    epochs = [] if snapshots else sorted(_within_budget(run).union(*measured.values()))
+    # Activations take room too, so a file may keep fewer epochs than the run does.
+    room = Snapshots().room(size_of(Recorded(best.weights, best.layers, {})))
+    spaced = {*kept[:: -(-len(kept) // room)], best.epoch, kept[-1]}
+    epochs = sorted(spaced.union(*measured.values()))
     for epoch in epochs:
-        network = Network.at(run, epoch)
+        network = best if epoch == best.epoch else Network.at(run, epoch)
         snapshots[epoch] = Recorded(network.weights, network.layers, {})
         for (kind, measure), wanted in measured.items():
             if epoch in wanted and network.outputs.isfinite().all():
@@ -34,11 +42,4 @@ def packed(run: Run, report: Callable[[int, int], None] = lambda *_: None) -> by
         report(len(snapshots), len(epochs))
     if isinstance(run, LoggedRun):
         run.score(epochs)
-    return run_file.packed_without_model(run, snapshots, Network.at(run, run.best_epoch).binary)
-
-
-def _within_budget(run: Run) -> set[int]:
-    """Activations take room too, so a file may keep fewer epochs than the run does."""
-    kept, network = sorted(run.snapshots.by_epoch), Network.at(run, run.best_epoch)
-    room = Snapshots().room(size_of(Recorded(network.weights, network.layers, {})))
-    return {*kept[:: -(-len(kept) // room)], run.best_epoch, kept[-1]}
+    return snapshots

@@ -10,6 +10,7 @@ from cachetools import TTLCache
 _SHARE = 0.2  # of a core, for all refreshes together
 _OVERHEAD_SECONDS = 0.008  # Streamlit's own, for each refresh
 _SLOWEST_SECONDS = 3
+_BUSY_SECONDS = 0.1
 
 _lock = Lock()
 _costs: TTLCache[tuple[str, str], float] = TTLCache(10_000, ttl=_SLOWEST_SECONDS + 1)
@@ -30,3 +31,8 @@ def interval(wanted: float, visitor: str) -> float:
     with _lock:
         others = sum(cost for (other, _), cost in _costs.items() if other != visitor)
     return max(wanted, min(_SLOWEST_SECONDS, others / _SHARE))
+
+
+def is_busy(visitor: str) -> bool:
+    """Whether others' refreshes leave no room for an analysis in this one's."""
+    return interval(0, visitor) > _BUSY_SECONDS

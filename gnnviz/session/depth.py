@@ -16,7 +16,6 @@ from gnnviz.session.session import Session
 
 _QUICK_EDGES = 2000
 _QUICK_WEIGHTS = 20_000
-_BUSY_SECONDS = 0.1
 
 
 def picture(
@@ -25,7 +24,7 @@ def picture(
     """Of the epochs that are ready, if any; and the jobs for the others."""
     run, shown = live.run, nearest_measured(live.run, "depth", live.epoch)
     small = len(run.setup.graph.senders) <= _QUICK_EDGES and run.parameters <= _QUICK_WEIGHTS
-    quick = small and not (playing and pace.interval(0, session.visitor) > _BUSY_SECONDS)
+    quick = small and not (playing and pace.is_busy(session.visitor))
     epochs = sampled_epochs(run, None if playing else shown)
     known: dict[int, Depth] = live.remember(depth, dict)
     jobs = {}

@@ -43,8 +43,8 @@ def with_model(session: Session, model: str, data: str | None = None) -> Experim
 def from_link(
     session: Session, data: str, settings: Mapping[str, str]
 ) -> tuple[Experiment, list[str]]:
-    model, recordings = session.selection.model, session.workspace.recordings
-    if recording := recordings.get(settings.get("model", model)):
+    model = session.selection.model
+    if recording := session.workspace.recordings.get(settings.get("model", model)):
         return recording.experiment, []
     model = model if model in models.MODELS else FIRST_MODEL
     found, problems = Experiment.from_link(data, model, settings, _recipe(session))

@@ -17,8 +17,6 @@ from gnnviz.session.session import Session
 
 T = TypeVar("T")
 
-_BUSY_SECONDS = 0.1
-
 
 class Analyses:
     """Each is None while a worker is at it, or while it waits for training to pause."""
@@ -28,7 +26,7 @@ class Analyses:
     ) -> None:
         """`collect` gives a job's result, or None if it has not ended."""
         self._session, self._live, self._playing, self._collect = session, live, playing, collect
-        busy = playing and pace.interval(0, session.visitor) > _BUSY_SECONDS
+        busy = playing and pace.is_busy(session.visitor)
         self._quick = figures.is_quick(live.run) and not busy
 
     def report(self) -> NetworkReport | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from secrets import token_hex
 from threading import RLock
@@ -61,13 +62,12 @@ class Graphs:
 
     def take(self, task: Task, name: str, unasked: bool = False) -> Kept:
         """Choose the task. Generating or loading the same again does not lengthen the list."""
+        digest = partial(stored.digest, with_columns=True)
 
         def same(kept: Kept) -> bool:
             alike = kept.name.startswith(_tidy(name)) and not kept.edited
             alike = alike and kept.task.graph.fingerprint == task.graph.fingerprint
-            return (
-                alike and len({stored.digest(t, with_columns=True) for t in (kept.task, task)}) == 1
-            )
+            return alike and digest(kept.task) == digest(task)
 
         with self._lock:
             # A run file's run belongs to that very task, so its twin will not do.
