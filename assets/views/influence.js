@@ -58,11 +58,12 @@ export default class InfluenceView {
   }
 
   describe({ count, farthest, beyond }) {
-    const { total, hops } = this.data;
+    const { total, hops, limitKnown } = this.data;
     if (!count) return "No small change to any feature would have an effect here.";
     const far = beyond ? "even where no path leads" : `up to ${counted(farthest, "hop")} away`;
     const limit = hops === null ? "has no limit" : `can see ${counted(hops, "hop")}`;
-    return `${count.toLocaleString("en")} of ${counted(total, "node")}, ${far}. The model ${limit}.`;
+    const reached = `${count.toLocaleString("en")} of ${counted(total, "node")}, ${far}.`;
+    return limitKnown ? `${reached} The model ${limit}.` : reached;
   }
 
   list(strongest) {

@@ -17,6 +17,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import predicted, truth, verdict
 from gnnviz.figures.scene import Scene
 from gnnviz.graphs.components import links
+from gnnviz.models.own.spec import OwnSpec
 from gnnviz.models.parts.pictures import Heat, Links, OnGraph, Picture, Plot, Tree, lengths
 
 PREDICTION = "Prediction"
@@ -66,6 +67,7 @@ def influence(network: Network, focus: Focus) -> Payload:
         "field": fields.reach("Length of the gradient", frames[:, scene.nodes]),
         "total": len(found.hops),
         "hops": network.spec.hops,
+        "limitKnown": not isinstance(network.spec, OwnSpec),
         "layers": [_reach(network, scene, found, name, sizes) for name, sizes in named.items()],
     }
     return Payload("influence", values, (scene,), named | {"hops": found.hops})
