@@ -1,5 +1,6 @@
 """A network with the weights of one snapshot: what every analysis starts from."""
 
+from dataclasses import replace
 from textwrap import shorten
 from typing import Any, cast
 
@@ -8,6 +9,8 @@ import torch
 from propcache.api import cached_property
 from torch import Tensor
 
+from gnnviz.datasets.edits import Edits, edited
+from gnnviz.datasets.node_features import following_edges
 from gnnviz.datasets.task import Task
 from gnnviz.graphs.collection import batch, pieces
 from gnnviz.graphs.graph import Graph
@@ -59,6 +62,15 @@ class Network:
         moved = Network(self.setup, self.weights, self.epoch, task, self.dtype)
         moved.model = self.model
         return moved
+
+    def edited(self, edits: Edits) -> tuple["Network", np.ndarray]:
+        """The same weights after the edits, and each item's place before them, or −1. Features
+        that were made from the edges follow them."""
+        task, origins = edited(self.task, Edits(edits.edges))
+        if edits.edges:
+            kind = self.setup.experiment.training.node_features
+            task = replace(task, graph=following_edges(task.graph, kind))
+        return self.on(edited(task, Edits((), edits.features))[0]), origins
 
     def double(self) -> "Network":
         return Network(self.setup, self.weights, self.epoch, self.task, torch.float64)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import IN_PLACE, Runner
-from gnnviz.datasets.edits import Edits, edited
+from gnnviz.datasets.edits import Edits
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.spectrum import Spectrum, spectrum
 from gnnviz.models.parts.filters import SpectralSpec
@@ -32,8 +32,8 @@ class WhatIf:
 def what_if(before: Network, edits: Edits, runner: Runner = IN_PLACE) -> WhatIf:
     spec, refusal = before.spec, _why_edges_stay(before)
     edits = replace(edits, edges=()) if refusal else edits
-    task, origins = edited(before.task, edits)
-    after = before.on(task)
+    after, origins = before.edited(edits)
+    task = after.task
     prepare(spec, after.graph, runner)
 
     known, moves = origins >= 0, np.zeros(len(origins))

@@ -4,6 +4,8 @@ Each component is solved apart. That is less work, and an iterative solver would
 the eigenvalue that all components share.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
@@ -39,6 +41,15 @@ def lowest_pairs(matrix: sparse.csr_array, top: float, count: int) -> tuple[np.n
         basis[rows[:, None], members[component]] = _signed(vectors[component, :, rank])
         first += values.size
     return np.sort(candidates[chosen]), basis.T
+
+
+def lowest_by_component(
+    matrix: sparse.csr_array, top: float, count: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each size: the nodes [components, size] and lowest vectors [components, size, d]."""
+    for members, blocks in components_by_size(matrix):
+        rows = _solve_blocks(blocks, members.shape[1], top, count)[1].swapaxes(1, 2)
+        yield members, _signed(rows.reshape(-1, rows.shape[2])).reshape(rows.shape).swapaxes(1, 2)
 
 
 def density(matrix: sparse.csr_array, top: float, bins: int) -> np.ndarray:

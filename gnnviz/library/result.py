@@ -225,8 +225,8 @@ def train(
     that could well be wrong gives a warning, with the argument that settles it.
 
     `params` holds the model's own parameters. `settings` are `seed`, `epochs`, `learning_rate`,
-    `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch` and `subset`.
-    Given `epochs` and no `patience`, it runs exactly that many.
+    `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch`, `subset`
+    and `node_features`. Given `epochs` and no `patience`, it runs exactly that many.
     """
     own = {MODEL_PREFIX + name: value for name, value in (params or {}).items()}
     choices = Choices(

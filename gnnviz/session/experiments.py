@@ -21,7 +21,7 @@ from gnnviz.training.recording import Recording
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
 
-OF_THE_DATA = ("fold", "split", "subset")
+OF_THE_DATA = ("fold", "split", "subset", "node_features")
 
 
 def of(
@@ -141,7 +141,7 @@ def run_of(
     if (live := runs.get((experiment, task))) is None:
         if recording := session.workspace.recordings.get(experiment.model.name):
             return runs.keep(LiveRun(recording.resumed(), session.visitor))
-        prepare(experiment.model, Setup(experiment, task).graph, runner)
+        prepare(experiment.model, Setup(experiment, task, runner.prepared).graph, runner)
         live = LiveRun(Run(experiment, task), session.visitor)
         shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
         if start := max(shorter, key=lambda other: other.run.epoch, default=None):
@@ -180,7 +180,7 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
     else:
         name = OWN
     saved = replace(saved, task=task, experiment=replace(saved.experiment, data=name))
-    prepare(saved.experiment.model, Setup(saved.experiment, task).graph, runner)
+    prepare(saved.experiment.model, Setup(saved.experiment, task, runner.prepared).graph, runner)
     if isinstance(saved, Recording):
         saved = recordings.add(session, saved)
     _put(session, saved.resumed())

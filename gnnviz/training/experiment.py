@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gnnviz import datasets, models
+from gnnviz.datasets.node_features import GIVEN, KINDS
 from gnnviz.datasets.task import COLLECTION_RECIPE
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import ModelSpec
@@ -49,6 +50,12 @@ class Training(Settings):
         "Train on only this many items; 0 all. A collection's other parts are cut to as many.",
         low=0,
         high=1_000_000,
+    )
+    node_features: str = param(
+        GIVEN,
+        "What each node starts with: the data's own numbers, a 1, random numbers, or its place in "
+        "the graph by random walks or by the Laplacian's eigenvectors.",
+        choices=KINDS,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Generator, Tensor
 
+from gnnviz.datasets.node_features import Prepare, with_features
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of, pieces
@@ -20,7 +21,7 @@ from gnnviz.training.snapshots import Weights
 
 
 class Setup:
-    def __init__(self, experiment: Experiment, task: Task) -> None:
+    def __init__(self, experiment: Experiment, task: Task, prepare: Prepare | None = None) -> None:
         self.experiment, self.spec = experiment, experiment.model
         if isinstance(self.spec, TreeSpec) and self.spec.parse in task.parses:
             other = task.parses[self.spec.parse]
@@ -36,6 +37,8 @@ class Setup:
                 f"The weights of {self.spec.title} belong to the {self.spec.bound_to} of one "
                 "graph, so they mean nothing on the next. For whole graphs, choose ChebNet or GIN."
             )
+        # Last of all, so that the features know no edge that the model is not given.
+        task = with_features(task, experiment.training.node_features, experiment.seed, prepare)
         self.task = task
         self.objective = objective_of(task, experiment.training.loss, scaled=not self.spec.watched)
         self.lexicon = lexicon_for(self.spec, task)
