@@ -20,6 +20,12 @@ export function classColour(index) {
   return round ? mix(base, hex(round === 1 ? 0xffffff : 0), 0.4) : base;
 }
 
+/** For runs, rules and other curves, far from the first classes' hues and the diverging scale's. */
+const SERIES = [0x8e5be8, 0x5b9a1e, 0xd6336c, 0x8b8d98, 0x15b8c4, 0x9c6b3f, 0xc9b400].map(hex);
+
+/** As CSS. */
+export const seriesColour = (index) => css(SERIES[index % SERIES.length]);
+
 export function css(colour, opacity = 1) {
   const [r, g, b] = [0, 8, 16].map((shift) => (colour >>> shift) & 255);
   return `rgb(${r} ${g} ${b} / ${opacity})`;

@@ -5,7 +5,7 @@ import { el, svg } from "../core/dom.js";
 const THEME = ["primary-color", "background-color", "text-color"].map((name) => `--st-${name}`);
 const DRAWN = [
   ...["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap"],
-  ...["stroke-linejoin", "opacity", "font-size", "font-weight", "image-rendering"],
+  ...["stroke-linejoin", "opacity", "font-size", "font-weight", "image-rendering", "paint-order"],
 ];
 const FONT = '"Source Sans 3", "Source Sans Pro", Calibri, Helvetica, Arial, sans-serif';
 const KEY_HEIGHT = 18;

@@ -1,6 +1,6 @@
 // Draws the pictures of gnnviz/models/parts/pictures.py that do not lie on the graph.
 
-import { classColour, css, DIVERGING, NEUTRAL, SEQUENTIAL, shade } from "../core/colours.js";
+import { DIVERGING, NEUTRAL, SEQUENTIAL, shade, seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { Chart } from "../widgets/chart.js";
@@ -19,7 +19,7 @@ class Plot {
       ...look,
       x: points.filter((_, i) => i % 2 === 0),
       y: points.filter((_, i) => i % 2 === 1),
-      colour: hue === undefined ? undefined : css(classColour(hue)),
+      colour: hue === undefined ? undefined : seriesColour(hue),
     }));
     const bars = drawn.find(({ kind }) => kind === "bars");
     const axes = bars && { x: { range: [0.5, bars.x.length + 0.5] }, y: { range: [0, null] } };

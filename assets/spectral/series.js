@@ -9,13 +9,13 @@ export function bars(heights, top, look) {
   return { x, y: Array.from(heights).flatMap((height) => [height, height]), ...look };
 }
 
-/** The eigenvalues' density as a backdrop that fills most of the y range. It has no axis. */
+/** The eigenvalues' density as a backdrop along the foot of the y range. It has no axis. */
 export function backdrop(density, [low, high]) {
   if (!density) return [];
   const tallest = Math.sqrt(Math.max(...density));
   const heights = Array.from(
     density,
-    (share) => low + (0.8 * (high - low) * Math.sqrt(share)) / tallest,
+    (share) => low + (0.35 * (high - low) * Math.sqrt(share)) / tallest,
   );
   return [bars(heights, 2, { name: "Eigenvalue density", kind: "area", opacity: 0.12 })];
 }

@@ -24,11 +24,11 @@ export class PairCharts {
     const bars = (name, y, shift, colour) =>
       y && { name, y, x: SCORES.map((score) => score + shift), kind: "bars", width: 12, colour };
     const both = [
-      bars("predicted", predicted, -0.18, "var(--gv-accent)"),
+      bars("predicted", predicted, -0.18, "var(--gv-curve)"),
       bars("target", target, 0.18),
     ];
     this.chances.draw({ series: both.filter(Boolean) });
-    const all = { x: truths, y: guesses, kind: "disc", width: 3, colour: partColour("validation") };
+    const all = { x: truths, y: guesses, kind: "disc", width: 3, colour: partColour("training") };
     const series = [
       { x: [1, 5], y: [1, 5], kind: "dashed", width: 1 },
       { name: "validation", ...all },

@@ -1,6 +1,6 @@
 // A filter as three families approximate it: the curves, the errors, and the reach on the graph.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
 import { FREQUENCY } from "../spectral/series.js";
@@ -10,7 +10,7 @@ import { Colouring } from "../widgets/colouring.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
-const look = (index) => ({ colour: css(classColour(index)), width: index ? 2 : 4 });
+const look = (index) => ({ colour: seriesColour(index), width: index ? 2 : 4 });
 
 export default class ApproximationView {
   constructor(root, send) {

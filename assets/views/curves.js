@@ -1,6 +1,6 @@
 // Several runs: their losses, their scores, and what each cost.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { Chart } from "../widgets/chart.js";
@@ -25,8 +25,7 @@ export default class CurvesView {
   }
 
   update({ runs }) {
-    const colour = (i) => css(classColour(i));
-    const line = (run, i, y) => ({ name: run.name, x: run.epochs, y, colour: colour(i) });
+    const line = (run, i, y) => ({ name: run.name, x: run.epochs, y, colour: seriesColour(i) });
     const { score, watched } = runs.at(-1);
     this.dashes.textContent = watched === "train" ? "" : `Solid: ${watched}. Dashed: training.`;
     this.losses.draw({
@@ -47,7 +46,7 @@ export default class CurvesView {
         const { label, format } = SCORES[run.score];
         return tableRow(
           "td",
-          key("disc", el("span", run.name), colour(i)),
+          key("disc", el("span", run.name), seriesColour(i)),
           [
             run.failure ? "Failed" : label,
             ...PARTS.map((part) => (part in run.shown ? format(run.shown[part]) : "–")),

@@ -1,6 +1,6 @@
 // A signal after more and more layers, with its roughness and its size.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
@@ -9,9 +9,19 @@ import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
 const CHARTS = [
-  ["energy", "Dirichlet energy", "E(x)"],
-  ["size", "Size", "‖x‖₂"],
+  ["energy", "Dirichlet energy", "E(x)", "How much neighbours differ"],
+  ["size", "Size", "‖x‖₂", "↑ and ↓ leave the chart"],
 ];
+
+/** The axis fits the chosen rule alone, or one that explodes would flatten all the others. */
+function scaleFor(values, measure) {
+  const known = Array.from(values).filter(Number.isFinite);
+  const [start, most] = [values[0], Math.max(...known)];
+  if (measure === "size" && most <= 2 * start) return { log: false, range: [0, 2.2 * start || 1] };
+  // Below this lies only rounding error.
+  const least = Math.max(1e-12 * start, Math.min(...known));
+  return { range: [least / 10, 10 * most] };
+}
 
 export default class DepthView {
   constructor(root, send) {
@@ -34,7 +44,9 @@ export default class DepthView {
       panel("Signal", [this.rule.element, picker.element], this.plane.element, below),
       el(
         "div.gv-stack",
-        CHARTS.map(([, title], i) => panel(title, [], this.charts[i].element)),
+        CHARTS.map(([, title, , words], i) =>
+          panel(title, el("span.gv-note", words), this.charts[i].element),
+        ),
       ),
     );
   }
@@ -52,17 +64,17 @@ export default class DepthView {
     const { rules, layers } = this.data;
     this.colouring.offer(rules[this.rule.index].fields);
     CHARTS.forEach(([measure], i) => {
+      const y = scaleFor(rules[this.rule.index][measure], measure);
+      const [low, high] = y.range;
+      const leaves = (last) => (last > high ? " ↑" : last < low ? " ↓" : "");
       const series = rules.map((rule, index) => ({
-        name: rule.name,
+        name: rule.name + leaves(rule[measure].at(-1)),
         x: layers,
         y: rule[measure],
-        colour: css(classColour(index)),
+        colour: seriesColour(index),
         width: index === this.rule.index ? 3.5 : 1.3,
       }));
-      // Below this lies only rounding error.
-      const floor = 1e-12 * series[0].y[0];
-      const low = Math.max(floor, Math.min(...series.flatMap(({ y }) => y)) / 2);
-      this.charts[i].draw({ series, y: { range: [low, null] } });
+      this.charts[i].draw({ series, y });
     });
     this.player.setFrames(layers);
   }

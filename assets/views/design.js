@@ -16,7 +16,7 @@ const BRUSHES = { "+1": 1, "−1": -1, zero: 0 };
 const HINTS = { Painted: "Tap or sweep to paint", Impulse: "Tap a node" };
 const BRUSH_PIXELS = 14;
 const SETTLE_MS = 250;
-const ACCENT = "var(--gv-accent)";
+const ACCENT = "var(--gv-curve)";
 
 const peak = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
 

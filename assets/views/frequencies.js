@@ -8,7 +8,7 @@ import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { Player } from "../widgets/player.js";
 
-const ACCENT = "var(--gv-accent)";
+const ACCENT = "var(--gv-curve)";
 
 export default class FrequenciesView {
   constructor(root, send) {

@@ -46,7 +46,7 @@ export default class GraphView {
     const { degree, nodes } = data.histogram;
     const log = Math.max(...nodes) > 50;
     this.degrees.draw({
-      series: [{ x: degree, y: nodes, kind: "disc", colour: "var(--gv-accent)" }],
+      series: [{ x: degree, y: nodes, kind: "disc", colour: "var(--gv-curve)" }],
       y: { log, range: [log ? 1 : 0, null] },
     });
     this.paint();

@@ -1,6 +1,6 @@
 // The debugger's report: its words, and the run played again. Also works as a page of its own.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
 import { Scene, TRAINING } from "../core/scene.js";
@@ -80,7 +80,7 @@ export default class ReportView {
       ],
     });
     const tried = data.remedies.map(({ name, steps, residuals }, index) => {
-      return { name, x: steps, y: residuals, colour: css(classColour(index)) };
+      return { name, x: steps, y: residuals, colour: seriesColour(index) };
     });
     this.remedies.draw({ series: [...tried, { ...own, name: "As it is", kind: "dashed" }] });
     if (data.equilibrium) this.equilibrium.show(data.equilibrium);

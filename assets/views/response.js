@@ -1,7 +1,7 @@
 // @ts-check
 // A network's measured gain and leak over the eigenvalues, by layer and epoch.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { between } from "../core/payload.js";
@@ -103,7 +103,7 @@ export default class ResponseView {
 
     const byLayer = layers.map((name, layer) => ({
       name,
-      colour: layer === layers.length - 1 ? "currentColor" : css(classColour(layer + 2)),
+      colour: layer === layers.length - 1 ? "currentColor" : seriesColour(layer),
       width: layer === this.layer.index ? 3 : 1.5,
     }));
     const shapes = byLayer.map((look, layer) => {

@@ -1,6 +1,6 @@
 // Each layer's filters over the epochs, above the spectrum, and one filter's impulse response.
 
-import { classColour, css, SEQUENTIAL } from "../core/colours.js";
+import { css, SEQUENTIAL, seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { between, row } from "../core/payload.js";
@@ -20,6 +20,8 @@ export default class ResponsesView {
     this.layers = el("div.gv-tiles");
     this.player = new Player("Epoch", (position) => this.draw(position), { rate: 6, seconds: 7 });
     [this.subtitle, this.note] = [el("span.gv-note"), el("p.gv-note")];
+    this.many = new Picker("Show", () => this.arrange());
+    this.many.offer(["One filter", "The strongest of each layer"]);
     this.plane = new SourcePlane("The impulse response", send);
     this.colouring = new Colouring(this.plane, SOURCE_MARK);
     this.pair = new Picker("Filter", (index) => send({ pair: this.choices[index] }));
@@ -33,8 +35,9 @@ export default class ResponsesView {
     scale.showScale("λ", SEQUENTIAL, "0", "2");
     this.circlePanel = panel(this.zoom, scale.element, this.circle.element);
     const impulse = [this.plane.element, this.colouring.legend.element];
+    const above = [this.subtitle, this.many.element];
     root.append(
-      panel("Filter responses", this.subtitle, this.layers, this.player.element, this.note),
+      panel("Filter responses", above, this.layers, this.player.element, this.note),
       el("div.gv-stack", panel("Impulse response", this.pair.element, impulse), this.circlePanel),
     );
   }
@@ -45,7 +48,8 @@ export default class ResponsesView {
     if (String(data.layers.map(({ name }) => name)) !== this.names) this.makeCharts();
     this.subtitle.textContent = data.overlay
       ? "Each model's root mean square over its channels, scaled to a peak of 1"
-      : "The strongest pairs of input and output channel";
+      : "";
+    this.many.element.hidden = Boolean(data.overlay);
     this.note.textContent = data.note.trim();
     this.plane.showSource(data.scene, data.node);
     this.colouring.offer([data.impulse]);
@@ -60,9 +64,21 @@ export default class ResponsesView {
     this.pair.select.value = title(data.pair);
     this.circlePanel.hidden = !data.circle;
     this.player.setFrames(data.epochs);
+    this.arrange();
     const moved = before?.epochs.at(-1) !== data.epochs.at(-1) || before?.live;
     if (!before && data.epochs.length > 1) this.player.autoplay();
     else if (moved) this.player.seek(this.player.last);
+  }
+
+  get single() {
+    return !this.data.overlay && this.many.index === 0;
+  }
+
+  arrange() {
+    const shown = this.charts.filter((_, layer) => !this.single || layer === this.data.pair[0]);
+    const [wanted, now] = [shown.map((chart) => chart.element), this.layers.children];
+    if (wanted.length !== now.length || wanted[0] !== now[0]) this.layers.replaceChildren(...wanted);
+    this.draw(this.player.position);
   }
 
   makeCharts() {
@@ -73,10 +89,10 @@ export default class ResponsesView {
       chart.onScrub = (x, y, event) => event.type === "pointerdown" && this.pick(layer, x, y);
       return chart;
     });
-    this.layers.replaceChildren(...this.charts.map((chart) => chart.element));
   }
 
   pick(layer, at, height) {
+    if (this.single) return;
     const { x, curves, pairs } = this.data.layers[layer];
     const nearest = (values) => values.indexOf(Math.min(...values));
     const index = nearest(Array.from(x, (value) => Math.abs(value - at)));
@@ -91,7 +107,9 @@ export default class ResponsesView {
       const range = overlay ? [0, 1.05] : [-1.05 * layer.limit, 1.05 * layer.limit];
       const curves = overlay ? this.overlaid(i) : this.own(i, position);
       const x = { label: overlay ? "Eigenvalue λ of each model's operator" : axis };
-      this.charts[i].draw({ series: [...backdrop(density, range), ...curves], x, y: { range } });
+      const series = [...backdrop(density, range), ...curves];
+      const marks = overlay ? [] : [{ y: 0, label: this.single ? "0: this frequency is removed" : "" }];
+      this.charts[i].draw({ series, marks, x, y: { range } });
     });
     this.colouring.paint(position);
     if (!circle) return;
@@ -112,24 +130,38 @@ export default class ResponsesView {
   own(layer, position) {
     const { x, dotted, curves, ideal, gain, pairs } = this.data.layers[layer];
     const chosen = (curve) => String([layer, curve]) === String(this.data.pair);
+    const drawn = [...pairs.keys()].filter((curve) => chosen(curve) || !this.single);
     const lines = (frames, look) => {
       const now = between(frames, position);
-      return pairs.map((_, curve) => ({
+      return drawn.map((curve) => ({
         x,
         y: now.subarray(curve * x.length, (curve + 1) * x.length),
-        colour: css(classColour(curve)),
+        colour: seriesColour(chosen(curve) ? 0 : 3),
         ...look(curve),
       }));
     };
     const kind = dotted ? "disc" : "line";
     const width = (curve) => (dotted ? 3.5 : 1.3) + 2.5 * chosen(curve);
-    const exact = (curve) => ({ name: curve ? "" : "With exact solves", kind: "dashed", width: 1 });
-    const name = "Root mean square of all pairs";
-    return [
-      ...lines(curves, (curve) => ({ kind, width: width(curve) })),
+    const exact = (curve) => ({
+      name: curve === drawn[0] ? "With exact solves" : "",
+      kind: "dashed",
+      width: 1,
+    });
+    const other = drawn.find((curve) => !chosen(curve));
+    const name = (curve) => {
+      const [from, to] = pairs[curve];
+      if (chosen(curve)) return `The filter from channel ${from + 1} to channel ${to + 1}`;
+      return curve === other ? "Other strong filters" : "";
+    };
+    const filters = [
+      ...lines(curves, (curve) => ({ name: name(curve), kind, width: width(curve) })),
       ...(ideal ? lines(ideal, exact) : []),
+    ];
+    if (this.single) return filters;
+    return [
+      ...filters,
       {
-        name,
+        name: "Root mean square of all pairs",
         x,
         y: between(gain, position),
         kind: dotted ? kind : "dashed",
@@ -147,7 +179,7 @@ export default class ResponsesView {
       const gaps = Array.from(epochs, (epoch) => Math.abs(epoch - this.player.label));
       const y = row(gain, ended ? epochs.length - 1 : gaps.indexOf(Math.min(...gaps)));
       const peak = Math.max(...y) || 1;
-      const look = { kind: dotted ? "disc" : "line", colour: css(classColour(index)) };
+      const look = { kind: dotted ? "disc" : "line", colour: seriesColour(index) };
       return [{ name, x, y: y.map((value) => value / peak), ...look }];
     });
   }

@@ -1,6 +1,6 @@
 // A race between solvers, and three ways to the gradient.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { Chart } from "../widgets/chart.js";
 
@@ -31,13 +31,12 @@ export default class SolversView {
   }
 
   update({ race, gradients, iterations }) {
-    const colour = (index) => css(classColour(index));
     this.race.draw({
       series: Object.entries(race).map(([name, y], i) => ({
         name,
         x: y.map((_, t) => t + 1),
         y,
-        colour: colour(i),
+        colour: seriesColour(i),
       })),
     });
     const line = ([way, name, kind], i) => ({
@@ -45,7 +44,7 @@ export default class SolversView {
       kind,
       x: gradients.steps,
       y: gradients[way],
-      colour: colour(i + 4),
+      colour: seriesColour(i + 4),
     });
     this.gradients.draw({ series: gradients ? WAYS.map(line) : [] });
     this.note.textContent = gradients

@@ -1,6 +1,6 @@
 // Runs from several starts: their paths, the gaps between them, and where on the graph those lie.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { Plane } from "../plane/plane.js";
@@ -40,7 +40,7 @@ export default class StartsView {
     this.colouring.offer(data.fields);
     const x = data.iterations;
     this.gaps.draw({
-      series: data.gaps.map((y, run) => ({ x, y, colour: css(classColour(run + 1)) })),
+      series: data.gaps.map((y, run) => ({ x, y, colour: seriesColour(run + 1) })),
     });
     const { iteration, gap } = data.final;
     this.ends.textContent = `After ${iteration} steps, the runs differ by ${number(gap)} times the largest state.`;

@@ -1,6 +1,6 @@
 // A sweep's mean and spread at each value, for each model.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { Chart } from "../widgets/chart.js";
 import { Picker } from "../widgets/picker.js";
@@ -39,7 +39,7 @@ export default class SweepView {
     const series = found.flatMap((points, m) => {
       const shift = 0.04 * (m - (models.length - 1) / 2);
       const x = points.map((_, i) => (setting ? i + shift : m));
-      const [y, colour] = [points.map((point) => point?.[0] ?? null), css(classColour(m))];
+      const [y, colour] = [points.map((point) => point?.[0] ?? null), seriesColour(m)];
       const ends = points.flatMap((p) =>
         p ? [p[0] - p[1], p[0] + p[1], null] : [null, null, null],
       );

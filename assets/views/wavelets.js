@@ -54,7 +54,7 @@ export default class WaveletsView {
     this.kernel.draw({
       series: [
         ...backdrop(density, [0, 1]),
-        { name: "As shown", x, y: kernel(scale), colour: "var(--gv-accent)" },
+        { name: "As shown", x, y: kernel(scale), colour: "var(--gv-curve)" },
         { name: `The model's, s = ${own}`, x, y: kernel(own), kind: "dashed" },
       ],
     });

@@ -36,6 +36,7 @@ function inWords(series, x, y) {
 }
 
 export class Chart {
+  margin = MARGIN;
   /** @type {?(x: number, y: number) => void} called on a click or a drag, in the axes' units */
   onScrub = null;
   /** @type {?(x: number, y: number) => string[]} gives the tooltip; y is NaN when the pointer leaves */
@@ -87,18 +88,21 @@ export class Chart {
   cursor(x) {
     this.cursorAt = x;
     if (!this.toX) return;
-    const at = Math.max(MARGIN.left, this.toX(x));
-    const line = { x1: at, x2: at, y1: MARGIN.top, y2: MARGIN.top + this.size[1] };
+    const at = Math.max(this.margin.left, this.toX(x));
+    const line = { x1: at, x2: at, y1: this.margin.top, y2: this.margin.top + this.size[1] };
     for (const [name, value] of Object.entries(line)) this.cursorLine.setAttribute(name, value);
   }
 
   #render() {
-    const width = this.frame.clientWidth - MARGIN.left - MARGIN.right;
-    const height = this.frame.clientHeight - MARGIN.top - MARGIN.bottom;
+    // Larger text, as on a projector, needs wider margins and fewer ticks.
+    const zoom = Math.max(1, Number(getComputedStyle(this.frame).getPropertyValue("--gv-text")));
+    this.margin = { ...MARGIN, left: zoom * MARGIN.left, bottom: zoom * MARGIN.bottom };
+    const width = this.frame.clientWidth - this.margin.left - this.margin.right;
+    const height = this.frame.clientHeight - this.margin.top - this.margin.bottom;
     if (width <= 0 || height <= 0) return;
     const { series, marks = [], square, behind } = this.content;
-    const x = { ticks: width / 70, ...this.x, ...this.content.x };
-    const y = { ticks: height / 32, ...this.y, ...this.content.y };
+    const x = { ticks: width / (70 * zoom), ...this.x, ...this.content.x };
+    const y = { ticks: height / (32 * zoom), ...this.y, ...this.content.y };
     if (square) {
       const perPixel = square / Math.min(width, height);
       x.range = [-perPixel * width, perPixel * width];
@@ -112,13 +116,15 @@ export class Chart {
       series.map((one) => one.y),
       y,
     );
-    const toX = (value) => MARGIN.left + width * across.share(value);
-    const toY = (value) => MARGIN.top + height * (1 - up.share(value));
+    const toX = (value) => this.margin.left + width * across.share(value);
+    const toY = (value) => this.margin.top + height * (1 - up.share(value));
     Object.assign(this, { toX, toY, across, up, size: [width, height], options: { x, y } });
 
-    const [left, top] = [MARGIN.left, MARGIN.top];
+    const [left, top] = [this.margin.left, this.margin.top];
     const [right, bottom] = [left + width, top + height];
     const text = (at, anchor, words) => svg("text", { ...at, "text-anchor": anchor }, words);
+    const note = (at, anchor, words) =>
+      svg("text.gv-mark-label", { ...at, "text-anchor": anchor }, words);
     // A nested SVG clips what leaves the axes.
     const clip = { x: left - 3, y: top - 3, width: width + 6, height: height + 6 };
     this.picture.ariaDescription = inWords(series, x, y);
@@ -126,13 +132,13 @@ export class Chart {
       ...up.marks.flatMap(({ share, text: words }) => {
         const at = bottom - share * height;
         const line = svg("line.gv-grid", { x1: left, x2: right, y1: at, y2: at });
-        return [line, text({ x: left - 6, y: at + 4 }, "end", words)];
+        return [line, text({ x: left - 6, y: at + 4 * zoom }, "end", words)];
       }),
       ...across.marks.map((mark) =>
-        text({ x: left + mark.share * width, y: bottom + 15 }, "middle", mark.text),
+        text({ x: left + mark.share * width, y: bottom + 15 * zoom }, "middle", mark.text),
       ),
-      text({ x: left + width / 2, y: bottom + 29 }, "middle", x.label),
-      text({ transform: `translate(10 ${top + height / 2}) rotate(-90)` }, "middle", y.label),
+      text({ x: left + width / 2, y: bottom + 29 * zoom }, "middle", x.label),
+      text({ transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)` }, "middle", y.label),
       behind?.({ x: left, y: top, width, height }) ?? "",
       svg(
         "svg",
@@ -144,14 +150,14 @@ export class Chart {
           const at = toY(mark.y);
           if (!(at >= top && at <= bottom)) return [];
           const line = svg("line.gv-mark", { x1: left, x2: right, y1: at, y2: at });
-          return [line, text({ x: right, y: at - 4 }, "end", mark.label)];
+          return [line, note({ x: right, y: at - 4 }, "end", mark.label)];
         }
         const at = toX(mark.x);
         const flipped = at > left + width / 2;
         const line = svg("line.gv-mark", { x1: at, x2: at, y1: top, y2: bottom });
         return [
           line,
-          text({ x: at + (flipped ? -4 : 4), y: top + 11 }, flipped ? "end" : "start", mark.label),
+          note({ x: at + (flipped ? -4 : 4), y: top + 11 * zoom }, flipped ? "end" : "start", mark.label),
         ];
       }),
       this.cursorLine,
@@ -180,8 +186,8 @@ export class Chart {
     if (!this.across) return;
     const box = this.frame.getBoundingClientRect();
     const [px, py] = [event.clientX - box.left, event.clientY - box.top];
-    const x = this.across.value(Math.max(0, Math.min(1, (px - MARGIN.left) / this.size[0])));
-    const y = this.up.value(1 - (py - MARGIN.top) / this.size[1]);
+    const x = this.across.value(Math.max(0, Math.min(1, (px - this.margin.left) / this.size[0])));
+    const y = this.up.value(1 - (py - this.margin.top) / this.size[1]);
     if (event.buttons) this.onScrub?.(x, y, event);
     if (this.onPoint) {
       const lines = this.onPoint(x, y);

@@ -4,6 +4,8 @@ import { classColour, css } from "../core/colours.js";
 import { el } from "../core/dom.js";
 import { key } from "./legend.js";
 
+const MOST_ROOMY = 3; // classes, up to which the columns are named and zeros are written
+
 export class Confusion {
   element = el("table.gv-confusion", { "aria-label": "Confusion matrix" });
 
@@ -19,20 +21,24 @@ export class Confusion {
   draw(counts, classes, names) {
     const swatch = (index, text) => key("disc", text, css(classColour(index)));
     const indices = Array.from(classes);
-    const heads = indices.map((c) => el("th", { scope: "col", title: names[c] }, swatch(c)));
+    const roomy = indices.length <= MOST_ROOMY;
+    this.element.classList.toggle("gv-roomy", roomy);
+    const heads = indices.map((c) =>
+      el("th", { scope: "col", title: names[c] }, swatch(c, roomy && el("span", names[c]))),
+    );
     const rows = indices.map((truth, i) => {
       const line = counts.subarray(i * indices.length, (i + 1) * indices.length);
       const total = line.reduce((sum, count) => sum + count, 0) || 1;
       const cells = indices.map((guess, j) => {
-        const tint = `${Math.round(62 * Math.sqrt(line[j] / total))}%`;
-        const hue = truth === guess ? "var(--gv-good)" : "var(--gv-bad)";
+        const tint = `${Math.round(36 * Math.sqrt(line[j] / total))}%`;
         const attributes = {
           title: `${line[j]} of ${names[truth]} taken for ${names[guess]}`,
-          style: { background: `color-mix(in srgb, ${hue} ${tint}, transparent)` },
+          style: { background: `color-mix(in srgb, currentColor ${tint}, transparent)` },
           "data-truth": truth,
           "data-guess": guess,
         };
-        return el("td", attributes, line[j] ? String(line[j]) : "");
+        const count = line[j] || roomy ? String(line[j]) : "";
+        return el(truth === guess ? "td.gv-right" : "td", attributes, count);
       });
       const head = el(
         "th",

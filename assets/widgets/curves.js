@@ -1,10 +1,11 @@
 // One score of a run, by epoch, for each part of the split.
 
-import { classColour, css } from "../core/colours.js";
-import { PARTS } from "../core/scene.js";
+import { seriesColour } from "../core/colours.js";
 import { Chart } from "./chart.js";
 
-export const partColour = (part) => css(classColour(PARTS.indexOf(part) - 1));
+/** Never a class's colour, since classes are drawn beside these. */
+export const partColour = (part) =>
+  ({ training: seriesColour(3), validation: "currentColor", test: seriesColour(0) })[part];
 
 export class CurveChart extends Chart {
   constructor(score, title, y) {
@@ -21,6 +22,7 @@ export class CurveChart extends Chart {
         x: epochs,
         y: curve[score],
         colour: partColour(curve.part),
+        kind: curve.part === "training" ? "dashed" : "line",
       })),
       marks: best === null ? [] : [{ x: best, label: isLoss ? "kept" : "" }],
       x: { range: [0, horizon] },

@@ -32,7 +32,7 @@ export class ResidualChart extends Chart {
   #show(name, y, bounds, axis) {
     const x = Array.from(y, (_, i) => i + 1);
     const dashed = ([name, y, hue]) => ({ name, x, y, kind: "dashed", colour: `var(--gv-${hue})` });
-    const colour = "var(--gv-accent)";
+    const colour = "var(--gv-curve)";
     const dots = { x, y, kind: "disc", width: x.length > 40 ? 0 : 5, colour };
     this.draw({
       series: [...bounds.map(dashed), { name, x, y, colour }, dots],

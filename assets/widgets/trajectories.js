@@ -1,6 +1,6 @@
 // The paths that whole runs take through state space, projected on a plane.
 
-import { classColour, css } from "../core/colours.js";
+import { seriesColour } from "../core/colours.js";
 import { row } from "../core/payload.js";
 import { Chart } from "./chart.js";
 
@@ -16,7 +16,7 @@ export class TrajectoryChart extends Chart {
   show(paths, position) {
     const [frame, share] = [Math.floor(position), position % 1];
     const series = Array.from({ length: paths.shape[0] }, (_, run) => {
-      const colour = css(classColour(run));
+      const colour = seriesColour(run);
       const [x, y] = [0, 1].map((axis) => row(paths, run).filter((_, i) => i % 2 === axis));
       const [headX, headY] = [x, y].map((v) => v[frame] + share * ((v[frame + 1] ?? 0) - v[frame]));
       const past = (values, head) => [...values.subarray(0, frame + 1), head];

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from torch import Tensor
 
 from gnnviz.analysis.depth_verdict import MEASURES, Depth, Finding
-from gnnviz.analysis.network import GRAPH_VECTOR, Network, RecordedNetwork
+from gnnviz.analysis.network import Network
 from gnnviz.analysis.recordable import recordable
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
@@ -19,7 +19,7 @@ from gnnviz.graphs.components import links
 from gnnviz.graphs.graph import Graph, presetting
 from gnnviz.graphs.operators import renormalised_adjacency
 from gnnviz.graphs.products import MOST_DENSE_VALUES, Features, Operator, dense_features, features
-from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding
+from gnnviz.models.parts.spec import Encoding
 from gnnviz.training.run import Run
 from gnnviz.training.threads import one_thread
 
@@ -33,7 +33,7 @@ _ROUNDING = 1e-6  # of float32, beside the values themselves
 
 
 def depth(network: Network) -> Depth:
-    return Depth(network.epoch, layer_names(network), measure(network))
+    return Depth(network.epoch, network.layer_names, measure(network))
 
 
 def sampled_epochs(run: Run, shown: int | None) -> list[int]:
@@ -95,14 +95,6 @@ def measure(network: Network) -> dict[str, np.ndarray]:
         found |= _spreading(part, layers, on_nodes, x if read else None, nudged)
         found |= _pictures(part, layers, on_nodes)
     return found | {"gradient": gradient, "fit": np.array(fit)}
-
-
-def layer_names(network: Network) -> list[str]:
-    """Of the entries that `measure` gives."""
-    if isinstance(network, RecordedNetwork):
-        return [name for name in network.layers if name != GRAPH_VECTOR]
-    with one_thread(), torch.no_grad():
-        return [*network.model(_Part.of(network).seen).hidden, OUTPUT_LAYER]
 
 
 @dataclass(frozen=True, eq=False)

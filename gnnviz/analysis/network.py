@@ -146,6 +146,11 @@ class Network:
         return self._of_graphs(batch(self.task.graph, items))
 
     @cached_property
+    def layer_names(self) -> list[str]:
+        """From the first hidden layer to the output, without a collection's pooled vector."""
+        return [name for name in self.layers_of(np.zeros(1, dtype=int)) if name != GRAPH_VECTOR]
+
+    @cached_property
     def activations(self) -> dict[str, np.ndarray]:
         """The hidden layers in the order in which they are computed, with a row for each item."""
         first = self.task.graph.node_count if self.task.level == "edge" else 0

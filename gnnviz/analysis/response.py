@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from gnnviz.analysis.network import GRAPH_VECTOR, Network
+from gnnviz.analysis.network import Network
 from gnnviz.analysis.recordable import recordable
 from gnnviz.analysis.response_jacobian import Sketch, differentiable
 from gnnviz.convergence.solver import Status
@@ -83,11 +83,6 @@ def response(measured: Measurement) -> Response:
     tried = responses(measured)
     least = min(each.leaked[-1] for each in tried)
     return next(each for each in tried if each.leaked[-1] <= least + _TIE)
-
-
-def layer_names(network: Network) -> list[str]:
-    """What a measurement's `layers` are places in."""
-    return [name for name in network.layers_of(np.zeros(1, dtype=int)) if name != GRAPH_VECTOR]
 
 
 def is_cheap(task: Task) -> bool:

@@ -11,6 +11,7 @@ from gnnviz.training.threads import one_thread
 
 MOST_CHANNELS = 7
 MOST_TERMS = 10
+_MOST_CUT = 3  # channels that are shown because the activation cuts them off
 _TOTALS: dict[str, np.ufunc] = {"sum": np.add, "max": np.maximum, "min": np.minimum}
 
 
@@ -38,13 +39,13 @@ class Table:
 
 @one_thread()
 def tables(network: Network, layer: str, node: int) -> list[Table]:
-    """Steps of one width show the same channels: those that are largest in the last of them.
+    """Steps of one width show the same channels, which `_telling` chooses.
 
     A sum of sparse features shows its own, if those would be mostly zeros.
     """
     steps = network.workings[layer]
     results = [step.value[node].numpy() for step in steps]
-    shown = {len(result): _largest(result) for result in results}
+    shown = {len(last): _telling([r for r in results if len(r) == len(last)]) for last in results}
     found = []
     for step, result in zip(steps, results, strict=True):
         rows = [
@@ -92,6 +93,15 @@ def products(terms: Terms) -> np.ndarray:
 
 def _largest(values: np.ndarray) -> np.ndarray:
     return np.sort(np.argsort(-np.abs(values), kind="stable")[:MOST_CHANNELS])
+
+
+def _telling(results: list[np.ndarray]) -> np.ndarray:
+    """The largest in the last result, and a few that were negative before it and have shrunk."""
+    last, before = results[-1], results[-2:][0]
+    cut = np.flatnonzero((before < 0) & (np.abs(last) < np.abs(before)))
+    sizes = np.abs(last).astype(float)
+    sizes[cut[np.argsort(before[cut], kind="stable")[:_MOST_CUT]]] = np.inf
+    return _largest(sizes)
 
 
 def received(network: Network, terms: Terms, combine: str) -> list[Term]:

@@ -10,6 +10,7 @@ FALLBACKS = ("one-hot", "degree", "structural")
 MOST_COMMUNITIES = 12
 
 DETECTED = "Detected community"
+AROUND = "Around "  # begins the name of a detected community that is called after a member
 _DEGREE_BINS = np.concatenate([np.arange(1, 9), 2 ** np.arange(4, 20)])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from gnnviz.datasets.columns import Columns
-from gnnviz.datasets.features import DETECTED
+from gnnviz.datasets.features import AROUND, DETECTED
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.edge_nodes import with_edge_nodes
@@ -78,7 +78,9 @@ class Task:
     @property
     def on_communities(self) -> bool:
         """Whether the classes were detected in the edges, and so are no ground truth."""
-        return self.class_names[:1] == (f"{DETECTED} 1",)
+        names, nodes = self.class_names, self.graph.names or ()
+        called = (name.startswith(AROUND) and name.removeprefix(AROUND) in nodes for name in names)
+        return names[:1] == (f"{DETECTED} 1",) or (bool(names) and all(called))
 
     @property
     def fold_count(self) -> int:

@@ -78,10 +78,8 @@ def _around(task: Task, node: int) -> tuple[Scene, str]:
 
 
 def _first_node(graph: Graph) -> int:
-    """The best-connected node; but in a large graph, a hub's neighbours would fill the picture."""
-    degrees = graph.degrees
-    if len(degrees) <= MOST_WHOLE:
-        return int(degrees.argmax())
+    """One in the largest component with a few neighbours, so that its sum can be read."""
+    degrees, few = graph.degrees, 3 if graph.node_count <= MOST_WHOLE else 5
     component = connected_components(links(graph))[1]
-    oddness = 5 * np.abs(degrees - 5) + np.abs(links(graph) @ degrees - 25)
+    oddness = 5 * np.abs(degrees - few) + np.abs(links(graph) @ degrees - 5 * few)
     return int(np.lexsort([oddness, -np.bincount(component)[component]])[0])

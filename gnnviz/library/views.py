@@ -135,7 +135,7 @@ def _filters(run: Run, network: Network, *, tab: object = None, node: object = N
 def _measured_response(run: Run, network: Network) -> Payload:
     epochs = response.epochs_to_measure(run.task, run.snapshots.by_epoch, network.epoch)
     found = tracked("Measuring", epochs, lambda epoch: response.measure(Network.at(run, epoch)))
-    return measured(dict(zip(epochs, found, strict=True)), run.task, response.layer_names(network))
+    return measured(dict(zip(epochs, found, strict=True)), run.task, network.layer_names)
 
 
 def _exact_filters(run: Run, network: Network, node: object) -> Shown:

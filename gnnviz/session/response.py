@@ -35,5 +35,5 @@ def measured_so_far(
     status = f"Measuring: {len(done)} of {len(epochs)} epochs are done." * (len(done) < len(epochs))
     if playing:
         status = "The latest epoch follows when training stops."
-    names = live.remember(response.layer_names, lambda: response.layer_names(live.network()))
+    names = live.remember("layer names", lambda: live.network().layer_names)
     return measured(done, run.task, names, status)

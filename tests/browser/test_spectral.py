@@ -88,9 +88,11 @@ def test_a_painted_signal_follows_the_drag_and_goes_on_to_other_tabs(page, serve
     page.get_by_role("slider", name="Layer").fill("0")
     colours = canvas(page, "The signal on the graph").evaluate("c => [...c.plane.colours]")
     assert [node for node, colour in enumerate(colours) if colour != colours[0]] == [16]
-    smooth, growing = (curve(page, c, n)[:, 1] for c, n in (("Dirichlet", "Ren"), ("Size", "Not")))
+    smooth = curve(page, "Dirichlet", "Ren")[:, 1]
     assert (np.diff(smooth) > 0).all()
-    assert (np.diff(growing) < 0).all()
+    assert np.ptp(smooth) > 0.4 * page.get_by_role("img", name="Dirichlet").bounding_box()["height"]
+    page.get_by_label("Rule").select_option(index=1)
+    assert (np.diff(curve(page, "Size", "Not")[:, 1]) < 0).all()
 
 
 def test_eigenvectors_are_chosen_by_click_and_rebuild_a_signal(page, server):

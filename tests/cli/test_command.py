@@ -117,7 +117,7 @@ def test_a_doubt_is_told_by_every_way_in_with_what_settles_it(run, files):
 
 def test_a_score_on_communities_says_so(run, files):
     train = ("train", "--model", "gcn", "--epochs", 1, "--data")
-    for data, detected in ((files[0], True), ("karate", False)):
+    for data, detected in ((files[0], True), ("lesmis", True), ("karate", False)):
         assert ("detected communities" in run(*train, data).out) == detected
         assert json.loads(run(*train, data, "--json").out)["detected_communities"] is detected
         result = gnnviz.train(data, "gcn", epochs=1)

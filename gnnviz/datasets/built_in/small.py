@@ -5,6 +5,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from gnnviz.datasets.features import AROUND
 from gnnviz.datasets.task import Dataset, Progress, Split, Task, stratified_split
 from gnnviz.graphs.graph import Graph
 
@@ -79,7 +80,7 @@ def _lesmis(_: Progress | None) -> Task:
     class_names = []
     for index, members in enumerate(sorted(map(sorted, communities), key=len, reverse=True)):
         targets[members] = index
-        class_names.append(f"Around {names[members[graph.degrees[members].argmax()]]}")
+        class_names.append(AROUND + names[members[graph.degrees[members].argmax()]])
     return Task(graph, targets, tuple(class_names), stratified_split(targets, 0.3, 0.2))
 
 
