@@ -108,7 +108,7 @@ export default class ResponsesView {
       const curves = overlay ? this.overlaid(i) : this.own(i, position);
       const x = { label: overlay ? "Eigenvalue λ of each model's operator" : axis };
       const series = [...backdrop(density, range), ...curves];
-      const marks = overlay ? [] : [{ y: 0, label: this.single ? "0: this frequency is removed" : "" }];
+      const marks = overlay ? [] : [{ y: 0, label: this.single ? "g = 0 removes a frequency" : "" }];
       this.charts[i].draw({ series, marks, x, y: { range } });
     });
     this.colouring.paint(position);

@@ -83,7 +83,7 @@ TABS = {
         Tab(
             "learned-filters",
             "Learned filters",
-            "A layer multiplies the part of a signal at frequency λ by g(λ). Click a curve and a "
+            "A layer multiplies the part of a signal at frequency λ by g(λ). Choose a filter and a "
             "node to see how far that filter spreads an impulse.",
         ),
         Tab(
