@@ -22,6 +22,12 @@
     else history.replaceState(state, title, address);
   };
 
+  // The navigation does not say which page of a group is open. assets/styles/1-page.css does.
+  new MutationObserver(() => {
+    const [name] = document.title.split(" · ");
+    document.documentElement.style.setProperty("--gv-page", JSON.stringify(name));
+  }).observe(document.head, { childList: true, subtree: true, characterData: true });
+
   /** @param {string} text */
   async function writeText(text) {
     /** @param {ClipboardEvent} event */

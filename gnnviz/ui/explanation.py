@@ -12,7 +12,7 @@ from gnnviz.ui.widgets import bound
 
 
 def row(key: str) -> DeltaGenerator:
-    """assets/styles/1-page.css knows it by its key."""
+    """assets/styles/1-rows.css knows it by its key."""
     return st.container(key=key, horizontal=True, vertical_alignment="center")
 
 

@@ -136,7 +136,10 @@ def open_run_page(
     with toolbar:
         data_picker(data)
         model_picker.model_picker(experiment, needs)
-        model_picker.settings_menu(experiment)
+        settings_open = model_picker.settings_button(experiment)
+    if settings_open:
+        with notices:
+            model_picker.settings(experiment)
     state.write_link()
     with notices:
         live = _run_of(experiment, data, start)

@@ -4,8 +4,10 @@ import secrets
 from functools import cache
 from http.cookies import SimpleCookie
 from mimetypes import add_type
+from zlib import crc32
 
 import streamlit as st
+from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -14,24 +16,32 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gnnviz.figures.page import blank_page
+from gnnviz.figures.page import blank_page, filled, styles
 from gnnviz.figures.scene import SERVED
-from gnnviz.folders import APP, ASSETS
+from gnnviz.folders import ASSETS
 from gnnviz.ui import internals
 from gnnviz.ui.state import COOKIE
 
 _PREFIX = "/_gnnviz"
 
 
+class _PageName(StringConvertor):
+    """Any name but a file's. Streamlit answers a mistyped one with the home page."""
+
+    regex = "[^./]*"
+
+
 def routes() -> list[BaseRoute]:
     add_type("text/javascript", ".js")  # Windows may call it plain text, which no browser imports
     root = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    base, pages = root + _PREFIX, [file.stem.replace("_", "-") for file in APP.glob("pages/*.py")]
+    base = root + _PREFIX
+    register_url_convertor("page", _PageName())
     return [
-        *(Route(f"{root}/{page}", _page) for page in ["", *pages]),
+        Route(f"{base}/styles.css", _styles),
         Mount(f"{base}/assets", StaticFiles(directory=ASSETS)),
         Route(f"{base}/scenes/{{key}}", _scene),
         Route(f"{base}/replays/{{view}}", _replay),
+        Route(f"{root}/{{name:page}}", _page),
     ]
 
 
@@ -40,13 +50,21 @@ def middleware() -> list[Middleware]:
 
 
 async def _page(request: Request) -> Response:
-    return HTMLResponse(_page_with_script(), headers={"Cache-Control": "no-cache"})
+    return HTMLResponse(_page_with_ours(), headers={"Cache-Control": "no-cache"})
 
 
 @cache
-def _page_with_script() -> str:
+def _page_with_ours() -> str:
+    """At the end of the body, so that our styles come after those that Streamlit adds."""
     script = (ASSETS / "page.js").read_text(encoding="utf-8")
-    return internals.first_page().replace("</head>", f"<script>{script}</script></head>")
+    ours = filled("../page.html", script=script, version=f"{crc32(styles().encode()):x}")
+    return internals.first_page().replace("</body>", f"{ours}</body>")
+
+
+async def _styles(request: Request) -> Response:
+    """Its address changes with its content, so a browser may keep it."""
+    kept = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(styles(), media_type="text/css", headers=kept)
 
 
 async def _scene(request: Request) -> Response:
@@ -75,7 +93,9 @@ class _Headers:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 if _PREFIX in scope["path"]:
-                    headers["Cache-Control"] = "no-cache"  # so that an upgrade shows at once
+                    headers.setdefault(
+                        "Cache-Control", "no-cache"
+                    )  # so that an upgrade shows at once
                 is_page = "html" in headers.get("content-type", "")
                 if is_page and COOKIE not in Request(scope).cookies:
                     headers.append("Set-Cookie", _new_cookie())

@@ -9,7 +9,6 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.figures.page import styles
 from gnnviz.folders import ASSETS
 from gnnviz.session.data import choose_titled
 from gnnviz.ui import internals, state
@@ -23,14 +22,14 @@ _MOST_COMPLAINTS = 3
 _once = Lock()
 
 
-def run(page: Any, needs_torch: bool, training_page: Any) -> None:
+def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
+    """`group` is the place of the page's group in the navigation."""
     logo = str(ASSETS / "logo.svg")
-    title = "gnnviz" if page.title == "gnnviz" else f"{page.title} · gnnviz"
+    title = f"{page.title} · gnnviz" if page.url_path else "gnnviz"
     st.set_page_config(
         page_title=title, page_icon=logo, layout="wide", initial_sidebar_state=_PANEL_WIDTH
     )
     st.logo(logo, size="large")
-    st.html(f"<style>{styles()}</style>")
     session = state.current()
     work, chosen = session.workspace, session.selection
     state.VISITORS.watch(internals.is_open)
@@ -57,7 +56,8 @@ def run(page: Any, needs_torch: bool, training_page: Any) -> None:
         for complaint in chosen.complaints[:_MOST_COMPLAINTS]:
             say(f"Part of the link was left out. {complaint}")
         _offer_earlier_graph()
-        for look in ["hide-pages"] * chosen.hides("pages") + [f"text-{chosen.option('text')}"]:
+        looks = [f"text-{chosen.option('text')}", f"in-group-{group}"]
+        for look in looks + ["hide-pages"] * chosen.hides("pages"):
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these
     state.write_link()
     _warming_up()

@@ -46,6 +46,20 @@ def choice(
     st.selectbox(label, options, index, **bound(f"choice-{label}", value, changed), **shown)
 
 
+def fold_button(label: str, key: str, icon: str) -> bool:
+    """Opens and closes what follows it, which need not be drawn while it is closed."""
+    memory, name = st.session_state, f"{key}-open"
+    opened = bool(memory.get(name))
+    st.button(
+        label,
+        key,
+        icon=f":material/{'expand_less' if opened else icon}:",
+        on_click=memory.update,
+        args=[{name: not opened}],
+    )
+    return opened
+
+
 def search_box(key: str) -> str:
     return st.text_input(
         "Find a node",

@@ -8,6 +8,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 CLASS_COLOURS = [(0, 114, 178), (230, 159, 0), (0, 158, 115), (204, 121, 167), (86, 180, 233)]
+GROUPS = {
+    "The basics": ("Network", "Train", "Inspect", "Embeddings"),
+    "Laboratories": ("Fixed point", "Spectral", "Trees", "Limits"),
+    "Your own work": ("Graph", "Compare"),
+}
 ENDED = re.compile(r"^(Finished|Stopped early)")
 OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll(".gv-panel, td")]
   .filter((box) => box.scrollWidth > box.clientWidth + 1)
@@ -67,7 +72,10 @@ def choose(page, label, option):
 
 
 def open_page(page, title):
-    page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True).click()
+    for group, titles in GROUPS.items():
+        if title in titles:
+            page.get_by_test_id("stTopNav").get_by_role("button", name=group).click()
+    page.locator('[data-testid^="stTopNav"][href]').get_by_text(title, exact=True).click()
 
 
 def open_tab(page, title):

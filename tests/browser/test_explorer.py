@@ -132,7 +132,6 @@ def test_step_settings_reset_and_reload(page, server):
     page.get_by_role("spinbutton", name="Epochs").fill("7")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("epochs=7&"))
-    page.keyboard.press("Escape")
     button(page, "Start").click()
     expect(page.get_by_text(re.compile(r"^Finished: .*of 7"))).to_be_visible()
 

@@ -13,7 +13,13 @@ from gnnviz.session import experiments
 from gnnviz.session.recordings import holds_no_model
 from gnnviz.training.experiment import MODEL_PREFIX, SEED, Experiment
 from gnnviz.ui import state
-from gnnviz.ui.widgets import bound, choice, param_input
+from gnnviz.ui.widgets import bound, choice, fold_button, param_input
+
+# The first two of these that a model has are shown before the rest of its settings.
+_TELLING = (
+    *("mu", "kappa", "gamma", "alpha", "layers", "steps", "order", "heads", "aggregator"),
+    *("aggregation", "kernels", "scale", "frequencies", "splines", "state", "hidden"),
+)
 
 
 def model_picker(experiment: Experiment, needs: Kinds) -> None:
@@ -33,38 +39,41 @@ def model_picker(experiment: Experiment, needs: Kinds) -> None:
         changed,
         format_func=lambda name: offered[name].title,
         label_visibility="collapsed",
-        width=175,
+        width=165,
     )
 
 
-def settings_menu(experiment: Experiment) -> None:
+def settings_button(experiment: Experiment) -> bool:
+    """Whether the settings are open. They stay so from page to page."""
+    if state.current().selection.hides("settings") or holds_no_model(experiment.model):
+        return False
+    return fold_button("Settings", "settings", "tune")
+
+
+def settings(experiment: Experiment) -> None:
+    """A strip above the picture, so that a change and its effect are in view together."""
     session, spec = state.current(), experiment.model
-    if session.selection.hides("settings") or holds_no_model(spec):
-        return
     choose = partial(experiments.choose, session)
-    groups = {
-        spec.title: {MODEL_PREFIX + name: declared for name, declared in spec.params().items()},
-        "Training": {"seed": SEED, **experiment.training.params()},
-    }
-    # Drawn only while it is open, since its many widgets would slow down every click.
-    menu = st.popover("Settings", icon=":material/tune:", key="settings", on_change="rerun")
-    if not menu.open:
-        return
-    with menu, st.container(width=680):
-        for title, params in groups.items():
-            if not params:
-                continue
-            st.markdown(f"**{title}**")
-            with st.container(horizontal=True):
-                for key, declared in params.items():
-                    setting(experiment, key, declared)
-        with st.container(horizontal=True):
+    of_model = {MODEL_PREFIX + name: declared for name, declared in spec.params().items()}
+    of_training = {"seed": SEED, **experiment.training.params()}
+    ranked = [key for name in _TELLING if (key := MODEL_PREFIX + name) in of_model]
+    first = [*list(dict.fromkeys([*ranked, *of_model]))[:2], "learning_rate", "epochs"]
+    with st.container(key="settings-strip", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            for key in first:
+                setting(experiment, key, (of_model | of_training)[key])
+            unfolded = fold_button("More", "more-settings", "unfold_more")
             defaults = experiments.of(session, experiment.data, spec.name)
             st.button("Defaults", on_click=choose, args=[defaults], disabled=experiment == defaults)
             for preset in spec.presets:
                 if not preset.default and not preset.verdict:
                     preferred = experiments.of(session, preset.data, spec.name, preset.settings)
                     st.button(preset.title, on_click=choose, args=[preferred], help=preset.note)
+        if unfolded:
+            with st.container(key="other-settings", horizontal=True, gap="xsmall"):
+                for key, declared in (of_model | of_training).items():
+                    if key not in first:
+                        setting(experiment, key, declared)
 
 
 def slider(experiment: Experiment, name: str, label: str, stops: Sequence[float]) -> None:
@@ -109,4 +118,4 @@ def _bound(experiment: Experiment, key: str, place: str) -> dict[str, Any]:
 
 def setting(experiment: Experiment, key: str, declared: Param) -> None:
     name, value = key.removeprefix(MODEL_PREFIX), experiment.settings()[key]
-    param_input(name, declared, value, width=148, **_bound(experiment, key, "menu"))
+    param_input(name, declared, value, width=140, **_bound(experiment, key, "menu"))

@@ -25,9 +25,17 @@ _STATES = {
 
 def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
     """Start, Step and Reset; and then the slider or, while it trains, a place for `progress`."""
-    if holds_no_model(live.run.experiment.model):
-        _epoch_slider(live)
-        return None
+    if not holds_no_model(live.run.experiment.model):
+        _buttons(live, playing)
+    with st.container(key="epoch-place"):
+        if not playing:
+            _epoch_slider(live)
+            return None
+        progress(live.run, place := st.empty())
+        return place
+
+
+def _buttons(live: LiveRun, playing: bool) -> None:
     ended = bool(live.run.ending) and not playing
     st.button(
         "Pause" if playing else "Start",
@@ -36,18 +44,11 @@ def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
         on_click=live.pause if playing else live.play,
         disabled=ended,
         type="primary",
-        width=88,
     )
     step, reset = live.finish_epoch, partial(experiments.reset, state.current(), live)
     untrained = live.run.epoch == 0 and not ended
     st.button("Step", "step", icon=":material/skip_next:", on_click=step, disabled=ended or playing)
     st.button("Reset", "reset", icon=":material/replay:", on_click=reset, disabled=untrained)
-    if playing:
-        # At once: an empty place would grow later, and move the buttons from under a click.
-        progress(live.run, place := st.empty())
-        return place
-    _epoch_slider(live)
-    return None
 
 
 def progress(run: Run, place: DeltaGenerator) -> None:
