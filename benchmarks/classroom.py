@@ -49,14 +49,18 @@ async def student(visitor: Visitor, random: Random, seen: Seen) -> None:
     for lesson in random.sample(known, len(known)):
         await visitor.open("lessons", f"lesson={lesson.name}")
         for step in lesson.steps:
-            await think(random)
-            await visitor.pick("radio", "predict", string_value=random.choice(step.choices)[0])
-            for key in ("try", "check"):
+            if step.asks:
+                await think(random)
+                kind = "text_input" if step.answer else "radio"
+                guess = "1" if step.answer else random.choice(step.choices)[0]
+                await visitor.pick(kind, "predict", string_value=guess)
+            for key in ["try"] * (step.after != step.before) + ["check"] * step.asks:
                 await think(random)
                 await visitor.press(key)
-            await visitor.until(
-                lambda: any("you predicted" in t.body for t in visitor.shown("text"))
-            )
+            if step.asks:
+                await visitor.until(
+                    lambda: any("you predicted" in t.body for t in visitor.shown("text"))
+                )
             await think(random)
             await visitor.press("next")
         await train(

@@ -9,7 +9,7 @@ from gnnviz.params import Param, Value, choose, quoted
 
 OWN = "mine"  # as the name of the data: the visitor's own graph
 FIRST_MODEL = "gcn"
-HIDEABLE = ("pages", "data", "model", "settings", "share", "tabs")
+HIDEABLE = ("pages", "data", "model", "settings", "share", "tabs", "toolbar", "caption", "options")
 _LONGEST = 20_000
 
 # Options say how to show things, and leave the experiment as it is.
@@ -21,6 +21,7 @@ PARAMS = {
     "step": Param(1, "A lesson's step.", 1, 1000),
     "epoch": Param(0, "The epoch that is shown.", 0, 10_000),
     "pause": Param(0, "The epoch at which training pauses.", 0, 10_000),
+    "stages": Param(0, "How many of the small example's stages are shown; 0 is all.", 0, 100),
     "item": Param(1, "Which graph of a collection.", 1, 2**31 - 1),
     "laplacian": Param("normalised", "Whose spectrum.", choices=("normalised", "combinatorial")),
     "show": Param("eigenvectors", "What is drawn of it.", choices=("eigenvectors", "rebuilt")),
@@ -30,10 +31,22 @@ PARAMS = {
 # Only the page can check these.
 _NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles", "example")
 _STATES = ("pins", "sweep", "overlay", "filter", "signal")
-KEYS = (*PARAMS, *_NAMES, *_STATES, "hide")
+_PARTS = ("panels", "cover")  # of a picture
+KEYS = (*PARAMS, *_NAMES, *_STATES, *_PARTS, "hide")
 MOMENT = ("epoch", "pause")
 # These leave the address with the page that they describe.
-OF_ONE_PAGE = (*MOMENT, "item", "laplacian", "show", "a", "b", "colour", "smiles", *_STATES)
+OF_ONE_PAGE: tuple[str, ...] = (
+    *MOMENT,
+    "item",
+    "laplacian",
+    "show",
+    "a",
+    "b",
+    "colour",
+    "smiles",
+    *_STATES,
+)
+OF_ONE_PAGE += ("stages", *_PARTS)
 
 Entry = Mapping[str, Value | None]
 

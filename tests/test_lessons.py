@@ -36,6 +36,7 @@ RIGHT = {
 }
 MANUAL = (APP / "docs" / "teaching.md").read_text(encoding="utf-8")
 (EXAMPLE,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+FIRST_STEP = "[[step]]".join(EXAMPLE.split("[[step]]")[:2]).replace("recap =", "#")
 
 
 def own(folder, monkeypatch, text):
@@ -44,8 +45,8 @@ def own(folder, monkeypatch, text):
     return lessons()
 
 
-def test_there_are_nine_and_all_work_offline():
-    assert (len(LESSONS), FAULTS) == (9, [])
+def test_ours_have_no_faults_and_all_work_offline():
+    assert FAULTS == []
     places = [place for step in STEPS.values() for place in (step.before, step.after)]
     assert not any(datasets.find(dict(place.query)["data"]).downloaded for place in places)
 
@@ -53,7 +54,7 @@ def test_there_are_nine_and_all_work_offline():
 def test_the_manuals_lesson_works_as_notepad_saves_it(tmp_path, monkeypatch):
     text = EXAMPLE.replace("title =", "Title =").replace("\n", "\r\n").encode("utf-8-sig")
     found, faults = own(tmp_path, monkeypatch, text)
-    assert (list(found)[9:], faults) == (["my-depth"], [])
+    assert (list(found)[len(LESSONS) :], faults) == (["my-depth"], [])
     assert outcome(found["my-depth"].steps[0]).right == ("More nodes",)
 
 
@@ -102,7 +103,7 @@ def test_the_manual_lists_every_measure():
         ("/inspect", "/inspekt", "Unknown page"),
         ("data=karate&", "", "needs data="),
         ("[[step]]", "[step]", "'step' must be a list"),
-        ('summary = "', "summary = ", "line 2"),
+        ('summary = "', "summary = ", "line 3"),
         ('"after.reached >', '"after.reachd >', "Unknown measure 'reachd'"),
         ('"after.reached >', '"after._task >', "Unknown measure '_task'"),
         ('"after.reached >', '"afterr.reached >', "Unknown name 'afterr'"),
@@ -124,7 +125,7 @@ def test_the_manual_lists_every_measure():
     ],
 )
 def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old, new, words):
-    found, (fault,) = own(tmp_path, monkeypatch, EXAMPLE.replace(old, new))
+    found, (fault,) = own(tmp_path, monkeypatch, FIRST_STEP.replace(old, new))
     assert words in fault
     # Only a file that cannot be read is left out.
     unreadable = new in ("qestion =", "/inspekt", "", "[step]", "summary = ")
@@ -159,7 +160,7 @@ def test_files_go_by_their_numbers_and_none_is_lost(tmp_path, monkeypatch):
     for stem in ("10-late", "4-week", "3-week", "2-early", "4 week", "a_b", "a-b"):
         (tmp_path / f"{stem}.toml").write_text(EXAMPLE.replace("Depth", stem), encoding="utf-8")
     monkeypatch.setenv(VARIABLE, str(tmp_path))
-    assert [(name, lesson.title) for name, lesson in lessons()[0].items()][9:] == [
+    assert [(name, lesson.title) for name, lesson in lessons()[0].items()][len(LESSONS) :] == [
         ("early", "2-early"),
         ("week", "3-week"),
         ("4-week", "4 week"),
@@ -171,9 +172,9 @@ def test_files_go_by_their_numbers_and_none_is_lost(tmp_path, monkeypatch):
 
 
 def test_a_step_without_its_graph_takes_the_visitors_if_it_is_the_one(tmp_path, monkeypatch):
-    text = EXAMPLE.replace("epochs=50", "epochs=1")
+    text = FIRST_STEP.replace("epochs=50", "epochs=1")
     (step,) = own(tmp_path, monkeypatch, text.replace("=karate", "=mine"))[0]["my-depth"].steps
-    assert outcome(step, datasets.load("karate"))[::2] == (("More nodes",), ())
+    assert outcome(step, datasets.load("karate"))[:3:2] == (("More nodes",), ())
     other = replace(step, before=step.before.with_defaults(graph="large-0"))
     for given in ((step, None), (other, datasets.load("karate"))):
         with pytest.raises(GnnvizError, match="graph is not here"):
@@ -199,7 +200,7 @@ def test_answers_are_handed_in_as_text():
 
 def test_an_answer_stays_with_its_question_when_the_lesson_is_edited():
     lesson = LESSONS["messages"]
-    (answers, answer), (first, asked, last) = answered(lesson, 2), lesson.steps
+    (answers, answer), (first, asked, last, *_) = answered(lesson, 2), lesson.steps
     same_words = replace(asked, before=last.before)
     longer = replace(lesson, steps=(first, same_words, last, asked))
     assert answers.checked(longer) == {4: answer}

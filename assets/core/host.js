@@ -4,6 +4,7 @@ import { offerExports } from "../export/menu.js";
 import { replay } from "../export/replay.js";
 import { SharedColour } from "./choices.js";
 import { button, el } from "./dom.js";
+import { showOnly } from "./panels.js";
 import { unpack } from "./payload.js";
 import { Scene } from "./scene.js";
 
@@ -40,6 +41,7 @@ export async function present(parent, bytes, folder, post) {
   host.root.replay = () => replay(host.root, folder, [bytes, ...fetched.map((s) => s.bytes)]);
   host.view.update({ ...data, scene: fetched[0], scenes: fetched });
   host.colour.follow(data.colour);
+  showOnly(host.root, data.shownPanels);
 }
 
 function newHost(parent) {

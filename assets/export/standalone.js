@@ -2,6 +2,7 @@
 // Plays a view in a page of its own, or in a notebook's frame, with no server behind it.
 
 import { SharedColour } from "../core/choices.js";
+import { showOnly } from "../core/panels.js";
 import { unpack } from "../core/payload.js";
 import { Scene } from "../core/scene.js";
 import { offerExports } from "./menu.js";
@@ -79,6 +80,7 @@ async function open(View, root, status) {
   offerExports(root);
   view.update(opening);
   new SharedColour(root).follow(values.colour);
+  showOnly(root, values.shownPanels);
   if (state) restore(root, JSON.parse(state));
   return (later) => view.update({ ...opening, ...later, scenes });
 }

@@ -1,6 +1,6 @@
 // Draws the pictures of gnnviz/models/parts/pictures.py that do not lie on the graph.
 
-import { DIVERGING, NEUTRAL, SEQUENTIAL, shade, seriesColour } from "../core/colours.js";
+import { DIVERGING, NEUTRAL, SEQUENTIAL, seriesColour, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { Chart } from "../widgets/chart.js";

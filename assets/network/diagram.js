@@ -96,6 +96,7 @@ export class Diagram {
 
   /** @param {Cell} cell */
   text(cell) {
+    if (cell.part === "values" && cell.row === this.stages[cell.stage].covered) return "?";
     const text = rounded(this.value(cell), this.isGradient(cell) ? 3 : 2);
     return /^−?0\.0+$/.test(text) ? "≈0" : text;
   }

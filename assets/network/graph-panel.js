@@ -81,7 +81,7 @@ export class GraphPanel {
     [this.drawing.hidden, this.matrix.hidden] = [this.flipped, !this.flipped];
     [this.flip.ariaPressed, this.edit.ariaPressed] = [`${this.flipped}`, `${this.editing}`];
     this.element.classList.toggle("gv-editing", this.editing);
-    const { how, senders, factors } = d.stages[1];
+    const { how, senders, factors } = d.stages[1] ?? {};
     const scaled = !this.editing && (how === "mean" || how === "gcn");
     /** @type {(from: number, to: number) => boolean} */
     const joins = (from, to) =>
@@ -123,7 +123,7 @@ export class GraphPanel {
     });
     const marks = [
       d.data.level !== "graph" && el("span", el("i.gv-given"), "Answer given"),
-      el("span", el("i.gv-wrong"), "Mistake"),
+      !d.data.upTo?.partial && el("span", el("i.gv-wrong"), "Mistake"),
     ];
     return [...keys, ...marks.filter(Boolean)];
   }

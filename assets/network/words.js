@@ -107,7 +107,7 @@ export function equationOf(d, first) {
   /** @param {number} s */
   const table = (s) => {
     const { kind } = d.stages[s];
-    const what = { input: "the features", weights: "the scores" };
+    const what = { input: "the features", weights: "the scores", aggregate: "what was gathered" };
     const name = what[/** @type {"input"} */ (kind)] ?? `the output of layer ${depth(d, s)}`;
     return sign(letterOf(d, s), "values", s, `This table holds ${name}, with a row for each node.`);
   };
@@ -120,6 +120,7 @@ export function equationOf(d, first) {
   const edges = sign(how === "gcn" ? "Â" : how, "edges", first, meaningOf(d, first) + matrix);
   const gathered =
     how === "gcn" ? [edges, " × ", table(first - 1)] : [edges, "(", table(first - 1), ")"];
+  if (!d.stages[first + 1]) return [table(first), " = ", ...gathered];
   const [letter, learned] = [letterOf, meaningOf].map((of) => of(d, first + 1, "weights"));
   const product = [...gathered, " × ", sign(letter, "weights", first + 1, learned)];
   if (d.stages[first + 2]?.kind !== "relu") return [table(first + 1), " = ", ...product];

@@ -31,6 +31,7 @@ export default class NetworkView {
 
   /** @param {HTMLElement} root @param {(message: object) => void} send */
   constructor(root, send) {
+    this.root = root;
     this.settings = new Settings(send);
     this.player = new Player("Epoch", (position) => this.#play(position), { rate: 5 });
     this.player.toggle.append("Train");
@@ -98,10 +99,15 @@ export default class NetworkView {
       this.chosen = {
         cell: tour(d, data.node)[data.tour ? 0 : 1 + 2 * data.fixedPoint] ?? tour(d, data.node)[0],
       };
+    const opens = data.upTo && differs("upTo");
+    if (opens)
+      this.chosen = { cell: tour(d, data.node)[d.stages.findLastIndex((s) => s.kind !== "loss")] };
+    this.root.classList.toggle("gv-partial", Boolean(data.upTo?.partial));
     this.note.textContent = data.note;
     this.player.element.hidden = data.epochs.length < 2;
     this.player.setFrames(data.epochs);
-    if (!before) this.player.seekLabel(data.epoch);
+    if (!before || opens) this.player.seekLabel(data.epoch);
+    if (opens && "cell" in this.chosen) this.strip.reveal(this.chosen.cell, false);
     if (before && differs("edits")) this.#flash(texts);
   }
 

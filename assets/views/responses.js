@@ -77,7 +77,8 @@ export default class ResponsesView {
   arrange() {
     const shown = this.charts.filter((_, layer) => !this.single || layer === this.data.pair[0]);
     const [wanted, now] = [shown.map((chart) => chart.element), this.layers.children];
-    if (wanted.length !== now.length || wanted[0] !== now[0]) this.layers.replaceChildren(...wanted);
+    if (wanted.length !== now.length || wanted[0] !== now[0])
+      this.layers.replaceChildren(...wanted);
     this.draw(this.player.position);
   }
 
@@ -108,7 +109,9 @@ export default class ResponsesView {
       const curves = overlay ? this.overlaid(i) : this.own(i, position);
       const x = { label: overlay ? "Eigenvalue λ of each model's operator" : axis };
       const series = [...backdrop(density, range), ...curves];
-      const marks = overlay ? [] : [{ y: 0, label: this.single ? "g = 0 removes a frequency" : "" }];
+      const marks = overlay
+        ? []
+        : [{ y: 0, label: this.single ? "g = 0 removes a frequency" : "" }];
       this.charts[i].draw({ series, marks, x, y: { range } });
     });
     this.colouring.paint(position);

@@ -138,7 +138,11 @@ export class Chart {
         text({ x: left + mark.share * width, y: bottom + 15 * zoom }, "middle", mark.text),
       ),
       text({ x: left + width / 2, y: bottom + 29 * zoom }, "middle", x.label),
-      text({ transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)` }, "middle", y.label),
+      text(
+        { transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)` },
+        "middle",
+        y.label,
+      ),
       behind?.({ x: left, y: top, width, height }) ?? "",
       svg(
         "svg",
@@ -157,7 +161,11 @@ export class Chart {
         const line = svg("line.gv-mark", { x1: at, x2: at, y1: top, y2: bottom });
         return [
           line,
-          note({ x: at + (flipped ? -4 : 4), y: top + 11 * zoom }, flipped ? "end" : "start", mark.label),
+          note(
+            { x: at + (flipped ? -4 : 4), y: top + 11 * zoom },
+            flipped ? "end" : "start",
+            mark.label,
+          ),
         ];
       }),
       this.cursorLine,

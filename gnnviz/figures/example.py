@@ -6,16 +6,19 @@ After changing the model, the data or the diagram: `python -m gnnviz.figures.exa
 import gzip
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gnnviz import datasets, link
 from gnnviz.datasets.edits import Edits, edited
+from gnnviz.errors import GnnvizError
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
-from gnnviz.params import Param, Value
+from gnnviz.params import Param, Value, quoted
 
 if TYPE_CHECKING:
     from gnnviz.training.run import Run
@@ -28,6 +31,7 @@ SETTINGS = {
     "layers": Param(2, "", 1, 4),
     "hidden": Param(3, "", 1, 8),
 }
+LARGEST_FEATURE = 99
 _ARRAYS = ("values", "gradient", "weights", "weightGradient")
 
 
@@ -53,6 +57,56 @@ class Example:
         return _recorded() if self == Example() else computed(self)
 
 
+def read(text: str) -> Example:
+    try:
+        (entry,) = link.entries_in(text, "example", 1)
+        edges, features = (
+            [part.split("_") for part in entry.get(name, "").split("~") if part]
+            for name in ("edges", "features")
+        )
+        return checked(entry, edges, features)
+    except GnnvizError:
+        raise
+    except ValueError:
+        raise GnnvizError(f"The example cannot be changed to {quoted(text)}.") from None
+
+
+def checked(settings: Mapping[str, Any], edges: list[Any], features: list[Any]) -> Example:
+    """Raises ValueError for an edit that the graph has no place for."""
+    graph = datasets.load(DATA).graph
+    nodes, columns = range(graph.node_count), range(graph.feature_count)
+    ends = [(nodes.index(int(a)), nodes.index(int(b))) for a, b in edges]
+    values = {(nodes.index(int(n)), columns.index(int(c))): float(v) for n, c, v in features}
+    if not all(math.isfinite(v) and abs(v) <= LARGEST_FEATURE for v in values.values()):
+        raise ValueError(values)
+    return Example(
+        **{name: p.parse(name, settings.get(name, p.default)) for name, p in SETTINGS.items()},
+        edges=tuple(sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})),
+        features=tuple(sorted((*place, value) for place, value in values.items())),
+    )
+
+
+def up_to(payload: Payload, stages: int, node: str, cover: str, epoch: int) -> Payload:
+    """Only the first stages, open on `node` in the last, where the row of `cover` is not told."""
+    values, rows = (
+        payload.values,
+        {name.lower(): n for n, name in enumerate(payload.values["names"])},
+    )
+    *earlier, last = shown = values["stages"][:stages]
+    if (covered := rows.get(cover.lower())) is not None:
+        last = last | {"values": last["values"].copy(), "covered": covered}
+        last["values"][:, covered] = np.nan
+    partial = len(shown) < len(values["stages"])
+    changes = {
+        "stages": [*earlier, last],
+        "node": rows.get(node.lower(), 0),
+        "epoch": min(values["epochs"], key=lambda known: abs(known - epoch)),
+        "weights": [] if partial else values["weights"],
+        "upTo": {"partial": partial, "opening": f"{stages} {node} {cover} {epoch}"},
+    }
+    return replace(payload, values=values | changes)
+
+
 @lru_cache(32)
 def computed(example: Example) -> Payload:
     from gnnviz.analysis.network import Network
@@ -73,7 +127,6 @@ def computed(example: Example) -> Payload:
 
 @lru_cache(128)
 def _trained(example: Example) -> "Run":
-    from gnnviz import datasets
     from gnnviz.training.experiment import Experiment
     from gnnviz.training.run import Run
 

@@ -8,31 +8,17 @@ from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
-from gnnviz.lessons.steps import Lesson, Place, Step
-from gnnviz.link import OWN, Link, slug
-from gnnviz.params import choose, quoted
+from gnnviz.lessons.format import heading, recap_of, step_of
+from gnnviz.lessons.steps import Lesson, Step
+from gnnviz.link import slug
+from gnnviz.params import quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
-PAGES = (
-    "network",
-    "graph",
-    "train",
-    "fixed-point",
-    "spectral",
-    "inspect",
-    "trees",
-    "embeddings",
-    "limits",
-    "compare",
-)
 _BUILT_IN = ASSETS / "lessons"
-HIDDEN = "data,model,share"  # unless a step's link says otherwise
 _MOST_BYTES = 2**20
-_KINDS: dict[type, str] = {str: "a text in quotes", dict: "a table", list: "a list"}
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
@@ -84,11 +70,11 @@ def _read(name: str, file: Path) -> Lesson:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise GnnvizError("It is not in UTF-8. Save it again with that encoding.") from None
-    table = _checked(table, {"title": str, "summary": str, "step": list})
+    table = heading(table)
     steps, faults = [], []
     for number, given in enumerate(table["step"], 1):
         try:
-            step = _step(given)
+            step = step_of(given, table["version"])
         except GnnvizError as error:
             raise GnnvizError(f"Step {number}: {error}") from None
         try:
@@ -96,7 +82,19 @@ def _read(name: str, file: Path) -> Lesson:
         except GnnvizError as error:  # the other steps still work
             steps.append(step)
             faults.append(f"Step {number}: {error}")
-    return Lesson(name, table["title"], table["summary"], tuple(steps), tuple(faults))
+    if table["recap"]:
+        steps.append(recap_of(table["recap"], steps[-1]))
+    pictures = (file.with_suffix(suffix) for suffix in (".webp", ".png", ".jpg"))
+    return Lesson(
+        name,
+        table["title"],
+        table["summary"],
+        tuple(steps),
+        tuple(faults),
+        table["group"],
+        table["minutes"],
+        next(filter(Path.is_file, pictures), None),
+    )
 
 
 def _proofread(step: Step) -> Step:
@@ -104,49 +102,3 @@ def _proofread(step: Step) -> Step:
     from gnnviz.lessons.proofreading import proofread
 
     return proofread(step)
-
-
-def _step(given: Any) -> Step:
-    texts = dict.fromkeys(("title", "text", "link", "question", "explanation"), str)
-    step = _checked(given, texts | {"choices": dict}, {"try": "", "action": "Try it", "claims": []})
-    if not all(isinstance(entry, str) for entry in [*step["choices"].values(), *step["claims"]]):
-        raise GnnvizError('Each choice and claim needs a condition in quotes, as "after.norm < 1".')
-    before = _place(step["link"], Place("", (("hide", HIDDEN),)))
-    return Step(
-        step["title"],
-        step["text"],
-        before,
-        step["question"],
-        tuple(step["choices"].items()),
-        step["action"],
-        _place(step["try"], before),
-        step["explanation"],
-        tuple(step["claims"]),
-    )
-
-
-def _place(link: str, base: Place) -> Place:
-    """A link as copied from the address bar, or only the parameters that differ from `base`."""
-    parts = urlsplit(link.strip() if "?" in link else f"?{link.strip()}")
-    page = choose("page", parts.path.rpartition("/")[2] or base.page, PAGES)
-    given = {key.lower(): value for key, value in parse_qsl(parts.query, keep_blank_values=True)}
-    query = dict(base.query)
-    if given.get("model", query.get("model")) != query.get("model"):
-        query = {key: value for key, value in query.items() if not key.startswith("model.")}
-    if "pause" not in query and ((changes := Link.of(given)).settings or changes.data):
-        query.pop("epoch", None)  # an address names the epoch that was kept, of another run
-    query |= ({"data": OWN} if given.get("graph") else {}) | given
-    if "data" not in query:
-        raise GnnvizError("The link needs data=, as in /train?data=karate&model=gcn.")
-    return Place(page, tuple(query.items()))
-
-
-def _checked(given: Any, needed: dict[str, type], defaults: dict[str, Any] | None = None) -> Any:
-    kinds = needed | {key: type(value) for key, value in (defaults or {}).items()}
-    if not isinstance(given, dict):
-        raise GnnvizError("Begin it with a line [[step]].")
-    table = (defaults or {}) | {choose("key", key, kinds): value for key, value in given.items()}
-    for key, kind in kinds.items():
-        if not isinstance(table.get(key), kind) or (key in needed and not table[key]):
-            raise GnnvizError(f"{quoted(key)} must be {_KINDS[kind]}.")
-    return table

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 from propcache.api import cached_property
@@ -25,6 +26,7 @@ from gnnviz.figures.scene import of_points, scene_of, scene_of_items
 from gnnviz.figures.signals import Filtering
 from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
+from gnnviz.lessons.tables import OfTheExample, Tables
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.params import Value
 from gnnviz.spectral import smoothing
@@ -42,6 +44,15 @@ class Measures:
         self._option = partial(link.option, given.options)
         self._data = link.OWN if given.data == link.OWN else datasets.find(given.data).name
         self._task = own or _task(self._data, given.graph)
+        self._example = OfTheExample(query)
+
+    @property
+    def table(self) -> Tables:
+        return self._example.table
+
+    @property
+    def heard(self) -> dict[str, int]:
+        return self._example.heard
 
     # Of the graph.
 
@@ -96,6 +107,17 @@ class Measures:
         focus = self._focus(self._run.task)
         found = influence(self._network.on(focus.task), focus.node).on_prediction
         return 0 if found is None else int(np.count_nonzero(found))
+
+    @property
+    def share(self) -> dict[str, float]:
+        """The factor on each message to the node, by its sender, in the first sum that has any."""
+        focus = self._focus(self._run.task)
+        network = self._network.on(focus.task)
+        for step in chain.from_iterable(network.workings.values()):
+            if step.arriving and (terms := step.arriving(focus.node)).factors is not None:
+                senders = map(network.label, terms.senders.tolist())
+                return dict(zip(senders, terms.factors.tolist(), strict=True))
+        raise GnnvizError(f"{network.spec.title} puts no factors on its messages.")
 
     @property
     def prediction(self) -> str:

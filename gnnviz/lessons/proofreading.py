@@ -11,7 +11,7 @@ from gnnviz.datasets import linked
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.tabs import TABS
 from gnnviz.lessons.measures import Measures
-from gnnviz.lessons.outcome import FIGURE, FUNCTIONS, SIDES, evaluator_of
+from gnnviz.lessons.outcome import FUNCTIONS, SIDES, evaluator_of, figures
 from gnnviz.lessons.steps import Place, Step
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import ModelSpec
@@ -29,10 +29,8 @@ _NEEDS: dict[str, type[ModelSpec]] = {
 
 def proofread(step: Step) -> Step:
     """The step with the data and the models that its pages would show. Raises for a fault."""
-    figures = FIGURE.findall(step.explanation)
-    for expression in (*dict(step.choices).values(), *step.claims, *(e for e, _ in figures)):
+    for expression, form in figures(step):
         _check_expression(expression)
-    for _, form in figures:
         _check_format(form)
     before, after = _as_shown(step.before), _as_shown(step.after)
     unnamed = [place for place in (before, after) if not place.get("model")]

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from gnnviz.datasets import linked
 from gnnviz.link import OWN
+
+LOOKS = ("hide", "text", "panels")  # parameters that change no answer
+OTHER = "other"  # among the replies: to any wrong answer that has none of its own
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Step:
+    """One with no question is only read. A question has either choices or an `answer`."""
+
     title: str
     text: str  # Markdown
     before: Place
@@ -38,6 +44,15 @@ class Step:
     explanation: str  # Markdown, with measures in << >>
     claims: tuple[str, ...]  # conditions for whatever else the texts assert
     models: tuple[str, ...] = ()  # if a link names none: those that suit it, the stand-in first
+    answer: str = ""  # for a number to be typed: its expression, perhaps with `:format`
+    within: float = 0  # how far a typed number may be off
+    replies: tuple[tuple[str, str], ...] = ()  # to a wrong choice, or to an expression's number
+    compare: tuple[tuple[str, str], ...] = ()  # labels, each with a measure and perhaps `:format`
+    beside: bool = False  # whether the picture from before stays beside the one after
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.question)
 
     def with_model(self, model: str) -> Self:
         """Both links then name a model, so that the page and the check cannot differ."""
@@ -50,6 +65,7 @@ class Step:
     def is_tried_in(self, link: Mapping[str, str]) -> bool:
         """Whether this link has every change that the step's button makes."""
         changes = set(self.after.query) - set(self.before.query)
+        changes = {pair for pair in changes if pair[0] not in LOOKS} or changes
         return bool(changes) and all(_same(link.get(key, ""), value) for key, value in changes)
 
 
@@ -58,8 +74,16 @@ class Lesson:
     name: str
     title: str
     summary: str
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...]  # a recap is the last of them
     faults: tuple[str, ...] = ()  # of steps that open, but cannot be checked
+    group: str = ""
+    minutes: int = 0
+    picture: Path | None = None
+
+    @property
+    def questions(self) -> dict[int, Step]:
+        """By the step's number."""
+        return {number: step for number, step in enumerate(self.steps, 1) if step.asks}
 
 
 def _same(one: str, other: str) -> bool:

@@ -1,27 +1,23 @@
 """What a visitor has done to the small example. It lives in the address, apart from their work."""
 
-import math
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from gnnviz import datasets, link
-from gnnviz.errors import GnnvizError
-from gnnviz.figures.example import DATA, MODEL, SETTINGS, Example
-from gnnviz.params import Value, quoted
+from gnnviz.figures.example import DATA, MODEL, SETTINGS, Example, checked, read
+from gnnviz.params import Value
 from gnnviz.session.session import Session
 
 KEY = "example"
 # That a click can lead to, each with a tab that suits any model.
 PAGES = {"inspect": "equation", "embeddings": "layers", "spectral": "measured"}
-LARGEST_FEATURE = 99
 
 
 def chosen(session: Session) -> Example:
     selection = session.selection
     if text := selection.option(KEY):
         with selection.following():
-            return _read(text)
+            return read(text)
         selection.forget(KEY)
     return Example()
 
@@ -31,7 +27,7 @@ def receive(session: Session, message: Any) -> None:
     match message:
         case {"settings": dict(settings), "edges": list(edges), "features": list(features)}:
             with suppress(TypeError, ValueError):
-                example = _checked(settings, edges, features)
+                example = checked(settings, edges, features)
                 session.selection.tell(KEY, None if example == Example() else _spelled(example))
 
 
@@ -50,32 +46,3 @@ def _spelled(example: Example) -> str:
         parts = ("_".join(f"{number:g}" for number in edit) for edit in getattr(example, name))
         entry[name] = "~".join(parts) or None
     return link.spelled([entry])
-
-
-def _read(text: str) -> Example:
-    try:
-        (entry,) = link.entries_in(text, KEY, 1)
-        edges, features = (
-            [part.split("_") for part in entry.get(name, "").split("~") if part]
-            for name in ("edges", "features")
-        )
-        return _checked(entry, edges, features)
-    except GnnvizError:
-        raise
-    except ValueError:
-        raise GnnvizError(f"The example cannot be changed to {quoted(text)}.") from None
-
-
-def _checked(settings: Mapping[str, Any], edges: list[Any], features: list[Any]) -> Example:
-    """Raises ValueError for an edit that the graph has no place for."""
-    graph = datasets.load(DATA).graph
-    nodes, columns = range(graph.node_count), range(graph.feature_count)
-    ends = [(nodes.index(int(a)), nodes.index(int(b))) for a, b in edges]
-    values = {(nodes.index(int(n)), columns.index(int(c))): float(v) for n, c, v in features}
-    if not all(math.isfinite(v) and abs(v) <= LARGEST_FEATURE for v in values.values()):
-        raise ValueError(values)
-    return Example(
-        **{name: p.parse(name, settings.get(name, p.default)) for name, p in SETTINGS.items()},
-        edges=tuple(sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})),
-        features=tuple(sorted((*place, value) for place, value in values.items())),
-    )

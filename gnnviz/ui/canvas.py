@@ -9,6 +9,7 @@ import streamlit as st
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
 from gnnviz.ui import state
+from gnnviz.ui.before_and_after import beside_the_earlier
 from gnnviz.ui.messages import explained
 
 _LONGEST_NAME = 500
@@ -37,8 +38,18 @@ def show(payload: Payload, received: Callable[[Any], None] = lambda message: Non
 
     if colour := chosen.option("colour"):
         payload = replace(payload, values=payload.values | {"colour": colour})
+    if panels := chosen.option("panels"):
+        payload = replace(payload, values=payload.values | {"shownPanels": panels})
     # Not "value": Streamlit unwraps a state of that name, and then calls nothing.
-    _component(key=key, data=payload.packed(), on_message_change=sent, on_colour_change=coloured)
+    with beside_the_earlier(payload, _show_idle):
+        data = payload.packed()
+        _component(key=key, data=data, on_message_change=sent, on_colour_change=coloured)
+
+
+def _show_idle(payload: Payload) -> None:
+    """A picture that Python no longer answers for."""
+    ignored: dict[str, Any] = dict.fromkeys(("on_message_change", "on_colour_change"), lambda: None)
+    _component(key="view-earlier", data=payload.packed(), **ignored)
 
 
 def waiting(text: str) -> None:

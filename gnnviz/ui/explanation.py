@@ -18,6 +18,8 @@ def row(key: str) -> DeltaGenerator:
 
 def explain(text: str, equation: str, within: Any = None) -> None:
     """`text` is Markdown, so it must not quote a visitor."""
+    if state.current().selection.hides("caption"):
+        return
     with within or row("explanation"):
         st.markdown(text, width="stretch")
         st.latex(rf"\textstyle {equation}", width="content")
@@ -32,6 +34,7 @@ def tabs(offered: Collection[Tab]) -> Tab:
 
     def changed(clicked: str) -> None:
         chosen.view = names[clicked]
+        chosen.forget("panels")
 
     shown: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
     st.segmented_control(

@@ -10,13 +10,13 @@ from typing import Any
 import streamlit as st
 
 from gnnviz.folders import ASSETS
+from gnnviz.link import HIDEABLE
 from gnnviz.session.data import choose_titled
 from gnnviz.ui import internals, state
 from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained, say
 
-_PANEL_WIDTH = 330
 _MOST_COMPLAINTS = 3
 
 _once = Lock()
@@ -26,9 +26,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
     """`group` is the place of the page's group in the navigation."""
     logo = str(ASSETS / "logo.svg")
     title = f"{page.title} · gnnviz" if page.url_path else "gnnviz"
-    st.set_page_config(
-        page_title=title, page_icon=logo, layout="wide", initial_sidebar_state=_PANEL_WIDTH
-    )
+    st.set_page_config(page_title=title, page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     session = state.current()
     work, chosen = session.workspace, session.selection
@@ -46,10 +44,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
             with explained(), st.spinner("Opening the run…"):
                 open_saved(session, IN_WORKER)
         state.read_link(page.url_path)
-        with explained():
-            if page.url_path != "lessons" and (step := lesson_panel.chosen_step()):
-                with st.sidebar, explained():
-                    lesson_panel.lesson_panel(*step)
+    lesson_panel.place_lesson(page.url_path, preface)
     with explained():
         page.run()
     with preface:
@@ -57,7 +52,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
             say(f"Part of the link was left out. {complaint}")
         _offer_earlier_graph()
         looks = [f"text-{chosen.option('text')}", f"in-group-{group}"]
-        for look in looks + ["hide-pages"] * chosen.hides("pages"):
+        for look in looks + [f"hide-{name}" for name in HIDEABLE if chosen.hides(name)]:
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these
     state.write_link()
     _warming_up()

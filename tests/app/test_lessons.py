@@ -150,7 +150,7 @@ def test_what_the_link_hides_stays_hidden_and_what_a_step_hides_does_not(visit, 
         write(step(), step(f"{QUICK}&hide=tabs"))
         await visitor.open(page, f"{query}&hide=share,settings")
         await answer(visitor)
-        for button, by_step in [("try", {"data", "model"}), ("next", {"tabs"}), ("leave", set())]:
+        for button, by_step in [("try", {"data", "model"}), ("skip", {"tabs"}), ("leave", set())]:
             await visitor.press(button)
             assert set(visitor.link["hide"].split(",")) == {"share", "settings"} | by_step
 

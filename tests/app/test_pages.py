@@ -30,31 +30,48 @@ async def arrived(visitor, place):
     )
     assert visitor.path == place.page
     for key, value in place.query:
-        assert number_or_text(visitor.link.get(key)) == number_or_text(value), key
+        assert number_or_text(visitor.link.get(key, "")) == number_or_text(value), key
     assert [text.body for text in visitor.shown("text") if "left out" in text.body] == []
     if sentence := dict(place.query).get("sentence"):
         assert view["texts"] == [sentence]
+
+
+def wrong_answer(name, number, step):
+    """And the right choice, which is the one with no reply."""
+    choices, replies = [choice for choice, _ in step.choices], dict(step.replies)
+    if step.answer:
+        return "-987", None
+    (right,) = (
+        [choice for choice in choices if choice not in replies]
+        if replies
+        else [choices["abcd".index(RIGHT[name][number - 1])]]
+    )
+    return next(choice for choice in choices if choice != right), right
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_step_arrives_has_one_right_choice_and_its_claims_hold(visit, name):
     async def steps(visitor):
         await visitor.open("lessons", f"lesson={name}")
-        for step, letter in zip(LESSONS[name].steps, RIGHT[name], strict=True):
+        for number, step in enumerate(LESSONS[name].steps, 1):
             await arrived(visitor, step.before)
-            # After a wrong choice, the page lists every right one.
-            wrong = [choice for choice, _ in step.choices]
-            right = wrong.pop("abcd".index(letter))
-            await visitor.pick("radio", "predict", string_value=wrong[0])
-            await visitor.press("try")
-            await arrived(visitor, step.after)
-            await visitor.press("check")
-            assert (
-                await said(visitor, "you predicted") == f"Not as you predicted. It found: {right}."
-            )
+            if step.asks:
+                wrong, right = wrong_answer(name, number, step)
+                await visitor.pick(
+                    "radio" if right else "text_input", "predict", string_value=wrong
+                )
+            if step.after != step.before:
+                await visitor.press("try")
+                await arrived(visitor, step.after)
+            if step.asks:
+                await visitor.press("check")
+                # After a wrong choice, the page lists every right one.
+                verdict = await said(visitor, "you predicted")
+                assert verdict.startswith("Not as you predicted. It found: ")
+                assert not right or verdict.endswith(f"found: {right}.")
             assert [text for text in texts(visitor) if "<<" in text or "wrong about" in text] == []
             await visitor.press("next")
-        await said(visitor, f"{len(RIGHT[name])} done, 0 as predicted")
+        await said(visitor, f"{len(LESSONS[name].questions)} done, 0 as predicted")
 
     visit(steps)
 

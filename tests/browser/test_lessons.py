@@ -28,7 +28,7 @@ def test_a_student_plays_a_lesson_from_page_to_page(page, server):
     """tests/app plays all of them."""
     name = "filters"
     page.goto(f"{server}/lessons?lesson={name}")
-    panel, steps = page.get_by_test_id("stSidebar"), LESSONS[name].steps
+    panel, steps = page.locator(".st-key-lesson"), LESSONS[name].steps
     for step, letter in zip(steps, RIGHT[name], strict=True):
         expect(panel.get_by_role("heading", name=step.title)).to_be_visible()
         arrived(page, step.before)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.figures.example import Example
+from gnnviz.figures.example import Example, up_to
 from gnnviz.session import example
 from gnnviz.ui import canvas, shell, state
 
@@ -29,5 +29,7 @@ def example_diagram(tour: bool) -> None:
         st.switch_page(f"pages/{page}.py", query_params=query)
     if chosen != Example():
         shell.wait_for_torch(quietly=True)  # the view says that it waits
-    payload = chosen.payload()
+    payload, option = chosen.payload(), session.selection.option
+    if tour and option("stages"):
+        payload = up_to(payload, *map(option, ("stages", "node", "cover", "epoch")))
     canvas.show(replace(payload, values=payload.values | {"tour": tour}), received)

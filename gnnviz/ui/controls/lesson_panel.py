@@ -1,22 +1,22 @@
-"""A lesson's step, in the sidebar beside the page that it has set up."""
+"""A lesson's step, beside the page that it has set up or, on a phone, above it."""
 
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons.answers import Answer
-from gnnviz.lessons.files import HIDDEN, lessons
-from gnnviz.lessons.outcome import Outcome, outcome
-from gnnviz.lessons.steps import Lesson, Step
+from gnnviz.lessons.files import lessons
+from gnnviz.lessons.format import HIDDEN
+from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
+from gnnviz.lessons.steps import Lesson
 from gnnviz.link import parsed
 from gnnviz.params import choose
 from gnnviz.serving.workers import Job
-from gnnviz.ui import jobs, state
-from gnnviz.ui.messages import explained, say
-from gnnviz.ui.widgets import bound
-
-_LONGEST_REASON = 2000
+from gnnviz.ui import before_and_after, jobs, state
+from gnnviz.ui.controls.lesson_question import ask, prose, tell
+from gnnviz.ui.messages import explained
 
 
 def chosen_step() -> tuple[Lesson, int] | None:
@@ -58,27 +58,23 @@ def leave() -> None:
     options.pop("step", None)
 
 
-def lesson_panel(lesson: Lesson, number: int) -> None:
+def place_lesson(page: str, notices: DeltaGenerator) -> None:
+    """The step that the link names, if any. assets/styles/9-lessons.css gives it its place."""
+    place, chosen = st.container(key="lesson"), None
+    before_and_after.expect(None)
+    with notices, explained():
+        chosen = None if page == "lessons" else chosen_step()
+    if not chosen:
+        return
     state.current().selection.newly("lesson")  # so that the list of lessons does not lead back here
-    answer = _answer_to(lesson, number)
-    step = answer.step
+    before_and_after.expect(answer := _answer_to(*chosen))
     # Begun now, so that it is ready by the time that the student is.
-    job = None if answer.outcome else _check(step.with_model(answer.model))
-    st.caption(f"{lesson.title} · step {number} of {len(lesson.steps)}")
-    st.subheader(step.title, anchor=False)
-    st.markdown(step.text)
-    _ask(lesson, number, answer)
-    with st.container(horizontal=True, gap="xsmall"):
-        waiting = answer.prediction is None
-        if step.after != step.before and st.button(step.action, "try", disabled=waiting):
-            go_to(lesson, number, tried=True)
-        if not answer.asked_to_check:
-            arguments = [answer, "asked_to_check", True]
-            st.button("Check", "check", on_click=setattr, args=arguments, disabled=waiting)
-    if answer.asked_to_check:
-        with explained():
-            _tell(answer, job)
-    _navigation(lesson, number, answer)
+    job = _check(answer)
+    waiting = job is not None and answer.asked_to_check and not job.done()
+    with place:
+        _panel(*chosen, job, waiting)
+        if job and waiting:  # out here, since one fragment must not hold another
+            jobs.watch(job)
 
 
 def download_answers(**shown: Any) -> None:
@@ -101,7 +97,7 @@ def download_answers(**shown: Any) -> None:
 def _hidden_by_link() -> str:
     """The address lists what the step hides, and then these, so that a reload forgets neither."""
     chosen = state.current().selection
-    hidden, by_step = chosen.option("hide"), [HIDDEN]
+    hidden, by_step = chosen.option("hide"), list(HIDDEN.values())
     if not (name := chosen.option("lesson")):
         return hidden
     if lesson := lessons()[0].get(name):
@@ -122,64 +118,81 @@ def _answer_to(lesson: Lesson, number: int) -> Answer:
     return answer
 
 
-def _check(step: Step) -> Job[Outcome]:
-    session = state.current()
+def _check(answer: Answer) -> Job[Outcome] | None:
+    """None if there is nothing to wait for."""
+    session, step = state.current(), answer.step.with_model(answer.model)
+    if answer.outcome or not step.asks or is_recorded(step):
+        return None
     lacking = step.before.lacks_its_graph or step.after.lacks_its_graph
     own = session.workspace.own if lacking else None
     session.only("lesson", job := session.submit((step, own), outcome, step, own))
     return job
 
 
-def _ask(lesson: Lesson, number: int, answer: Answer) -> None:
-    step, key = answer.step, id(answer)
-
-    def predict(choice: str) -> None:
-        _answer_to(lesson, number).predict(choice)
-
-    choices = [choice for choice, _ in step.choices]
-    st.radio(
-        f"**Predict.** {step.question}",
-        choices,
-        choices.index(answer.prediction) if answer.prediction in choices else None,
-        disabled=answer.locked,
-        **bound(f"predict-{key}", answer.prediction, predict),
-    )
-    if not answer.asked_to_check:
-        st.text_input(
-            "Your reason",
-            answer.reason,
-            max_chars=_LONGEST_REASON,
-            placeholder="Why? (optional)",
-            label_visibility="collapsed",
-            **bound(f"reason-{key}", answer.reason, lambda text: setattr(answer, "reason", text)),
-        )
-
-
-def _tell(answer: Answer, job: Job[Outcome] | None) -> None:
-    if job:
-        answer.outcome = jobs.result_if_done(job)
-    if answer.outcome is None:
-        st.caption("Running the experiment…")
-        return
-    found = " / ".join(answer.outcome.right) or "none of these"
-    verdict = "As you predicted." if answer.right else f"Not as you predicted. It found: {found}."
-    say(verdict, "notice" if answer.right else "problem")
-    st.markdown(answer.outcome.explanation)
-    if answer.outcome.false_claims:
-        say(f"Here the lesson's text is wrong about: {'; '.join(answer.outcome.false_claims)}")
+@st.fragment
+def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool) -> None:
+    """A fragment, so that choosing an answer leaves the picture alone."""
+    answer = _answer_to(lesson, number)
+    step, checked = answer.step, answer.asked_to_check
+    if checked and job and not job.done() and not watched:
+        st.rerun()
+    _heading(lesson, number)
+    st.subheader(step.title, anchor=False)
+    with st.expander("Read again", type="compact") if checked else st.container():
+        prose(step.text)
+    if step.asks:
+        ask(answer)
+    if checked:
+        with explained():
+            if job and job.done():
+                answer.outcome = state.current().result(job)
+            elif not job and not answer.outcome:
+                answer.outcome = outcome(step)
+            tell(answer)
+    if number == len(lesson.steps) and not step.asks and lesson.questions:
+        given = state.current().workspace.answers.checked(lesson).values()
+        right, asked = sum(each.right for each in given), len(lesson.questions)
+        st.caption(f"You answered {len(given)} of {asked} questions, {right} as predicted.")
+    _buttons(lesson, number, answer)
 
 
-def _navigation(lesson: Lesson, number: int, answer: Answer) -> None:
-    last, kind = number == len(lesson.steps), "primary" if answer.outcome else "secondary"
-    with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Back", "back", disabled=number == 1):
+def _heading(lesson: Lesson, number: int) -> None:
+    def icon(label: str, key: str, name: str, **more: Any) -> bool:
+        return st.button(label, key, icon=f":material/{name}:", type="tertiary", **more)
+
+    with st.container(key="lesson-heading", horizontal=True, vertical_alignment="center", gap=None):
+        st.caption(f"**{number} of {len(lesson.steps)}** · {lesson.title}", width="stretch")
+        if icon("Back", "back", "arrow_back", disabled=number == 1):
             go_to(lesson, number - 1)
-        onward = st.button("Finish" if last else "Next", "next", type=kind)  # type: ignore[arg-type]
-        if onward and not last:
+        if icon("Skip", "skip", "arrow_forward", disabled=number == len(lesson.steps)):
             go_to(lesson, number + 1)
-        if st.button("Restart step", "again", type="tertiary"):
+        if icon("Restart step", "again", "replay"):
             go_to(lesson, number)
-        if st.button("Leave", "leave", type="tertiary") or onward:
-            leave()
-            st.switch_page("pages/lessons.py")
-    download_answers(type="tertiary")
+        if icon("Leave", "leave", "close"):
+            _to_the_list()
+
+
+def _buttons(lesson: Lesson, number: int, answer: Answer) -> None:
+    """The one to press next is coloured."""
+    step, last = answer.step, number == len(lesson.steps)
+    waiting, done = step.asks and answer.prediction is None, answer.asked_to_check or not step.asks
+    to_try = step.after != step.before and not step.is_tried_in(state.current().link())
+
+    def button(label: str, key: str, due: bool, **more: Any) -> bool:
+        return st.button(label, key, type="primary" if due else "secondary", **more)
+
+    with st.container(key="lesson-buttons", horizontal=True, gap="xsmall"):
+        if to_try and button(step.action, "try", not answer.asked_to_check, disabled=waiting):
+            go_to(lesson, number, tried=True)
+        if not done:
+            arguments = [answer, "asked_to_check", True]
+            button("Check", "check", not to_try, on_click=setattr, args=arguments, disabled=waiting)
+        elif button("Finish" if last else "Next", "next", step.asks or not to_try):
+            _to_the_list() if last else go_to(lesson, number + 1)
+        if done and lesson.questions and (step.asks or last):
+            download_answers(type="tertiary")
+
+
+def _to_the_list() -> None:
+    leave()
+    st.switch_page("pages/lessons.py")
