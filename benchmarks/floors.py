@@ -21,7 +21,7 @@ def floors() -> Iterator[tuple[Figure, float]]:
     for data in ("cora", "citeseer", "pubmed"):
         yield replace(figure := row("gcn", data), seeds=10), figure.published - 1
     for figure in FIGURES:
-        if figure.data == ("cora",) and figure != row("gcn", "cora"):
+        if figure.data == ("cora",) and not figure.recalled and figure != row("gcn", "cora"):
             yield figure, figure.published - SHORT
     yield (figure := row("dcnn", "mutag", "random thirds")), figure.published
     yield replace(row("treelstm-childsum", "sick"), seeds=1), 85

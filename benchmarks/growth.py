@@ -18,6 +18,7 @@ from gnnviz.embedding.tsne import tsne
 from gnnviz.graphs.layout import layout
 from gnnviz.loading.sources import task_of
 from gnnviz.models import MODELS
+from gnnviz.models.graph_transformer import GraphTransformer
 from gnnviz.models.parts.trees import TreeSpec
 
 SIZES = (2_000, 20_000)
@@ -56,7 +57,7 @@ WORK: dict[str, Callable[[Data], Any]] = {
 } | {
     name: partial(gnnviz.train, model=name, epochs=EPOCHS)
     for name, spec in MODELS.items()
-    if not issubclass(spec, TreeSpec)
+    if not issubclass(spec, TreeSpec | GraphTransformer)  # which is quadratic, and has a limit
 }
 
 

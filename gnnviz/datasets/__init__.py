@@ -1,6 +1,6 @@
 """Tasks to learn: built in, or downloaded on first use."""
 
-from gnnviz.datasets.built_in import chains, scarselli, small, synthetic, toy_sentiment
+from gnnviz.datasets.built_in import bottlenecks, chains, scarselli, small, synthetic, toy_sentiment
 from gnnviz.datasets.downloaded import planetoid, siena, treebanks, tu, webkb
 from gnnviz.datasets.task import Dataset, Progress, Task
 from gnnviz.errors import GnnvizError
@@ -12,6 +12,7 @@ DATASETS: dict[str, Dataset] = {
         small,
         synthetic,
         chains,
+        bottlenecks,
         toy_sentiment,
         planetoid,
         webkb,

@@ -112,13 +112,13 @@ class APPNPModel(ImplicitModel):
 
     def __init__(self, spec: APPNP, graph: Graph, outputs: int, generator: Generator) -> None:
         super().__init__(spec)
-        self.alpha, self.dropout = spec.alpha, spec.dropout
+        self.alpha, self.dropout, self.skips = spec.alpha, spec.dropout, spec.skips
         self.weights = nn.ParameterList(glorot(generator, *w) for w in spec.widths(graph, outputs))
 
     def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
         h, (*inner, last) = features(graph, self.dtype), self.weights
-        for weight in inner:
-            h = (dropout(h, self.dropout, noise) @ weight).relu()
+        for depth, weight in enumerate(inner, start=1):
+            h = self.skips.joined(depth, h, (dropout(h, self.dropout, noise) @ weight).relu())
         return {"MLP(X)": dropout(h, self.dropout, noise) @ last}
 
     def transition(self, graph: Graph, labels: Labels) -> Propagation:

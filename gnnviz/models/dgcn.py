@@ -54,7 +54,7 @@ class DGCN(StackSpec):
 
 class DualNetwork(Stack):
     def __init__(self, spec: DGCN, layers: list[GCNLayer]) -> None:
-        super().__init__(layers, spec.dropout)
+        super().__init__(layers, spec.dropout, spec.skips)
         self.spec = spec
         self.updates = nn.Buffer(torch.zeros((), dtype=torch.int64))
 
@@ -73,9 +73,10 @@ class DualNetwork(Stack):
     def second_branch(self, graph: Graph, noise: Generator | None = None) -> Tensor:
         spread = _spread(graph, self.spec.walks, self.spec.walk_length, self.dtype)
         h = features(graph, self.dtype)
-        for layer in self.layers:
+        for depth, layer in enumerate(self.layers, start=1):
             a = spread @ (dropout(h, self.dropout, noise) @ layer.theta[:, 0])
-            h = a.relu()
+            if depth < len(self.layers):
+                h = self.skips.joined(depth, h, a.relu())
         return a
 
     def pictures(self, graph: Graph, node: int) -> list[Picture]:

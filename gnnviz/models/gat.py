@@ -48,7 +48,7 @@ class GAT(StackSpec):
             AttentionLayer(c, *shape, self.dropout, generator)
             for c, shape in zip(inputs, shapes, strict=True)
         ]
-        return AttentionNetwork(layers, self.dropout)
+        return AttentionNetwork(layers, self.dropout, self.skips)
 
 
 class AttentionLayer(Layer):

@@ -14,6 +14,7 @@ from gnnviz.graphs.neighbours import members, neighbours
 from gnnviz.graphs.products import Features, features
 from gnnviz.models.parts.layers import Dense, dropout
 from gnnviz.models.parts.pictures import Frame, OnGraph, Picture, lengths
+from gnnviz.models.parts.residual import Residual, residual_setting
 from gnnviz.models.parts.spec import Encoding, Model, ModelSpec, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings, from_senders
 from gnnviz.params import param
@@ -34,6 +35,7 @@ class GIN(ModelSpec):
     layers: int = param(2, "Rounds of message passing.", low=1, high=16)
     hidden: int = param(32, "Channels in each layer.", low=1, high=256)
     dropout: float = param(0.5, "Share of a layer's inputs zeroed in training.", low=0, high=0.95)
+    residual: str = residual_setting()
     epsilon: str = param("zero", "Fix ε at 0, or learn it.", choices=("zero", "learned"))
     normalise: str = param(
         "none", "Batch normalisation inside each small network.", choices=("none", "batch")
@@ -90,6 +92,7 @@ class IsomorphismNetwork(Model):
     ) -> None:
         super().__init__()
         self.dropout, self.whole = spec.dropout, whole
+        self.skips = Residual.of(spec.residual, spec.layers)
         inputs = [graph.feature_count, *[spec.hidden] * (spec.layers - 1)]
         self.layers: Any = nn.ModuleList(SumLayer(spec, c, generator) for c in inputs)
         self.output = Dense(spec.layers * spec.hidden, outputs, generator, gain=0.1)
@@ -98,7 +101,8 @@ class IsomorphismNetwork(Model):
         thinned = partial(dropout, rate=self.dropout, noise=noise)
         h, hidden = features(graph, self.dtype), {}
         for depth, layer in enumerate(self.layers, start=1):
-            h = hidden[hidden_layer(depth)] = layer(thinned(h), graph, noise is not None)
+            update = layer(thinned(h), graph, noise is not None)
+            h = hidden[hidden_layer(depth)] = self.skips.joined(depth, h, update)
         joined = torch.cat(list(hidden.values()), dim=1)
         pooled = members(graph).sum(joined) if self.whole else None
         scores = self.output(thinned(joined if pooled is None else pooled))
@@ -108,8 +112,8 @@ class IsomorphismNetwork(Model):
         hidden = self(graph).hidden
         inputs = [features(graph, self.dtype), *hidden.values()]
         return {
-            name: layer.steps(h, graph)
-            for name, layer, h in zip(hidden, self.layers, inputs, strict=False)
+            hidden_layer(depth): self.skips.steps(depth, h, layer.steps(h, graph))
+            for depth, (layer, h) in enumerate(zip(self.layers, inputs, strict=False), start=1)
         }
 
     def pictures(self, graph: Graph, node: int) -> list[Picture]:

@@ -16,6 +16,7 @@ from gnnviz.graphs.walks import walks
 from gnnviz.models.parts.aggregators import AGGREGATORS
 from gnnviz.models.parts.layers import Dense, dropout, glorot, random_from
 from gnnviz.models.parts.pictures import Picture, Tree
+from gnnviz.models.parts.residual import Residual, residual_setting
 from gnnviz.models.parts.spec import Encoding, Model, ModelSpec, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings
 from gnnviz.params import param
@@ -42,6 +43,7 @@ class GraphSAGE(ModelSpec):
     layers: int = param(2, "Rounds of sampling and aggregating.", low=1, high=16)
     hidden: int = param(32, "Channels in each layer.", low=1, high=256)
     dropout: float = param(0.5, "Share of a layer's inputs zeroed in training.", low=0, high=0.95)
+    residual: str = residual_setting()
     aggregator: str = param("mean", "How neighbours are summed up.", choices=tuple(AGGREGATORS))
     first_sample: int = param(
         25, "Neighbours drawn in training for the first layer; 0 takes all.", low=0, high=50
@@ -87,6 +89,7 @@ class SageNetwork(Model):
     def __init__(self, spec: GraphSAGE, graph: Graph, outputs: int, generator: Generator) -> None:
         super().__init__()
         self.spec, self.unsupervised = spec, spec.objective == "unsupervised"
+        self.skips = Residual.of(spec.residual, spec.layers)
         self.layers: Any = nn.ModuleList(
             [SageLayer(spec, graph.feature_count, spec.first_sample, generator)]
         )
@@ -101,12 +104,14 @@ class SageNetwork(Model):
         inputs, hidden = features(graph, self.dtype), {}
         for depth, layer in enumerate(self.layers, start=1):
             a = layer(dropout(inputs, self.spec.dropout, noise), layer.heard(graph, random))
-            inputs = h = hidden[hidden_layer(depth)] = normalize(
-                a if self._linear(depth) else a.relu()
-            )
+            update = self._activation(depth, a)
+            inputs = h = hidden[hidden_layer(depth)] = self.skips.joined(depth, inputs, update)
         if not self.unsupervised or random is None:
             return Encoding(hidden, self.output(h))
         return Encoding(hidden, self.output(h.detach()), penalty=walk_loss(h, graph, random))
+
+    def _activation(self, depth: int, a: Tensor) -> Tensor:
+        return normalize(a if self._linear(depth) else a.relu())
 
     def _linear(self, depth: int) -> bool:
         """The walk loss needs negative products, which two vectors after a ReLU cannot have."""
@@ -121,12 +126,13 @@ class SageNetwork(Model):
             layer, active = self.layers[depth - 1], "a" if self._linear(depth) else "ReLU(a)"
             edges = layer.heard(graph, None)
             parts = {"hΘ₁": h @ layer.own, "mΘ₂": layer.aggregator(h, edges)}
-            found[name] = [
+            a = layer(h, edges)
+            steps = [
                 layer.aggregator.step(h, edges),
-                Step("a = hΘ₁ + mΘ₂", layer(h, edges), own=parts),
-                Step(f"h′ = {active} / ‖{active}‖", updated),
+                Step("a = hΘ₁ + mΘ₂", a, own=parts),
+                Step(f"h′ = {active} / ‖{active}‖", self._activation(depth, a)),
             ]
-            h = updated
+            found[name], h = self.skips.steps(depth, h, steps), updated
         return found
 
     def pictures(self, graph: Graph, node: int) -> list[Picture]:

@@ -45,7 +45,7 @@ class MoNet(StackSpec):
         layers = [
             KernelLayer(c, self.kernels, f, generator) for c, f in self.widths(graph, outputs)
         ]
-        return MixtureNetwork(layers, self.dropout)
+        return MixtureNetwork(layers, self.dropout, self.skips)
 
 
 class KernelLayer(Layer):

@@ -70,7 +70,8 @@ class SimpleNetwork(Stack):
         *inner, last = self.layers
         h, hidden = dense_features(graph, self.dtype), {}
         for depth, layer in enumerate(inner, start=1):
-            h = hidden[hidden_layer(depth)] = layer(dropout(h, self.dropout, noise), graph).relu()
+            update = layer(dropout(h, self.dropout, noise), graph).relu()
+            h = hidden[hidden_layer(depth)] = self.skips.joined(depth, h, update)
         return Encoding(hidden, last(dropout(h, self.dropout, noise), graph))
 
     def workings(self, graph: Graph) -> Workings:
@@ -79,8 +80,9 @@ class SimpleNetwork(Stack):
         h, found = dense_features(graph, self.dtype), {}
         for depth, layer in enumerate(inner, start=1):
             steps = layer.steps(h, graph)
-            h = steps[-1].value.relu()
-            found[hidden_layer(depth)] = [*steps, Step("h′ = ReLU(z)", h, operation="relu")]
+            active = Step("h′ = ReLU(z)", steps[-1].value.relu(), operation="relu")
+            steps = found[hidden_layer(depth)] = self.skips.steps(depth, h, [*steps, active])
+            h = steps[-1].value
         return found | {OUTPUT_LAYER: last.steps(h, graph)}
 
 
@@ -108,4 +110,4 @@ class SimpleGNN(StackSpec):
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
         widths = self.widths(graph, outputs)
         layers = [SimpleLayer(self.aggregation, *pair, generator) for pair in widths]
-        return SimpleNetwork(layers, self.dropout)
+        return SimpleNetwork(layers, self.dropout, self.skips)

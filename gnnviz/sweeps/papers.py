@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gnnviz.models.dcnn import DCNN
+from gnnviz.models.gcnii import PAPER as DEEP_GCNII
 from gnnviz.models.treelstm import Nary
 from gnnviz.params import Value
 from gnnviz.sweeps.plan import Trial
@@ -20,6 +21,7 @@ PAPERS = {
     "zhuang": "Zhuang and Ma (2018)",
     "levie": "Levie et al. (2019)",
     "xu": "Xu et al. (2019)",
+    "chen": "Chen et al. (2020)",
 }
 
 
@@ -62,6 +64,11 @@ def _matching(model: str, error: float) -> Figure:
 def _sick(model: str, *figures: float, **more: Any) -> Iterator[Figure]:
     for score, published in zip(("pearson", "spearman", "mse"), figures, strict=True):
         yield Figure("tai", model, ("sick",), published, score=score, seeds=3, **more)
+
+
+def _gcnii(layers: int) -> dict[str, Any]:
+    settings = {**DEEP_GCNII.settings, "model.layers": layers}
+    return {"variant": f"{layers} layers", "settings": settings, "seeds": 3}
 
 
 _CITED = ("cora", "citeseer", "pubmed", "nell")
@@ -110,6 +117,8 @@ FIGURES = (
     *_on(_CITED, (81.9,), "levie", "cayleynet"),
     *_on(_CITED, (82.8, 71.7, 79.1), "xu", "gwnn"),
     *_on(_CITED, (73.3, 58.9, 73.9), "xu", "spectral-cnn"),
+    *_on(("cora",), (82.2,), "chen", "gcnii", recalled=True, **_gcnii(2)),
+    *_on(("cora",), (85.5,), "chen", "gcnii", quick=False, **_gcnii(64)),
 )
 
 

@@ -21,6 +21,8 @@ Row = dict[str, Any]
 SEEDS = Param(3, "Runs at each value, with seeds that count up from the given one.", 1, 1000)
 MOST_TRIALS = 100_000
 _SCORES = ("accuracy", "pearson", "mse")  # a task has one of these first
+# The defaults of settings that came after the first release, whose sweeps must still resume.
+_UNKEYED = {"model.residual": "off", "node_features": "given"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Trial:
     def key(self, digest: str) -> str:
         """Equal for trials that must give equal scores. `digest` is the task's."""
         experiment = self.experiment
-        facts = (digest, experiment.model.name, experiment.settings(), self.setting, self.value)
+        settings = {k: v for k, v in experiment.settings().items() if _UNKEYED.get(k) != v}
+        facts = (digest, experiment.model.name, settings, self.setting, self.value)
         return "k" + blake2b((repr(facts) + self.code).encode(), digest_size=8).hexdigest()
 
     @property

@@ -28,6 +28,7 @@ VARIANTS = [
     ("graphsage", {"aggregator": "lstm"}),
     ("graph-network", {"aggregate": "sum"}),
     ("gcn", {"rule": "chebyshev-2"}),
+    *((name, {"layers": 3, "residual": "on"}) for name in ("gcn", "simple", "gin", "graphsage")),
 ]
 
 

@@ -14,6 +14,7 @@ from torch_geometric.nn.models import NeuralFingerprint
 from torch_geometric.utils import add_remaining_self_loops, degree, scatter
 
 from gnnviz.graphs.neighbours import edge_labels
+from gnnviz.graphs.positional import return_chances
 from gnnviz.models.neural_fp import MOST_DEGREE
 from tests.models.building import built, side_by_side
 from tests.strategies import CHANNELS, graph_of, graphs
@@ -168,3 +169,40 @@ def test_graph_network(aggregate, first, second):
         )
         h, e, z = twin(h, edges, e, z, owners)
         assert_close(tuple(ours), (e, h, z))
+
+
+def without_loops(graph):
+    """Ours replaces a self-loop by one of weight 1, and the twins' GCN keeps it."""
+    kept = torch.tensor(graph.senders != graph.receivers)
+    return tensors(graph)[1][:, kept], torch.tensor(graph.weights)[kept]
+
+
+@given(graphs(directed=False))
+def test_gcnii(graph):
+    model = built("gcnii", graph, hidden=4, layers=3, alpha=0.2, strength=0.7)
+    h = first = dense(model.embed)(tensors(graph)[0]).relu()
+    for depth, weights in enumerate(model.weights, start=1):
+        twin = pyg.GCN2Conv(4, alpha=0.2, theta=0.7, layer=depth)
+        twin.weight1.data = weights
+        h = twin(h, first, *without_loops(graph)).relu()
+    assert_close(model(graph).scores, dense(model.output)(h))
+
+
+@given(graphs(directed=False), graphs(directed=False), graphs(directed=False))
+def test_graph_transformer(first, second, third):
+    graph = side_by_side(first, second, third)
+    model, (edges, weights) = built("graph-transformer", graph, hidden=6), without_loops(graph)
+    places = torch.tensor(return_chances(graph)).double()
+    h = dense(model.embed)(tensors(graph)[0]) + places @ model.place
+    for layer in model.layers:
+        local, own = pyg.GCNConv(6, 6, bias=False), layer.attention
+        twin = pyg.GPSConv(6, local, 2, norm="layer_norm", norm_kwargs={"mode": "node"}).double()
+        fill(local.lin, layer.local.theta[:, 0])
+        twin.attn.in_proj_weight.data = own.project.weight.T
+        twin.attn.in_proj_bias.data = own.project.bias
+        twin.attn.out_proj = dense(own.merge)
+        twin.mlp[0], twin.mlp[3] = dense(layer.widen), dense(layer.narrow)
+        for theirs, ours in zip((twin.norm1, twin.norm2, twin.norm3), layer.norms, strict=True):
+            theirs.load_state_dict(ours.state_dict())
+        h = twin(h, edges, torch.tensor(graph.graph_of), edge_weight=weights)
+    assert_close(model(graph).scores, dense(model.output)(h))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from types import MappingProxyType
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from torch import Generator, Tensor, nn
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.products import Features, features
+from gnnviz.models.parts.residual import NO_RESIDUAL, Residual, residual_setting
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, ModelSpec, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings
 from gnnviz.params import param
@@ -79,13 +80,19 @@ class StackSpec(ModelSpec):
     layers: int = param(2, "How many layers, the output layer included.", low=1, high=64)
     hidden: int = param(16, "Channels in each hidden layer.", low=1, high=256)
     dropout: float = param(0.5, "Share of a layer's inputs zeroed in training.", low=0, high=0.95)
+    residual: str = residual_setting()
+
+    @property
+    def skips(self) -> Residual:
+        return Residual.of(self.residual, self.layers - 1)
 
     def widths(self, graph: Graph, outputs: int) -> list[tuple[int, int]]:
         """Each layer's inputs and outputs."""
         return list(pairwise([graph.feature_count, *[self.hidden] * (self.layers - 1), outputs]))
 
     def stack(self, graph: Graph, outputs: int, layer: Callable[[int, int], "Layer"]) -> "Stack":
-        return Stack([layer(*pair) for pair in self.widths(graph, outputs)], self.dropout)
+        layers = [layer(*pair) for pair in self.widths(graph, outputs)]
+        return Stack(layers, self.dropout, self.skips)
 
 
 class Layer(nn.Module):
@@ -101,10 +108,12 @@ class Layer(nn.Module):
 class Stack(Model):
     activation_name = "ReLU"
 
-    def __init__(self, layers: Sequence[Layer], dropout: float) -> None:
+    def __init__(
+        self, layers: Sequence[Layer], dropout: float, skips: Residual = NO_RESIDUAL
+    ) -> None:
         super().__init__()
         self.layers: Any = nn.ModuleList(layers)
-        self.dropout = dropout
+        self.dropout, self.skips = dropout, skips
 
     def activation(self, a: Tensor) -> Tensor:
         return a.relu()
@@ -114,8 +123,8 @@ class Stack(Model):
         h = features(graph, self.dtype)
         hidden = {}
         for depth, layer in enumerate(inner, start=1):
-            h = self.activation(layer(dropout(h, self.dropout, noise), graph, noise))
-            hidden[hidden_layer(depth)] = h
+            update = self.activation(layer(dropout(h, self.dropout, noise), graph, noise))
+            h = hidden[hidden_layer(depth)] = self.skips.joined(depth, h, update)
         return Encoding(hidden, last(dropout(h, self.dropout, noise), graph, noise))
 
     def inputs(self, graph: Graph) -> list[Features]:
@@ -125,8 +134,9 @@ class Stack(Model):
     def workings(self, graph: Graph) -> Workings:
         inputs, found = self.inputs(graph), {}
         for depth, layer in enumerate(self.layers[:-1], start=1):
-            active = Step(f"h′ = {self.activation_name}(a)", cast(Tensor, inputs[depth]))
-            found[hidden_layer(depth)] = [*layer.steps(inputs[depth - 1], graph), active]
+            steps = layer.steps(h := inputs[depth - 1], graph)
+            active = Step(f"h′ = {self.activation_name}(a)", self.activation(steps[-1].value))
+            found[hidden_layer(depth)] = self.skips.steps(depth, h, [*steps, active])
         return found | {OUTPUT_LAYER: self.layers[-1].steps(inputs[-1], graph)}
 
     def decayed(self) -> Iterable[nn.Parameter]:

@@ -1,0 +1,48 @@
+"""Residual connections: a hidden layer adds to its input, in place of replacing it."""
+
+from dataclasses import dataclass, replace
+
+from torch import Tensor
+
+from gnnviz.graphs.products import Features
+from gnnviz.models.parts.workings import Step
+from gnnviz.params import param
+
+
+def residual_setting() -> str:
+    return param(
+        "off",
+        "On, each hidden layer after the first adds to its input, and does not replace it.",
+        choices=("off", "on"),
+    )
+
+
+@dataclass(frozen=True)
+class Residual:
+    """h′ = h + f(h) / K, over K layers. Undivided, the sum would grow exponentially with K."""
+
+    count: int = 0  # K: the hidden layers after the first, whose input is as wide as their output
+
+    @classmethod
+    def of(cls, setting: str, hidden_layers: int) -> "Residual":
+        return cls(max(0, hidden_layers - 1) if setting == "on" else 0)
+
+    def joined(self, depth: int, h: Features, update: Tensor) -> Tensor:
+        """The output of a hidden layer, counted from 1."""
+        if depth == 1 or not self.count:
+            return update
+        assert isinstance(h, Tensor)
+        return h.add(update, alpha=1 / self.count)
+
+    def steps(self, depth: int, h: Features, plain: list[Step]) -> list[Step]:
+        """`plain` ends in the h′ that the layer would give without the connection."""
+        if depth == 1 or not self.count:
+            return plain
+        assert isinstance(h, Tensor)
+        *before, last = plain
+        own = {"h": h, f"f / {self.count}": last.value / self.count}
+        total = Step(f"h′ = h + f / {self.count}", self.joined(depth, h, last.value), own=own)
+        return [*before, replace(last, equation=last.equation.replace("h′", "f", 1)), total]
+
+
+NO_RESIDUAL = Residual()
