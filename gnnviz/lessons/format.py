@@ -44,7 +44,7 @@ _OF_A_QUESTION: dict[str, Any] = {
     "compare": {},
     "claims": [],
 }
-_SINCE_2 = _OF_A_QUESTION | {"controls": [], "beside": False}
+_SINCE_2: dict[str, Any] = _OF_A_QUESTION | {"controls": [], "beside": False}
 
 
 def heading(given: dict[str, Any]) -> dict[str, Any]:
