@@ -65,12 +65,15 @@ function copied(element, { width, height }) {
   for (const [node, twin] of twins) {
     if (node instanceof HTMLSelectElement) twin.replaceWith(el("b", node.value));
     if (node instanceof HTMLInputElement) twin.setAttribute("value", node.value);
+    if (node.matches(".gv-needs-python") && !node.checkVisibility()) twin.style.display = "none";
   }
   const [view, style] = [element.closest(".gv-view"), getComputedStyle(element)];
   const { gridTemplateColumns } = style;
   Object.assign(copy.style, { width: `${width}px`, height: `${height}px`, gridTemplateColumns });
-  const frame = el("div.gv-captured", { style: { color: style.color, fontFamily: FONT } });
-  for (const name of [...THEME, "--gv-text"])
+  const frame = el("div.gv-captured", {
+    style: { color: style.color, fontFamily: FONT, width: `${width}px` },
+  });
+  for (const name of [...THEME, "--gv-text", "--gv-above"])
     frame.style.setProperty(name, style.getPropertyValue(name));
   const around = { "data-view": view.dataset.view, style: { display: "block" } };
   frame.append(el("style", ownRules()), view === element ? copy : el("div.gv-view", around, copy));
@@ -117,11 +120,14 @@ function stamp(context, image, { box, clips, smooth }) {
   context.restore();
 }
 
-/** Without those for narrow screens, which would take the picture for one. */
+/** Rules must not take the picture for the screen: none for narrow ones, and `vh` as it is now. */
 function ownRules() {
   const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]);
-  const own = rules.filter((rule) => rule.selectorText?.includes(".gv-"));
-  return own.map((rule) => rule.cssText).join("");
+  const own = rules.filter(
+    (rule) => rule.selectorText?.includes(".gv-") || rule instanceof CSSContainerRule,
+  );
+  const text = own.map((rule) => rule.cssText).join("");
+  return text.replaceAll(/([\d.]+)d?vh\b/g, (_, share) => `${(share * innerHeight) / 100}px`);
 }
 
 /** A chart and its legend as the text of an SVG file, which needs no style sheet. */

@@ -41,10 +41,11 @@ export class AccountCard {
     );
     this.centre = button("Centre on this node", centre);
     const links = Object.entries(PAGES).map(([page, name]) => button(name, () => open(page)));
+    for (const link of links) link.classList.add("gv-needs-python");
     this.onwards = el(
-      "footer.gv-needs-python",
+      "footer",
       this.centre,
-      el("span.gv-note", "Look closer:"),
+      el("span.gv-note.gv-needs-python", "Look closer:"),
       links,
     );
     const next = button("Next step", () => walk(1));

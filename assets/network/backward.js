@@ -15,10 +15,14 @@ const GRADIENT = "A gradient says how fast the loss would grow if this number gr
 /** @param {Diagram} d @param {Cell} cell @returns {Account} */
 export function backward(d, cell) {
   if (cell.part === "weights") return ofWeight(d, cell);
-  const next = d.stages[cell.stage + 1]?.kind;
+  if (d.stages[cell.stage].returned) return fromNextLayer(d, cell);
+  const { kind, layer, title } = d.stages[cell.stage + 1] ?? {};
+  const next = kind && (kind === "softmax" || d.showsGradient(cell.stage + 1, "values")) && kind;
   if (next === "weights") return throughWeights(d, cell);
   if (next === "aggregate") return throughEdges(d, cell);
   if (next === "relu") return throughRelu(d, cell);
+  if (next === "step" && layer === d.stages[cell.stage].layer)
+    return title.includes("ReLU") ? throughRelu(d, cell) : throughSlope(d, cell);
   if (next === "softmax" && !d.isWhole(cell.stage) && d.data.lossName === "Cross-entropy")
     return ofScore(d, cell);
   const remark = d.plain ? "" : "The faded tables lie inside a layer, and still show their values.";
@@ -80,6 +84,42 @@ function throughRelu(d, cell) {
   const after = figure(d, at(cell.stage + 1, cell.row, cell.column));
   const words = `${GRADIENT} ReLU lets it back only where the number was positive.`;
   return { sum: giving(d, cell, [after, "×", gate]), words };
+}
+
+/** Any other activation. @param {Diagram} d @param {Cell} cell @returns {Account} */
+function throughSlope(d, cell) {
+  const after = at(cell.stage + 1, cell.row, cell.column);
+  const words = `${GRADIENT} It comes back times the slope of the activation at this number.`;
+  const slope = d.value(cell) / d.value(after);
+  const factor = Number.isFinite(slope) ? ["×", loose(slope, "relu", "slope", 3)] : [];
+  return { sum: giving(d, cell, [figure(d, after), ...factor]), words };
+}
+
+/** For a layer of any kind. @param {Diagram} d @param {Cell} cell @returns {Account} */
+function fromNextLayer(d, cell) {
+  const { stage, row, column } = cell;
+  const { returned, columns } = d.stages[stage];
+  const count = d.rows.length;
+  /** @param {number} from */
+  const part = (from) =>
+    returned[((d.frame * count + from) * count + row) * columns.length + column];
+  const users = d.rows.filter(part);
+  const terms = users.map((from) => [loose(part(from), "values", `from ${d.names[from]}`, 3)]);
+  const parts = users.map(part);
+  const rest = d.value(cell) - total(parts);
+  const more = Math.abs(rest) > 1e-4 * total(parts.map(Math.abs)) ? unseen(rest) : [];
+  const later = d.stages.findIndex((_, s) => s > stage && d.showsGradient(s, "values"));
+  const crossing = d.stages.findIndex(({ senders }, s) => s > stage && s <= later && senders);
+  const messages = users.map((from) => ({ from, to: row }));
+  return {
+    sum: giving(d, cell, joined([...terms, ...more])),
+    words: `${GRADIENT} It comes back from every node whose next row used this number.`,
+    remark: `Each term is that node’s gradient, times how much its row depends on this number.${
+      more.length ? " The rest comes from nodes that are not shown, or skips the next layer." : ""
+    }`,
+    rows: { stage: later, rows: users },
+    sent: crossing < 0 ? undefined : { stage: crossing, messages },
+  };
 }
 
 /** @param {Diagram} d @param {Cell} cell @returns {Account} */

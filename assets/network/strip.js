@@ -220,7 +220,8 @@ export class Strip {
         const text = d.text(read);
         if (element.textContent !== text) element.textContent = text;
         element.style.background = d.colour(read);
-        element.classList.toggle("gv-long", text.length > 5);
+        element.classList.toggle("gv-long", text.length > 4);
+        element.style.setProperty("--gv-letters", `${text.length}`);
       }
       const outside =
         cell.part === "values" &&

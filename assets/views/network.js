@@ -95,7 +95,7 @@ export default class NetworkView {
       "cell" in this.chosen
         ? !d.has(this.chosen.cell)
         : "sign" in this.chosen && differs("settings");
-    if (lost || differs("ids"))
+    if (lost || differs("ids") || (data.standalone && differs("node")))
       this.chosen = {
         cell: tour(d, data.node)[data.tour ? 0 : 1 + 2 * data.fixedPoint] ?? tour(d, data.node)[0],
       };
@@ -106,7 +106,8 @@ export default class NetworkView {
     this.note.textContent = data.note;
     this.player.element.hidden = data.epochs.length < 2;
     this.player.setFrames(data.epochs);
-    if (!before || opens) this.player.seekLabel(data.epoch);
+    const moved = data.standalone && differs("ids");
+    if (!before || opens || moved) this.player.seekLabel(data.epoch);
     if (opens && "cell" in this.chosen) this.strip.reveal(this.chosen.cell, false);
     if (before && differs("edits")) this.#flash(texts);
   }

@@ -1,6 +1,8 @@
 """A whole network as a row of stages, each a table of numbers with the loss's gradient."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,15 +13,19 @@ from gnnviz.analysis.network import Network
 from gnnviz.analysis.workings import Term, received
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.graphs.graph import Matrix
+from gnnviz.models.parts.layers import Stack
 from gnnviz.models.parts.recurrent import FixedPointModel
-from gnnviz.models.parts.spec import OUTPUT_LAYER
-from gnnviz.models.parts.workings import Step
+from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model
+from gnnviz.models.parts.workings import Step, Workings
 from gnnviz.training.threads import one_thread
 
 INPUT, UNROLLED, PREDICTION = "Input", "Unrolled in time", "Prediction"
 MOST_LAYERS = 6
 MOST_STEPS = 5  # of one layer
 FIRST_ITERATIONS = 3
+_MOST_RETURNING = 5000  # nodes, since each row that is shown costs a backward pass
+
+Place = tuple[str, int]  # a layer, and one of its steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +37,15 @@ class Stage:
     step: Step | None = None
     weight_gradient: np.ndarray | None = None  # of the step's weights
     title: str = ""
+    returned: np.ndarray | None = None  # see `_returned`
 
 
 @dataclass(frozen=True, eq=False)
 class Gradients:
     """Of the loss on the training items, without dropout or any penalty."""
 
-    steps: dict[tuple[str, int], np.ndarray] = field(default_factory=dict)  # by layer and place
-    step_weights: dict[tuple[str, int], np.ndarray] = field(default_factory=dict)
+    steps: dict[Place, np.ndarray] = field(default_factory=dict)
+    step_weights: dict[Place, np.ndarray] = field(default_factory=dict)
     weights: dict[str, np.ndarray] = field(default_factory=dict)
 
 
@@ -53,12 +60,14 @@ class Pass:
 @one_thread()
 def whole_pass(network: Network, nodes: np.ndarray, item: int = 0) -> Pass:
     """The rows of these nodes. Of a collection, `network` is on the one graph `item`."""
-    found, workings = gradients(network, item), network.workings
+    found, chain = gradients(network, item), network.model.chain(network.graph)
+    workings = chain or network.workings
     layers = _ends(list(workings), MOST_LAYERS)
     stages = [Stage(INPUT, "input", _dense(network.graph.features[nodes]))]
     if isinstance(network.model, FixedPointModel):
         stages += _unrolled(network, network.model, nodes)
     left_out = len(layers) < len(workings)
+    returned = {} if chain else _returned(network, found, layers, nodes)
     for layer in layers:
         left_out |= len(workings[layer]) > MOST_STEPS
         for place, step in _ends(list(enumerate(workings[layer])), MOST_STEPS):
@@ -71,6 +80,7 @@ def whole_pass(network: Network, nodes: np.ndarray, item: int = 0) -> Pass:
                     None if gradient is None else gradient[nodes],
                     step,
                     found.step_weights.get((layer, place)),
+                    returned=returned.get((layer, place)),
                 )
             )
     stages += _prediction(network, nodes, item)
@@ -80,17 +90,15 @@ def whole_pass(network: Network, nodes: np.ndarray, item: int = 0) -> Pass:
 
 @one_thread()
 def gradients(network: Network, item: int = 0) -> Gradients:
-    """At every step of a chain of plain operations, and otherwise at each layer's last."""
+    """At every step of a model's chain, and otherwise around each layer's activation."""
     if _loss(network, network.outputs, item) is None:
         return Gradients()
-    setup, graph, workings = network.setup, network.graph, network.workings
-    # A model of its own, since others may be using the network's at this moment.
-    model = setup.model_with(network.weights).to(network.dtype).requires_grad_(True)
-    values: dict[tuple[str, int], Tensor] = {}
-    factors: dict[tuple[str, int], Tensor] = {}
+    setup, graph, model = network.setup, network.graph, _own_model(network)
+    workings = network.workings
+    values: dict[Place, Tensor] = {}
+    factors: dict[Place, Tensor] = {}
     with torch.enable_grad():
-        if all(step.operation for steps in workings.values() for step in steps):
-            chain = model.workings(graph)
+        if chain := model.chain(graph):
             for layer, steps in chain.items():
                 for place, step in enumerate(steps):
                     values[layer, place] = step.value
@@ -98,21 +106,20 @@ def gradients(network: Network, item: int = 0) -> Gradients:
             outputs = setup.of_items(chain[OUTPUT_LAYER][-1].value, graph)
         else:
             encoding = model(graph)
-            ends = encoding.hidden | {OUTPUT_LAYER: encoding.scores}
-            for layer, steps in workings.items():
-                last = steps[-1].value
-                if layer in ends and ends[layer].shape == last.shape:
-                    values[layer, len(steps) - 1] = ends[layer]
+            values = _outputs_of_layers(encoding, workings)
             outputs = setup.outputs(encoding, graph)
         loss = _loss(network, outputs, item)
         if loss is None or not loss.requires_grad:
             return Gradients()
         values = {key: value for key, value in values.items() if value.requires_grad}
-        for value in values.values():
+        for value in (*values.values(), *factors.values()):
             value.retain_grad()
         model.backward(loss)
     weights: dict[str, Tensor] = dict(model.named_parameters())
-    return Gradients(_gradients_of(values), _gradients_of(factors), _gradients_of(weights))
+    at_steps = _gradients_of(values)
+    if isinstance(model, Stack) and not chain:
+        at_steps |= _before_activation(model, workings, at_steps)
+    return Gradients(at_steps, _gradients_of(factors), _gradients_of(weights))
 
 
 @one_thread()
@@ -123,6 +130,62 @@ def terms_at(network: Network, step: Step, node: int) -> list[Term]:
         for label, term in step.own.items()
     ]
     return own + (received(network, step.arriving(node), step.combine) if step.arriving else [])
+
+
+def _own_model(network: Network) -> Model:
+    """To differentiate, since others may be using the network's at this moment."""
+    return network.setup.model_with(network.weights).to(network.dtype).requires_grad_(True)
+
+
+def _outputs_of_layers(encoding: Encoding, workings: Workings) -> dict[Place, Tensor]:
+    ends = encoding.hidden | {OUTPUT_LAYER: encoding.scores}
+    return {
+        (layer, len(steps) - 1): ends[layer]
+        for layer, steps in workings.items()
+        if layer in ends and ends[layer].shape == steps[-1].value.shape
+    }
+
+
+def _before_activation(
+    model: Stack, workings: Workings, known: dict[Place, np.ndarray]
+) -> dict[Place, np.ndarray]:
+    found = {}
+    for (layer, place), gradient in known.items():
+        if layer != OUTPUT_LAYER and place:
+            a, after = (step.value for step in workings[layer][-2:])
+            with torch.enable_grad():
+                active = model.activation(a := a.detach().requires_grad_())
+            if active.shape == after.shape and torch.allclose(active, after):
+                (slope,) = torch.autograd.grad(active, a, torch.from_numpy(gradient))
+                found[layer, place - 1] = slope.numpy()
+    return found
+
+
+def _returned(
+    network: Network, found: Gradients, layers: list[str], nodes: np.ndarray
+) -> dict[Place, np.ndarray]:
+    """[nodes, nodes, width] for a layer's output: at [n, u], the part of u's gradient that comes
+    back from n's row in the next layer. A state that feeds itself has no such parts."""
+    if isinstance(network.model, FixedPointModel) or network.graph.node_count > _MOST_RETURNING:
+        return {}
+    workings, returned = network.workings, {}
+    pairs = [pair for pair in pairwise(workings) if set(pair) <= set(layers)]
+    # A user's module may have a backward pass that runs only once.
+    with torch.enable_grad(), suppress(RuntimeError):
+        ends = _outputs_of_layers(_own_model(network)(network.graph), workings)
+        for pair in pairs:
+            own, later = ((layer, len(workings[layer]) - 1) for layer in pair)
+            if own not in found.steps or later not in found.steps:
+                continue
+            parts = np.zeros((len(nodes), len(nodes), ends[own].shape[1]), found.steps[own].dtype)
+            for row, node in enumerate(nodes):
+                if (gradient := torch.from_numpy(found.steps[later][node])).any():
+                    (part,) = torch.autograd.grad(
+                        ends[later][node], ends[own], gradient, True, materialize_grads=True
+                    )
+                    parts[row] = part[nodes].numpy()
+            returned[own] = parts
+    return returned
 
 
 def _gradients_of(tensors: dict[Any, Tensor]) -> dict[Any, np.ndarray]:

@@ -23,6 +23,7 @@ MOST_ROWS = 10
 MOST_CHANNELS = 8
 ON_THE_DIAGRAM = ("aggregation", "layers", "hidden")  # a model's settings, if it has them
 _MOST_WEIGHTS = 12
+_MOST_CENTRES = 40
 _FRAMES, _SMALL = 11, 500
 
 
@@ -33,6 +34,20 @@ def epochs_to_play(run: Run, shown: int) -> list[int]:
     recorded = sorted(run.snapshots.by_epoch)
     places = np.linspace(0, len(recorded) - 1, _FRAMES).round().astype(int)
     return sorted({shown, *(recorded[place] for place in places)})
+
+
+def losses(run: Run) -> list[float | None]:
+    """By epoch, for a diagram that has one frame."""
+    return [scores.get("train", {}).get("loss") for scores in run.history[:]]
+
+
+def other_centres(focus: Focus) -> list[int]:
+    """The nodes that a saved figure can be centred on. Each costs a pass through the network."""
+    graph = focus.task.on_nodes.graph
+    if graph.node_count <= MOST_ROWS:
+        return []
+    most = _MOST_CENTRES if graph.node_count <= _SMALL else MOST_ROWS
+    return neighbourhood(graph, focus.node, most).tolist()
 
 
 def diagram(networks: Sequence[Network], focus: Focus, epoch: int | None = None) -> Payload:
@@ -128,6 +143,9 @@ def _stage(
         "values": stacked([frame.values for frame in frames]),
         "gradient": stacked([frame.gradient for frame in frames]),
     }
+    returned = [frame.returned for frame in frames if frame.returned is not None]
+    if len(returned) == len(frames):
+        stage["returned"] = np.stack(returned)[..., channels]
     steps = [frame.step for frame in frames if frame.step]
     if first.kind == "iteration" and isinstance(network.spec, FixedPointSpec):
         edges = network.spec.edges(network.graph)

@@ -67,7 +67,15 @@ def _network(run: Run, network: Network, *, node: object = None, item: object = 
     focus = options.focus_of(run.task, node, item)
     epochs = diagram.epochs_to_play(run, network.epoch)
     networks = [Network.at(run, epoch).on(focus.task) for epoch in epochs]
-    return TABS["network"]["any-model"], diagram.diagram(networks, focus, network.epoch)
+    payload, shown = diagram.diagram(networks, focus, network.epoch), network.on(focus.task)
+
+    def around(centre: int) -> dict[str, Any]:
+        if centre == focus.node:
+            return payload.values
+        return diagram.diagram([shown], focus.at(centre)).values | {"curve": diagram.losses(run)}
+
+    centres = diagram.other_centres(focus)
+    return TABS["network"]["any-model"], replies.for_nodes(payload, centres, around)
 
 
 def _embeddings(

@@ -10,11 +10,14 @@ from gnnviz.graphs.operators import NORMALISED, RENORMALISED, Laplacian, renorma
 from gnnviz.graphs.products import Features, operator
 from gnnviz.models.parts.filters import SpectralLayer, SpectralSpec
 from gnnviz.models.parts.gcn_ablations import ABLATIONS, AblatedLayer
-from gnnviz.models.parts.layers import glorot
+from gnnviz.models.parts.layers import Stack, glorot
 from gnnviz.models.parts.spec import Model
+from gnnviz.models.parts.workings import Workings
+from gnnviz.models.simple import chain
 from gnnviz.params import param
 
 RULES = ("renormalised", *ABLATIONS)
+_MOST_CHAINED = 4_000_000  # values of Â X, which only the chain forms
 
 
 class GCNLayer(SpectralLayer):
@@ -39,6 +42,15 @@ class GCNLayer(SpectralLayer):
         return "Â[n, u] · hᵤΘ"
 
 
+class GCNNetwork(Stack):
+    def chain(self, graph: Graph) -> Workings:
+        """Â first and then the weights, where Â's entries follow from the degrees alone."""
+        plain = not (graph.directed or self.skips.count) and (graph.weights == 1).all()
+        if not plain or graph.node_count * graph.feature_count > _MOST_CHAINED:
+            return {}
+        return chain("gcn", [layer.theta[:, 0] for layer in self.layers], graph, self.skips)
+
+
 @dataclass(frozen=True)
 class GCN(SpectralSpec):
     name = "gcn"
@@ -60,7 +72,8 @@ class GCN(SpectralSpec):
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
         if self.rule in ABLATIONS:
             return self.stack(graph, outputs, lambda c, f: AblatedLayer(self.rule, c, f, generator))
-        return self.stack(graph, outputs, lambda c, f: GCNLayer(c, f, generator))
+        layers = [GCNLayer(*pair, generator) for pair in self.widths(graph, outputs)]
+        return GCNNetwork(layers, self.dropout, self.skips)
 
     @property
     def laplacian(self) -> Laplacian:

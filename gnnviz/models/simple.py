@@ -1,5 +1,6 @@
 """The plainest graph network: aggregate, multiply by W, apply ReLU. It can be checked by hand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.neighbours import Neighbours, neighbours_and_self
 from gnnviz.graphs.products import Features, dense_features
 from gnnviz.models.parts.layers import Layer, Stack, StackSpec, dropout, glorot
+from gnnviz.models.parts.residual import Residual
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings, from_senders
 from gnnviz.params import param
@@ -23,6 +25,51 @@ AGGREGATIONS = {
 _NOTE = "u is the node n itself and each of its neighbours, and d counts those."
 
 
+def aggregate(how: str, h: Tensor, edges: Neighbours) -> Tensor:
+    if how == "max":
+        return edges.max(h)
+    receiving, sending = _scales(how, edges, h.dtype)
+    return receiving * edges.sum(sending * h)
+
+
+def chain(how: str, weights: Sequence[Tensor], graph: Graph, skips: Residual) -> Workings:
+    """Each step is computed from the one before, so that a gradient reaches them all."""
+    *inner, last = weights
+    h, found = dense_features(graph, last.dtype), {}
+    for depth, weight in enumerate(inner, start=1):
+        steps = _steps(how, h, weight, graph)
+        active = Step("h′ = ReLU(z)", steps[-1].value.relu(), operation="relu")
+        steps = found[hidden_layer(depth)] = skips.steps(depth, h, [*steps, active])
+        h = steps[-1].value
+    return found | {OUTPUT_LAYER: _steps(how, h, last, graph)}
+
+
+def _scales(how: str, edges: Neighbours, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    """[nodes, 1] each. An edge's factor is its receiver's scale times its sender's."""
+    powers = {"mean": (-1, 0), "gcn": (-0.5, -0.5)}.get(how, (0, 0))
+    degrees = torch.from_numpy(edges.degrees[:, None].astype(np.float64)).to(dtype)
+    return degrees ** powers[0], degrees ** powers[1]
+
+
+def _steps(how: str, h: Tensor, weight: Tensor, graph: Graph) -> list[Step]:
+    edges = neighbours_and_self(graph)
+    receiving, sending = _scales(how, edges, h.dtype)
+    factors = (receiving[edges.receivers] * sending[edges.senders])[:, 0]
+    arriving = from_senders(edges, h, factors if how in ("mean", "gcn") else None)
+    m = aggregate(how, h, edges)
+    return [
+        Step(
+            AGGREGATIONS[how][0],
+            m,
+            arriving,
+            combine="max" if how == "max" else "sum",
+            note=_NOTE,
+            operation=how,
+        ),
+        Step("z = mW", m @ weight, operation="weights", weights=weight),
+    ]
+
+
 class SimpleLayer(Layer):
     def __init__(self, aggregation: str, inputs: int, outputs: int, generator: Generator) -> None:
         super().__init__()
@@ -30,39 +77,8 @@ class SimpleLayer(Layer):
         self.weight = glorot(generator, inputs, outputs)
 
     def forward(self, h: Features, graph: Graph, noise: Generator | None = None) -> Tensor:
-        return self.aggregate(h, neighbours_and_self(graph)) @ self.weight
-
-    def aggregate(self, h: Features, edges: Neighbours) -> Tensor:
         assert isinstance(h, Tensor)
-        if self.aggregation == "max":
-            return edges.max(h)
-        receiving, sending = self.scales(edges)
-        return receiving * edges.sum(sending * h)
-
-    def scales(self, edges: Neighbours) -> tuple[Tensor, Tensor]:
-        """[nodes, 1] each. An edge's factor is its receiver's scale times its sender's."""
-        powers = {"mean": (-1, 0), "gcn": (-0.5, -0.5)}.get(self.aggregation, (0, 0))
-        degrees = torch.from_numpy(edges.degrees[:, None].astype(np.float64)).to(self.weight.dtype)
-        return degrees ** powers[0], degrees ** powers[1]
-
-    def steps(self, h: Features, graph: Graph) -> list[Step]:
-        assert isinstance(h, Tensor)
-        edges, how = neighbours_and_self(graph), self.aggregation
-        receiving, sending = self.scales(edges)
-        factors = (receiving[edges.receivers] * sending[edges.senders])[:, 0]
-        arriving = from_senders(edges, h, factors if how in ("mean", "gcn") else None)
-        m = self.aggregate(h, edges)
-        return [
-            Step(
-                AGGREGATIONS[how][0],
-                m,
-                arriving,
-                combine="max" if how == "max" else "sum",
-                note=_NOTE,
-                operation=how,
-            ),
-            Step("z = mW", m @ self.weight, operation="weights", weights=self.weight),
-        ]
+        return aggregate(self.aggregation, h, neighbours_and_self(graph)) @ self.weight
 
 
 class SimpleNetwork(Stack):
@@ -75,15 +91,11 @@ class SimpleNetwork(Stack):
         return Encoding(hidden, last(dropout(h, self.dropout, noise), graph))
 
     def workings(self, graph: Graph) -> Workings:
-        """Each step is computed from the one before, so that a gradient reaches them all."""
-        *inner, last = self.layers
-        h, found = dense_features(graph, self.dtype), {}
-        for depth, layer in enumerate(inner, start=1):
-            steps = layer.steps(h, graph)
-            active = Step("h′ = ReLU(z)", steps[-1].value.relu(), operation="relu")
-            steps = found[hidden_layer(depth)] = self.skips.steps(depth, h, [*steps, active])
-            h = steps[-1].value
-        return found | {OUTPUT_LAYER: last.steps(h, graph)}
+        weights = [layer.weight for layer in self.layers]
+        return chain(self.layers[0].aggregation, weights, graph, self.skips)
+
+    def chain(self, graph: Graph) -> Workings:
+        return {} if self.skips.count else self.workings(graph)
 
 
 @dataclass(frozen=True)

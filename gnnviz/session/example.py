@@ -1,16 +1,20 @@
 """What a visitor has done to the small example. It lives in the address, apart from their work."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from gnnviz import datasets, link
+from gnnviz.datasets.edits import edited
 from gnnviz.figures.example import DATA, MODEL, SETTINGS, Example, checked, read
+from gnnviz.figures.focus import Focus
 from gnnviz.params import Value
 from gnnviz.session.session import Session
 
 KEY = "example"
 # That a click can lead to, each with a tab that suits any model.
 PAGES = {"inspect": "equation", "embeddings": "layers", "spectral": "measured"}
+_EDITED = "Eight friends, edited"
 
 
 def chosen(session: Session) -> Example:
@@ -32,11 +36,30 @@ def receive(session: Session, message: Any) -> None:
 
 
 def link_onwards(session: Session, page: str, node: int, epoch: int) -> dict[str, str]:
-    """The same network, node and epoch for another page. Other options stay."""
-    graph = datasets.load(DATA).graph
+    """The same network, node and epoch for another page. Other options stay.
+
+    Only What if shows edits under frozen weights, so the other pages train on the edited graph.
+    """
+    task, example = datasets.load(DATA), chosen(session)
+    graph, node = task.graph, node % task.graph.node_count
     kept = {k: v for k, v in session.selection.options.items() if k not in link.OF_ONE_PAGE}
     place: dict[str, Value] = {"data": DATA, "model": MODEL, "view": PAGES[page], "epoch": epoch}
-    query = kept | chosen(session).settings | place | {"node": graph.name(node % graph.node_count)}
+    if page == "inspect":
+        with session.workspace.lock:
+            session.workspace.focus = replace(Focus.on(task).at(node), edits=example.edits)
+    if example.edges or example.features:
+        if page == "inspect":
+            place["view"] = "what-if"
+        else:
+            session.workspace.graphs.take(edited(task, example.edits)[0], _EDITED, unasked=True)
+            place["data"] = link.OWN
+    query = (
+        kept
+        | dict(datasets.find(DATA).recipe)
+        | example.settings
+        | place
+        | {"node": graph.name(node)}
+    )
     return {key: str(value) for key, value in query.items()}
 
 

@@ -27,7 +27,8 @@ def cell(page, key):
 
 @pytest.mark.parametrize("how", ["gcn", "max"])
 def test_each_written_sum_uses_the_lit_cells_and_gives_its_own(page, tmp_path, how):
-    result = gnnviz.train("friends", "simple", params={"aggregation": how}, epochs=1, seed=SEED)
+    model, params = ("gcn", {}) if how == "gcn" else ("simple", {"aggregation": how})
+    result = gnnviz.train("friends", model, params=params, epochs=1, seed=SEED)
     opened(page, result.show("network"), tmp_path)
     adjacency, sums = datasets.load("friends").graph.adjacency.toarray(), 0
     for direction in ("Forward", "Backward"):
@@ -60,6 +61,18 @@ def test_each_written_sum_uses_the_lit_cells_and_gives_its_own(page, tmp_path, h
     expect(page.locator(".gv-remark")).to_contain_text("5 nodes: Cat, Eva, Fay, Gus, Hal.")
 
 
+def test_a_saved_figure_moves_to_another_node_and_writes_any_layers_gradient(page, tmp_path):
+    opened(page, gnnviz.train("karate", "gat", epochs=1).show("network", node="26"), tmp_path)
+    page.get_by_role("button", name="25", exact=True).click()
+    button(page, "Centre on this node").click()
+    expect(page.get_by_text("nodes that are nearest to 25.")).to_be_visible()
+    button(page, "Backward").click()
+    sums = [found["tokens"] for found in page.evaluate(EVERY_SUM) if found["cell"][:2] == "5:"]
+    assert max(map(len, sums)) > 5
+    for tokens in sums:
+        assert worked_out(tokens[:-2]) == pytest.approx(worked_out(tokens[-1:]), abs=0.002)
+
+
 def test_a_phone_edits_the_example_and_goes_on_to_inspect(page, server):
     page.set_viewport_size({"width": 390, "height": 720})
     page.goto(f"{server}/network")
@@ -79,4 +92,4 @@ def test_a_phone_edits_the_example_and_goes_on_to_inspect(page, server):
     expect(page).to_have_url(
         re.compile("/inspect.*data=friends.*node=Dan.*model.aggregation=sum.*epoch=0")
     )
-    expect(page.locator('[data-view="equation"]')).to_contain_text("mW")
+    expect(page.locator('[data-view="what-if"]')).to_contain_text("The output moved for")

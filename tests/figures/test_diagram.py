@@ -14,6 +14,7 @@ from gnnviz.figures import example
 from gnnviz.figures.example import Example
 from gnnviz.models.simple import AGGREGATIONS
 from gnnviz.session import example as choices
+from gnnviz.session.focus import focus_on
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
 from gnnviz.training.experiment import Experiment
@@ -89,7 +90,46 @@ def test_the_gradient_of_each_weight_is_its_finite_difference(model, settings):
         change = (loss(name, step) - loss(name, -step)) / 2
         assert (gradient * step).sum() == pytest.approx(change, rel=1e-3, abs=1e-12), name
     for ours, named in zip(found.step_weights.values(), found.weights.values(), strict=False):
-        np.testing.assert_array_equal(ours, named)
+        np.testing.assert_array_equal(ours, named.reshape(ours.shape))
+
+
+def test_gcn_is_drawn_as_the_plain_chain_only_where_that_is_what_it_computes():
+    network = untrained("gcn").double()
+    weights = [w[:, 0].astype(float) for w in network.weights.values()]
+    found = whole_pass(network, NODES).stages
+    for stage, values in zip(found[:-1], by_hand("gcn", network.task, weights)[0], strict=True):
+        np.testing.assert_allclose(stage.values, values, atol=1e-6)
+    assert all(stage.gradient is not None for stage in found[2:6])
+    graph = network.task.graph
+    weighted = replace(network.task, graph=replace(graph, weights=2 * graph.weights))
+    assert whole_pass(network.on(weighted), NODES).stages[1].kind == "step"
+
+
+@pytest.mark.parametrize("model", ["gat", "graphsage", "chebnet", "mlp", "gcn", "simple"])
+def test_a_layers_gradient_is_split_by_the_nodes_that_it_comes_back_from(model):
+    skipping = {"layers": 3, "residual": "on"} if model in ("gcn", "simple") else {}
+    network = untrained(model, **skipping).double()
+    stages = whole_pass(network, NODES).stages
+    hidden = next(stage for stage in stages if stage.returned is not None)
+    np.testing.assert_allclose(hidden.returned.sum(axis=0), hidden.gradient, atol=1e-12)
+    if model == "gat":
+        layer, h = network.model.layers[1], torch.tensor(hidden.values)
+        step = 1e-6 * torch.sin(torch.arange(h.numel())).view_as(h)
+        change = (layer(h + step, network.graph) - layer(h - step, network.graph)).numpy() / 2
+        expected = (stages[-3].gradient * change).sum(axis=1)
+        np.testing.assert_allclose((hidden.returned * step.numpy()).sum((1, 2)), expected, 1e-4)
+        before = stages[stages.index(hidden) - 1]
+        slope = np.exp(np.minimum(before.values, 0))
+        np.testing.assert_allclose(before.gradient, slope * hidden.gradient)
+
+
+def test_edits_go_on_to_the_other_pages():
+    session = Session(Visitors(), "someone")
+    choices.receive(session, {"settings": {}, "edges": [[0, 6]], "features": []})
+    assert choices.link_onwards(session, "inspect", 0, 0)["view"] == "what-if"
+    assert focus_on(session, datasets.load("friends")).edits.edges == ((0, 6),)
+    session.follow(choices.link_onwards(session, "spectral", 0, 0))
+    assert (session.selection.data, session.workspace.own.graph.adjacency[0, 6]) == ("mine", 1)
 
 
 def test_the_recorded_example_is_what_the_model_computes():
@@ -141,7 +181,7 @@ def test_a_watched_model_is_drawn_with_its_gradients_and_left_alone():
         model = GCN(2, 4, 2, 2)
     watched = gnnviz.watch(model, "friends")
     watched.log()
-    data = watched.show("network").data
+    data = (figure := watched.show("network")).data
     graph = task.graph
     scores = model(
         torch.tensor(graph.features), torch.tensor(np.stack([graph.senders, graph.receivers]))
@@ -149,4 +189,5 @@ def test_a_watched_model_is_drawn_with_its_gradients_and_left_alone():
     (shares,) = [values for name, values in data.items() if name.endswith("softmax")]
     np.testing.assert_allclose(shares[-1], scores.softmax(dim=1).detach(), atol=1e-6)
     assert any(name.endswith("/gradient") and values.any() for name, values in data.items())
+    assert any("returned" in stage for stage in figure._payload.values["stages"])
     assert all(weights.grad is None for weights in model.parameters())

@@ -41,6 +41,10 @@ class Model(nn.Module):
         """The same pass without dropout, step by step."""
         raise NotImplementedError
 
+    def chain(self, graph: Graph) -> Workings:
+        """If the pass can be written so: steps that are each an `operation` on the one before."""
+        return {}
+
     def pictures(self, graph: Graph, node: int) -> list[Picture]:
         """What sets this model apart, around one node. The first goes beside the others."""
         frames = [Frame(name, lengths(h)) for name, h in self(graph).hidden.items()]

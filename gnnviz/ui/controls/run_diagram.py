@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.diagram import ON_THE_DIAGRAM, diagram
+from gnnviz.figures.diagram import ON_THE_DIAGRAM, diagram, losses
 from gnnviz.session import experiments, focus
 from gnnviz.session.example import PAGES
 from gnnviz.training.recording import RecordedSpec
@@ -54,8 +54,7 @@ def run_diagram(heading: DeltaGenerator, caption: DeltaGenerator) -> None:
         limits = {key: [p.low, p.high] for key, p in spec.params().items() if key in ON_THE_DIAGRAM}
         note = f"{refusal} {payload.values['note']}".strip()
         more: dict[str, Any] = {"limits": limits, "note": note}
-        history = page.live.run.history[:]
-        more["curve"] = [scores.get("train", {}).get("loss") for scores in history]
+        more["curve"] = losses(page.live.run)
         canvas.show(replace(payload, values=payload.values | more), received)
         focus.name_in_link(session, chosen)
 
