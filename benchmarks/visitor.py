@@ -82,7 +82,7 @@ class Visitor:
 
     def view(self) -> dict[str, Any]:
         """The picture's data, with its arrays of floats."""
-        if not (components := self.shown("bidi_component")):
+        if not (components := [each for each in self.shown("bidi_component") if each.bytes]):
             return {}
         data = components[-1].bytes
         end = 4 + int.from_bytes(data[:4], "little")

@@ -99,7 +99,7 @@ def without_a_model() -> None:
         if tab.name != "approximate":
             with beside:
                 signal_picker(task)
-        explain(tab.caption, tab.equation)
+        explain(tab.caption, tab.equation, symbols=tab.symbols)
         made = {"design-a-filter": signals.design, "approximate": signals.approximation}
         payload = made.get(tab.name, signals.depth)(chosen)
     canvas.show(payload, partial(receive, session, task))

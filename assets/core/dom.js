@@ -1,5 +1,7 @@
 // Builds elements. Text only ever becomes a text node, so users' names cannot be markup.
 
+import { withTerms } from "../glossary/terms.js";
+
 const SAVE_ICON = "M12 4v11M7 11l5 5 5-5M5 20h14";
 
 /** `el("div.a.b", { title: "x", onclick }, child, "text")`. The attributes are optional. */
@@ -33,7 +35,8 @@ export function panel(title, controls, ...body) {
     save.dispatchEvent(new Event("gv-save", { bubbles: true })),
   );
   save.classList.add("gv-save");
-  const heading = el("header", el("h3", title), el("div.gv-controls", controls), save);
+  const words = typeof title === "string" ? withTerms(title) : title;
+  const heading = el("header", el("h3", words), el("div.gv-controls", controls), save);
   return el("section.gv-panel", heading, ...body);
 }
 

@@ -5,6 +5,8 @@ import { SharedColour } from "../core/choices.js";
 import { showOnly } from "../core/panels.js";
 import { unpack } from "../core/payload.js";
 import { Scene } from "../core/scene.js";
+import { explainInPlace } from "../glossary/explain.js";
+import { withTerms } from "../glossary/terms.js";
 import { offerExports } from "./menu.js";
 import { replyTo } from "./replies.js";
 import { restore } from "./state.js";
@@ -28,6 +30,9 @@ async function read(text) {
  * @param {HTMLElement} status says what to do about a click that only Python can answer
  */
 export function play(View, root, status) {
+  const caption = document.querySelector("body > header p");
+  caption?.replaceChildren(...withTerms(caption.textContent));
+  explainInPlace();
   const opened = open(View, root, status);
   /** @type {?{payload: Uint8Array, summary: string}} */
   let latest = null;

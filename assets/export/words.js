@@ -15,7 +15,7 @@ export function wordsOnPage() {
   return {
     title: [document.title.replace(/ · gnnviz$/, ""), ...chosen].join(" · "),
     summary: texts(`.st-key-toolbar ${PROGRESS}`).join(" "),
-    caption: texts(`${EXPLANATION} p:not(:has(.katex))`).join(" "),
-    equation: document.querySelector(".st-key-explanation math"),
+    caption: texts(`${EXPLANATION} p`).join(" "),
+    equation: document.querySelector(".gv-equation"),
   };
 }

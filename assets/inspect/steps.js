@@ -2,13 +2,14 @@
 
 import { el } from "../core/dom.js";
 import { number } from "../core/format.js";
+import { written } from "../glossary/symbols.js";
 
 const SIGNS = { sum: "+", max: "max", min: "min", sequence: "then", apart: "" };
 // On a phone the table scrolls sideways, but its note wraps.
 const NOTE = { fontWeight: 400, maxWidth: "100cqw" };
 
 export function stepTable(step, plane) {
-  const { equation, note, channels, width, combine, receives, rows, result } = step;
+  const { note, channels, width, combine, receives, rows, result } = step;
   const sizes = [combine === "apart" ? [] : result, ...rows.map((row) => row.values)].flatMap(
     (values) => [...values],
   );
@@ -33,7 +34,7 @@ export function stepTable(step, plane) {
   const shown = channels.length < width ? `${channels.length} of ${width} entries` : "";
   const caption = el(
     "caption",
-    equation,
+    written(step.written),
     silent && el("span.gv-note", " Nothing arrives at this node."),
     note && el("p.gv-note", { style: NOTE }, note),
   );

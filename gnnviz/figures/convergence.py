@@ -30,7 +30,10 @@ CHECK_TABS = {
     "adjoint": _OF_OURS["adjoint"]._replace(
         caption="A gradient goes back by an iteration of its own. This one is a test, along the "
         "direction that fades slowest.",
-        equation=r"g \leftarrow gJ + b",
+        equation=r"\bar z \leftarrow \bar z J + v",
+        symbols={
+            "v": ("values", "The test direction, which stands in for the gradient of the loss.")
+        },
     ),
     "report": _OF_OURS["report"],
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 from gnnviz import atomic
 from gnnviz.errors import GnnvizError
+from gnnviz.figures.glossary import Symbols
 from gnnviz.figures.page import filled, standalone_page
 from gnnviz.figures.payload import Payload
 from gnnviz.params import quoted
@@ -17,9 +18,15 @@ class Figure:
     """It shows itself in a notebook, and plays without Python or a network."""
 
     def __init__(
-        self, payload: Payload, title: str, caption: str, equation: str, summary: str
+        self,
+        payload: Payload,
+        title: str,
+        caption: str,
+        equation: str,
+        summary: str,
+        symbols: Symbols | None = None,
     ) -> None:
-        self.caption, self.equation = caption, equation
+        self.caption, self.equation, self._symbols = caption, equation, symbols
         # Copies, since some are views of weights or of the data.
         self.data = {name: np.array(v) for name, v in payload.data.items() if v is not None}
         self._payload, self._title, self._summary = payload, title, summary
@@ -47,4 +54,6 @@ class Figure:
 
     def _page(self) -> str:
         headline = self._summary.partition("\n")[0]
-        return standalone_page(self._payload, self._title, self.caption, self.equation, headline)
+        return standalone_page(
+            self._payload, self._title, self.caption, self.equation, headline, self._symbols
+        )

@@ -53,6 +53,7 @@ def with_condition(tab: Tab, spec: ModelSpec) -> Tab:
         caption=f"With {condition.symbol} below 1 there is exactly one solution. Near it, the "
         "spectral radius sets the pace. Click an epoch to go there.",
         equation=tab.equation.replace(r"\|J\|_1", condition.latex),
+        symbols=spec.symbols,
     )
 
 

@@ -12,7 +12,9 @@ from gnnviz.analysis.influence import Influence
 from gnnviz.analysis.influence import influence as influence_on
 from gnnviz.analysis.network import Network
 from gnnviz.figures import fields
+from gnnviz.figures.equations import written
 from gnnviz.figures.focus import Focus
+from gnnviz.figures.glossary import Symbols
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import predicted, truth, verdict
 from gnnviz.figures.scene import Scene
@@ -48,7 +50,7 @@ def equation(
         layers.append(
             {
                 "name": name,
-                "steps": [table_of(table, scene) for table in tables],
+                "steps": [table_of(table, network.spec.symbols, scene) for table in tables],
                 "field": fields.ranged("Length of the vector", sizes[None], 0, sizes.max()),
                 "messages": messages | {"sizes": sent[rows, senders]},
             }
@@ -110,7 +112,7 @@ def surroundings(network: Network, scene: Scene, node: int | None) -> dict[str, 
     return found | {"title": f"{kind} {network.label(node)}", "verdict": said}
 
 
-def table_of(table: workings.Table, scene: Scene | None = None) -> dict[str, Any]:
+def table_of(table: workings.Table, symbols: Symbols, scene: Scene | None = None) -> dict[str, Any]:
     """For assets/inspect/steps.js. With a scene, senders go by their places in it."""
     rows: list[dict[str, Any]] = []
     for term in table.rows:
@@ -118,7 +120,7 @@ def table_of(table: workings.Table, scene: Scene | None = None) -> dict[str, Any
         if term.node is not None:
             place = term.node if scene is None else scene.place(term.node)
             rows[-1] |= {"node": place, "factor": term.factor}
-    return vars(table) | {"rows": rows}
+    return vars(table) | {"rows": rows, "written": written(table.equation, symbols)}
 
 
 def table_data(layer: str, tables: list[workings.Table]) -> dict[str, Any]:

@@ -15,9 +15,17 @@ from gnnviz.training.objective import Regression
 TAB = Tab(
     "molecule",
     "Molecule",
-    "A stronger colour is more sway. A corner without a letter "
-    "is a carbon. Sway is an atom's features times the prediction's slope in them.",
-    r"\text{sway}_u = x_u \cdot \nabla_{x_u}\, \text{prediction}",
+    "A stronger colour means that the atom matters more. Its attribution is its features times "
+    "the gradient of the prediction. A corner without a letter is a carbon.",
+    r"\text{attribution}_u = x_u \cdot \nabla_{x_u}\, y",
+    {
+        "attribution": (
+            "values",
+            "How much the atom adds to the prediction, to first order: gradient times input.",
+        ),
+        "u": ("index", "An atom.", "nodes"),
+        "y": ("values", "The prediction for the whole molecule.", "scores"),
+    },
 )
 _MOST_CLASSES = 6
 

@@ -9,17 +9,26 @@ from functools import cache
 from html import escape
 from string import Template
 
+from gnnviz.figures import glossary
+from gnnviz.figures.equations import typeset
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
 
 _IMPORT = re.compile(r'(?<=from ")\.[^"]+(?=")')
 
 
-def standalone_page(payload: Payload, title: str, caption: str, equation: str, summary: str) -> str:
+def standalone_page(
+    payload: Payload,
+    title: str,
+    caption: str,
+    equation: str,
+    summary: str,
+    symbols: glossary.Symbols | None = None,
+) -> str:
     """The data goes in as base 64, so that no text in it can be taken for markup."""
     parts = [payload.packed(), *(scene.payload for scene in payload.scenes)]
     data = " ".join(b64encode(gzip.compress(part, 6, mtime=0)).decode() for part in parts)
-    return _page(payload.view, data, title, caption, equation, summary)
+    return _page(payload.view, data, title, caption, equation, summary, symbols)
 
 
 def blank_page(view: str) -> str:
@@ -38,7 +47,15 @@ def styles() -> str:
     return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
 
-def _page(view: str, data: str, title: str, caption: str, equation: str, summary: str) -> str:
+def _page(
+    view: str,
+    data: str,
+    title: str,
+    caption: str,
+    equation: str,
+    summary: str,
+    symbols: glossary.Symbols | None = None,
+) -> str:
     modules: dict[str, str] = {}
     for name in (f"views/{view}.js", "export/standalone.js"):
         _collect(name, modules)
@@ -49,19 +66,12 @@ def _page(view: str, data: str, title: str, caption: str, equation: str, summary
         title=escape(title),
         caption=escape(caption),
         equation=escape(equation),
-        typeset=_typeset(equation) if equation else "",
+        typeset=typeset(equation, symbols) if equation else "",
+        glossary=glossary.for_browser(),
         summary=escape(summary),
         styles=styles() + filled("view.css"),
         import_map=json.dumps({"imports": modules}),
     )
-
-
-@cache
-def _typeset(equation: str) -> str:
-    """As outlines in SVG, since MathML needs a font that many machines lack."""
-    from ziamath import Latex  # which takes half a second
-
-    return Latex(equation, size=16, inline=True, color="currentColor").svg()
 
 
 def _collect(name: str, modules: dict[str, str]) -> None:

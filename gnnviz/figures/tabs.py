@@ -1,6 +1,11 @@
 """Each page's tabs, with the words that go beside their pictures in the app and in a notebook."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from gnnviz.figures.glossary import Symbols
+
+if TYPE_CHECKING:
+    from gnnviz.models.parts.spec import ModelSpec
 
 
 class Tab(NamedTuple):
@@ -8,11 +13,22 @@ class Tab(NamedTuple):
     title: str
     caption: str = ""  # what to look for; if empty, the model's summary
     equation: str = ""  # LaTeX; if empty, the model's
+    symbols: Symbols | None = None  # the equation's letters that are not in the glossary
+
+    def of(self, spec: "ModelSpec") -> "Tab":
+        """With the model's words where it has none of its own."""
+        tab = self._replace(caption=self.caption or spec.summary)
+        return tab if self.equation else tab._replace(equation=spec.formula, symbols=spec.symbols)
 
 
 def _named(*tabs: Tab) -> dict[str, Tab]:
     return {tab.name: tab for tab in tabs}
 
+
+_SIGNALS: dict[str, tuple[str, ...]] = {
+    "x": ("values", "The signal: one number on each node.", "signal"),
+    "y": ("values", "The filtered signal.", "filtered"),
+}
 
 TABS = {
     "network": _named(
@@ -50,27 +66,36 @@ TABS = {
             "Adjoint",
             "The error spreads backwards from the training nodes, by an iteration of its own. "
             "Where it settles gives the gradient, with no trajectory stored.",
-            r"z \leftarrow zJ + b,\quad \partial e / \partial w = z\,\partial F / \partial w",
+            r"\bar z \leftarrow \bar z J + \frac{\partial \mathcal L}{\partial z},\quad "
+            r"\frac{\partial \mathcal L}{\partial W} = \bar z\,\frac{\partial F}{\partial W}",
         ),
         Tab(
             "starts",
             "Starts",
             "A contraction forgets where it began. Look for paths that end in one point.",
-            r"\|F(x) - F(y)\| \le q\,\|x - y\|",
+            r"\|F(z_1) - F(z_2)\| \le q\,\|z_1 - z_2\|",
+            {
+                "q": (
+                    "setting",
+                    "The most that one update can stretch the gap between two states. Below 1, F "
+                    "is a contraction.",
+                    "norm",
+                )
+            },
         ),
         Tab(
             "contraction",
             "Contraction",
             "A norm below 1 is enough to converge, but is not needed: near the fixed point, the "
             "spectral radius decides. Click an epoch to go there.",
-            r"\rho(J) \le \|J\|_1,\quad J = \frac{\partial F}{\partial x}",
+            r"\rho(J) \le \|J\|_1,\quad J = \frac{\partial F}{\partial z}",
         ),
         Tab(
             "solvers",
             "Solvers",
             "Solvers that remember their last steps can find a fixed point sooner, and even one "
             "that repels. The adjoint matches back-propagation while storing a single state.",
-            r"x^* = F(x^*)",
+            r"z = F(z)",
         ),
         Tab(
             "report",
@@ -93,6 +118,30 @@ TABS = {
             "gain is how much of that wave comes out. The leak comes out as other waves.",
             r"\text{gain}^2 + \text{leak}^2 = \|J v\|^2,\quad "
             r"J = \frac{\partial H}{\partial X}",
+            {
+                "gain": (
+                    "function",
+                    "How much of the wave comes out at its own frequency.",
+                    "filter",
+                ),
+                "leak": (
+                    "function",
+                    "How much of the wave comes out at other frequencies.",
+                    "leak",
+                ),
+                "v": (
+                    "values",
+                    "A small wave of one frequency, added to the features.",
+                    "frequency",
+                ),
+                "J": (
+                    "function",
+                    "The Jacobian: how much the layer's output changes for a small change of each "
+                    "feature.",
+                    "",
+                ),
+                "H": ("values", "The layer's output, with a row for each node."),
+            },
         ),
         Tab(
             "frequencies",
@@ -106,6 +155,7 @@ TABS = {
             "Drag the curve. Each frequency of the signal is multiplied by the curve's height "
             "there.",
             r"y = U\,g(\Lambda)\,U^\top x",
+            _SIGNALS,
         ),
         Tab(
             "approximate",
@@ -119,7 +169,12 @@ TABS = {
             "Depth",
             "Layer after layer, Â smooths any signal into a picture of the degrees. Without "
             "renormalisation, the signal also doubles each time.",
-            r"E(x) = \sum_{u \sim n} w_{un} \left(x_u / \sqrt{d_u} - x_n / \sqrt{d_n}\right)^2",
+            r"E(x) = \sum_{u \sim n} A_{un} \left(x_u / \sqrt{d_u} - x_n / \sqrt{d_n}\right)^2",
+            _SIGNALS
+            | {
+                "n": ("index", "One end of an edge.", "edges"),
+                "u": ("index", "The other end of the edge.", "edges"),
+            },
         ),
     ),
     "inspect": _named(
@@ -170,6 +225,7 @@ TABS = {
             "Each layer mixes a node with its neighbours. After too many, all nodes look alike: "
             "watch for a cloud whose colours run together into one dot.",
             r"E(H) = \operatorname{tr}\left(H^\top (I - \hat A)\,H\right) / \|H\|^2",
+            {"H": ("values", "The vectors of all nodes after a layer, with a row for each.")},
         ),
     ),
     "compare": _named(

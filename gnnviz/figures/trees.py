@@ -78,7 +78,9 @@ def chosen(network: Network, node: int) -> dict[str, Any]:
         "node": node,
         "title": network.label(node),
         "edits": trees.edits_at(network.task, node),
-        "steps": list(map(table_of, workings.tables(network, STATE, node))),
+        "steps": [
+            table_of(table, network.spec.symbols) for table in workings.tables(network, STATE, node)
+        ],
     }
 
 

@@ -136,7 +136,7 @@ class Result:
         """The measured frequency response from the features to the outputs.
 
         `eigenvalue`, `gain` and `leak` are arrays, over the `laplacian` that leaks least. A linear
-        filter g(λ)Θ has the gain |g(λ)| ‖Θ‖ / √features, which is |g(λ)| for the identity.
+        filter g(λ)W has the gain |g(λ)| ‖W‖ / √features, which is |g(λ)| for the identity.
         """
         with progress_bar("Measuring"):
             return response(measure(self._network(epoch))).to_dict()

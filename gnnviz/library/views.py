@@ -323,6 +323,5 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
     summary = f"Epoch {network.epoch} of {run.epoch}: {training.scores_at(run, network.epoch)}."
     if name == CHECKS:
         summary += "".join(f"\n{label}: {text}" for label, text in payload.values.get("rows", ()))
-    return Figure(
-        payload, title, tab.caption or spec.summary, tab.equation or spec.formula, summary
-    )
+    tab = tab.of(spec)
+    return Figure(payload, title, tab.caption, tab.equation, summary, tab.symbols)

@@ -65,6 +65,15 @@ class APPNP(ImplicitSpec, SpectralSpec):
     title = "APPNP"
     paper = "Gasteiger, Bojchevski and Günnemann (2019)"
     equation = r"Z = (1 - \alpha)\,\hat A\,Z + \alpha\,\mathrm{MLP}(X)"
+    symbols = MappingProxyType(
+        {
+            "α": (
+                "setting",
+                "The teleport probability: the share of its own first prediction that a node "
+                "takes back in each step.",
+            ),
+        }
+    )
     summary = "Predictions spread over the graph, and keep returning to where they began."
     position = 115
     training = MappingProxyType({"weight_decay": 5e-4, "epochs": 300, "patience": 100})
@@ -108,7 +117,7 @@ class APPNP(ImplicitSpec, SpectralSpec):
 
 
 class APPNPModel(ImplicitModel):
-    output_equation = "o = z"
+    output_equation = "y = z"
 
     def __init__(self, spec: APPNP, graph: Graph, outputs: int, generator: Generator) -> None:
         super().__init__(spec)

@@ -1,6 +1,7 @@
 """A baseline for trees: the mean of a phrase's word vectors, in whatever order they come."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Generator, Tensor
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.trees import forest
 from gnnviz.models.parts.layers import Dense
-from gnnviz.models.parts.trees import STATE, TreeNetwork, TreeSpec
+from gnnviz.models.parts.trees import PHRASES, STATE, TreeNetwork, TreeSpec
 from gnnviz.models.parts.words import Lexicon
 from gnnviz.models.parts.workings import Step, Terms, Workings
 
@@ -19,7 +20,8 @@ class BagOfWords(TreeSpec):
     name = "bag-of-words"
     title = "Bag of words"
     paper = "A baseline"
-    equation = r"h_j = \tanh\big(\mathrm{mean}_{w \in j}\,x_w W + b\big)"
+    equation = r"h_n = \tanh\big(\mathrm{mean}_u\,x_u W + b\big)"
+    symbols = MappingProxyType(PHRASES | {"u": ("index", "A word of the phrase.", "senders")})
     summary = "A phrase is the mean of its words, so “good but bad” is the same as “bad but good”."
     position = 330
     baseline = True
@@ -54,5 +56,5 @@ class BagNetwork(TreeNetwork):
             held: np.ndarray = sequence[firsts[node] : lasts[node] + 1]
             return Terms(held, self.dense(x[held]), x.new_full((len(held),), 1 / len(held)))
 
-        mean = Step("a = the words' mean of xW + b", means, arriving)
+        mean = Step("a = meanᵤ xᵤW + b", means, arriving)
         return {STATE: [mean, Step("h = tanh(a)", means.tanh())]}

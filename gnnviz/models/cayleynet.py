@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,26 @@ class CayleyNet(ShapedSpec):
     title = "CayleyNet"
     paper = "Levie, Monti, Bresson and Bronstein (2019)"
     equation = (
-        r"g(\lambda) = c_0 + 2\,\mathrm{Re}\sum_{j=1}^{r} c_j"
-        r"\left(\frac{h\lambda - i}{h\lambda + i}\right)^{j}"
+        r"g(\lambda) = c_0 + 2\,\mathrm{Re}\sum_{k=1}^{K} c_k"
+        r"\left(\frac{h\lambda - i}{h\lambda + i}\right)^{k}"
+    )
+    symbols = MappingProxyType(
+        {
+            "c": (
+                "weights",
+                "A learned coefficient of the filter. All but the first are complex numbers.",
+                "filter",
+            ),
+            "h": (
+                "weights",
+                "The learned zoom, which chooses the band of frequencies that the filter tells "
+                "apart best.",
+                "frequency",
+            ),
+            "i": ("setting", "The imaginary unit, whose square is −1."),
+            "K": ("setting", "The order of the filter: how many terms it has."),
+            "Re": ("operator", "The real part of a complex number."),
+        }
     )
     summary = "Each layer learns a zoom h, which spreads a band of frequencies round a circle."
     position = 150

@@ -20,7 +20,7 @@ class ChebNet(ShapedSpec):
     name = "chebnet"
     title = "ChebNet"
     paper = "Defferrard, Bresson and Vandergheynst (2016)"
-    equation = r"H' = \rho\left(\sum_{k=0}^{K} T_k(L - I)\,H\,\Theta_k\right)"
+    equation = r"H' = \sigma\left(\sum_{k=0}^{K} T_k(L - I)\,H\,W_k\right)"
     summary = "Each layer learns its own filters: polynomials of the Laplacian, reaching K hops."
     position = 100
     tied = False

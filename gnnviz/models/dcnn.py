@@ -25,7 +25,18 @@ class DCNN(ModelSpec):
     name = "dcnn"
     title = "DCNN"
     paper = "Atwood and Towsley (2016)"
-    equation = r"Z = \tanh\left(W^c \odot [X, PX, \dots, P^H X]\right),\quad Y = Z\,W^d"
+    equation = r"H' = \tanh\left(W^c \odot [X, PX, \dots, P^K X]\right),\quad Y = H'\,W^d"
+    symbols = MappingProxyType(
+        {
+            "P": (
+                "graph",
+                "One step of a random walk: the chance of going from a node to each of its "
+                "neighbours.",
+            ),
+            "Wᶜ": ("weights", "One learned weight for each hop and each feature."),
+            "Wᵈ": ("weights", "The learned weights that turn all the hops into scores."),
+        }
+    )
     summary = "A random walk spreads the features, and each hop of each feature has one weight."
     position = 200
     training = MappingProxyType(
@@ -52,7 +63,7 @@ class DCNN(ModelSpec):
     order: int = param(2, "Hops H, or the single power K.", low=1, high=10)
     layer: str = param(
         "all-hops",
-        "The paper's layer, or ρ(P^K X Θ), the different one that surveys give.",
+        "The paper's layer, or σ(P^K X W), the different one that surveys give.",
         choices=("all-hops", "single-power"),
     )
     hidden: int = param(32, "Channels of the single-power layer.", low=1, high=256)
@@ -60,7 +71,7 @@ class DCNN(ModelSpec):
 
     @property
     def formula(self) -> str:
-        return self.equation if self.layer == "all-hops" else r"H = \rho\left(P^K X\,\Theta\right)"
+        return self.equation if self.layer == "all-hops" else r"H' = \sigma\left(P^K X\,W\right)"
 
     @property
     def hops(self) -> int:
@@ -113,14 +124,14 @@ class DiffusionNetwork(Model):
         encoding, hops, found = self(graph), self._dense_hops(graph), {}
         for k, (name, share) in enumerate(encoding.hidden.items()):
             found[name] = [
-                Step(f"T = Σᵤ {_power(k)}[n, u] · xᵤ", hops[k], _walked(graph, k, hops[0]))
+                Step(f"m = Σᵤ {_power(k)}[n, u] · xᵤ", hops[k], _walked(graph, k, hops[0]))
             ]
             if not self.whole:
-                z = Step("Z = tanh(Wᶜ ⊙ T)", (self.weights[k] * hops[k]).tanh())
-                found[name] += [z, Step("This hop's share of the scores = ZWᵈ", share)]
+                z = Step("h′ = tanh(Wᶜ ⊙ m)", (self.weights[k] * hops[k]).tanh())
+                found[name] += [z, Step("This hop's share of the scores = h′Wᵈ", share)]
         if not self.whole:
             terms = encoding.hidden | {"b": self.bias}
-            found[OUTPUT_LAYER] = [Step("Y = the hops' shares + b", encoding.scores, own=terms)]
+            found[OUTPUT_LAYER] = [Step("y = the hops' shares + b", encoding.scores, own=terms)]
         return found
 
     def pictures(self, graph: Graph, node: int) -> list[Picture]:
@@ -143,7 +154,7 @@ class PowerLayer(Layer):
 
     def steps(self, h: Features, graph: Graph) -> list[Step]:
         arriving = _walked(graph, self.power, h @ self.theta)
-        return [Step(f"a = Σᵤ {_power(self.power)}[n, u] · hᵤΘ", self(h, graph), arriving)]
+        return [Step(f"a = Σᵤ {_power(self.power)}[n, u] · hᵤW", self(h, graph), arriving)]
 
 
 class PowerNetwork(Stack):

@@ -29,8 +29,27 @@ class DGCN(StackSpec):
     title = "DGCN"
     paper = "Zhuang and Ma (2018)"
     equation = (
-        r"Z_A = \mathrm{GCN}(\hat A),\ Z_P = \mathrm{GCN}(\mathrm{PPMI}),\quad "
-        r"e \;{+}{=}\; w(t)\,\|Z_A - Z_P\|^2"
+        r"Y_1 = \mathrm{GCN}(\hat A),\ Y_2 = \mathrm{GCN}(\mathrm{PPMI}),\quad "
+        r"\mathcal L \;{+}{=}\; \beta(t)\,\|Y_1 - Y_2\|^2"
+    )
+    symbols = MappingProxyType(
+        {
+            "GCN": (
+                "weights",
+                "A graph convolutional network on the matrix in brackets. Both branches use the "
+                "same weights.",
+            ),
+            "PPMI": (
+                "graph",
+                "Positive pointwise mutual information: how much more often than by chance two "
+                "nodes meet on random walks.",
+            ),
+            "β": (
+                "setting",
+                "How much the branches' disagreement counts in the loss. It grows during training.",
+            ),
+            "t": ("index", "The epoch."),
+        }
     )
     summary = "Two branches share their weights and must agree, also on nodes without a label."
     position = 210

@@ -1,7 +1,7 @@
 """EIGNN: a linear network of infinite depth, whose weights cannot reach a norm of 1.
 
-    Z    = γ S Z g(F) + X Ω           S is the normalised adjacency matrix
-    g(F) = FᵀF / (‖FᵀF‖_F + ε)        so ‖g(F)‖₂ < 1, whatever F is
+    Z    = γ S Z g(W) + X Ω           S is the normalised adjacency matrix
+    g(W) = WᵀW / (‖WᵀW‖_F + ε)        so ‖g(W)‖₂ < 1, whatever W is
     O    = Z B                        the output
 
 With γ ≤ 1 there is exactly one solution. The paper has no Ω: its states are as wide as X.
@@ -13,7 +13,14 @@ from types import MappingProxyType
 from torch import Generator, Tensor
 
 from gnnviz.graphs.graph import Graph
-from gnnviz.models.parts.implicit import HUGE, ON_CHAINS, ChannelModel, ChannelSpec, Propagation
+from gnnviz.models.parts.implicit import (
+    HUGE,
+    ON_CHAINS,
+    SYMBOLS,
+    ChannelModel,
+    ChannelSpec,
+    Propagation,
+)
 from gnnviz.models.parts.layers import glorot
 from gnnviz.models.parts.recurrent import Condition, Labels, Remedy, lowered
 from gnnviz.models.parts.spec import Model, Preset
@@ -26,14 +33,14 @@ CONVERGE = Preset(
     "Converge",
     "karate",
     {"epochs": 60},
-    "‖g(F)‖₂ is below 1 whatever the weights, so any γ up to 1 gives a contraction.",
+    "‖g(W)‖₂ is below 1 whatever the weights, so any γ up to 1 gives a contraction.",
     verdict="converged",
 )
 DIVERGE = Preset(
     "Diverge",
     "karate",
     {"model.gamma": 2, "model.hidden": 2, "model.max_iterations": 20, "epochs": 60},
-    "With γ above 1, γ‖g(F)‖₂ can pass 1, and each step is then larger than the last.",
+    "With γ above 1, γ‖g(W)‖₂ can pass 1, and each step is then larger than the last.",
     verdict="diverging",
 )
 TRAVEL = Preset(
@@ -52,16 +59,28 @@ class EIGNN(ChannelSpec):
     title = "EIGNN"
     paper = "Liu, Kawaguchi, Hooi, Wang and Xiao (2021)"
     equation = (
-        r"Z = \gamma\,S Z\,g(F) + X\Omega,\quad g(F) = \frac{F^\top F}{\|F^\top F\|_F + \epsilon}"
+        r"Z = \gamma\,S Z\,g(W) + X\Omega,\quad g(W) = \frac{W^\top W}{\|W^\top W\| + \epsilon}"
+    )
+    symbols = MappingProxyType(
+        SYMBOLS
+        | {
+            "γ": ("setting", "The factor by which a signal fades with each hop."),
+            "g": (
+                "function",
+                "Makes the weights symmetric, and scales them so that they stretch no state.",
+                "weights",
+            ),
+            "ε": ("setting", "A tiny number that prevents a division by 0."),
+        }
     )
     summary = "A linear network of endless depth. For γ ≤ 1 its states always settle."
     position = 50
     training = MappingProxyType({"weight_decay": 5e-3})
     presets = (*ON_CHAINS, CONVERGE, DIVERGE, TRAVEL)
     condition = Condition(
-        "γ‖g(F)‖₂",
-        r"\gamma\,\|g(F)\|_2",
-        "‖g(F)‖₂ is the most that the weights stretch a state: always below 1.",
+        "γ‖g(W)‖₂",
+        r"\gamma\,\|g(W)\|_2",
+        "‖g(W)‖₂ is the most that the weights stretch a state: always below 1.",
         ("γ", "gamma"),
     )
 
@@ -75,7 +94,7 @@ class EIGNN(ChannelSpec):
 
 
 class EIGNNModel(ChannelModel):
-    output_equation = "o = zB"
+    output_equation = "y = zB"
 
     def __init__(self, spec: EIGNN, graph: Graph, outputs: int, generator: Generator) -> None:
         super().__init__(spec, graph, generator)
@@ -93,4 +112,4 @@ class EIGNNModel(ChannelModel):
 
     def steps(self, transition: Propagation, state: Tensor) -> list[Step]:
         arriving, own = transition.s.arriving(state @ transition.w), {"xΩ": transition.b}
-        return [Step("z′ = Σᵤ S[n, u] · γ zᵤ g(F) + xΩ", transition(state), arriving, own)]
+        return [Step("z′ = Σᵤ S[n, u] · γ zᵤ g(W) + xΩ", transition(state), arriving, own)]

@@ -23,8 +23,22 @@ class GAT(StackSpec):
     title = "GAT"
     paper = "Veličković, Cucurull, Casanova, Romero, Liò and Bengio (2018)"
     equation = (
-        r"h'_n = \rho\big(\sum_{u} \alpha_{nu}\,h_u W\big),\quad "
-        r"\alpha_{nu} = \mathrm{softmax}_u\,\mathrm{LeakyReLU}(a^\top [h_n W, h_u W])"
+        r"h'_n = \sigma\big(\sum_{u} \alpha_{nu}\,h_u W\big),\quad "
+        r"\alpha_{nu} = \mathrm{softmax}_u\,\mathrm{LeakyReLU}(w^\top [h_n W, h_u W])"
+    )
+    symbols = MappingProxyType(
+        {
+            "α": (
+                "graph",
+                "The attention that n pays to u. A node's attentions add up to 1.",
+                "edges factors",
+            ),
+            "w": ("weights", "A learned vector, which scores how well two nodes go together."),
+            "LeakyReLU": (
+                "function",
+                "Like ReLU, but it shrinks negative numbers and does not turn them into 0.",
+            ),
+        }
     )
     summary = "A node weighs its neighbours by attention, which it works out from their features."
     position = 270

@@ -26,7 +26,7 @@ class GCNLayer(SpectralLayer):
         self.theta = glorot(generator, inputs, 1, outputs)  # a filter of one term
 
     def forward(self, h: Features, graph: Graph, noise: Generator | None = None) -> Tensor:
-        """Â H Θ. H Θ comes first, since it is usually narrower than H."""
+        """Â H W. H W comes first, since it is usually narrower than H."""
         a_hat = operator(graph, renormalised_adjacency, self.theta.dtype)
         return a_hat @ (h @ self.theta[:, 0])
 
@@ -39,7 +39,7 @@ class GCNLayer(SpectralLayer):
 
     @property
     def term(self) -> str:
-        return "Â[n, u] · hᵤΘ"
+        return "Â[n, u] · hᵤW"
 
 
 class GCNNetwork(Stack):
@@ -57,7 +57,7 @@ class GCN(SpectralSpec):
     title = "GCN"
     paper = "Kipf and Welling (2017)"
     equation = (
-        r"H' = \rho\left(\hat A\,H\,\Theta\right),\quad "
+        r"H' = \sigma\left(\hat A\,H\,W\right),\quad "
         r"\hat A = \tilde D^{-1/2}(A + I)\,\tilde D^{-1/2}"
     )
     summary = "Each layer averages a node with its neighbours, then mixes the channels."

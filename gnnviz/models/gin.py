@@ -26,6 +26,15 @@ class GIN(ModelSpec):
     title = "GIN"
     paper = "Xu, Hu, Leskovec and Jegelka (2019)"
     equation = r"h'_n = \mathrm{MLP}\big((1 + \epsilon)\,h_n + \sum_{u \to n} h_u\big)"
+    symbols = MappingProxyType(
+        {
+            "ε": (
+                "weights",
+                "How much more a node's own vector counts than a neighbour's.",
+                "node",
+            ),
+        }
+    )
     summary = "A sum keeps count of the neighbours, which a mean or a maximum forgets."
     position = 280
     on_collections = MappingProxyType(

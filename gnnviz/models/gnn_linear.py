@@ -1,15 +1,16 @@
 """The linear GNN: a contraction whatever its weights, by construction.
 
-    x_n  = Σᵤ A_nu x_u + ρ(l_n)     a node's state, from those of the nodes u that send to it
-    A_nu = μ / (s d_u) · Ξ_nu       s is the state's size, and d_u the sender's out-degree
-    Ξ_nu = tanh φ(l_n, l_nu, l_u)   an s×s matrix, from the labels of the edge and its ends
-    o_n  = g(x_n, l_n)              the output
+    z_n  = Σᵤ J_nu z_u + b(x_n)     a node's state, from those of the nodes u that send to it
+    J_nu = μ / (s d_u) · Ξ_nu       s is the state's size, and d_u the sender's out-degree
+    Ξ_nu = tanh φ(x_n, e_nu, x_u)   an s×s matrix, from the features of the edge and its ends
+    y_n  = g(z_n, x_n)              the output
 
-φ, ρ and g are small networks. No entry of Ξ exceeds 1 in size, so ‖A‖₁ ≤ μ.
+φ, b and g are small networks. No entry of Ξ exceeds 1 in size, so ‖J‖₁ ≤ μ.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from gnnviz.models.parts import workings
 from gnnviz.models.parts.linear_presets import PRESETS
 from gnnviz.models.parts.recurrent import Labels
 from gnnviz.models.parts.scarselli import (
+    SYMBOLS,
     EdgeInput,
     Reader,
     ScarselliModel,
@@ -40,16 +42,38 @@ class LinearGNN(ScarselliSpec):
     name = "gnn-linear"
     title = "Linear GNN"
     equation = (
-        r"x_n = \sum_{u \to n} \frac{\mu}{s\,d_u} \tanh\varphi(l_n, l_{nu}, l_u)\,x_u + \rho(l_n)"
+        r"z_n = \sum_{u \to n} \frac{\mu}{s\,d_u} \tanh\varphi(x_n, e_{nu}, x_u)\,z_u + b(x_n)"
+    )
+    symbols = MappingProxyType(
+        SYMBOLS
+        | {
+            "s": ("setting", "How many numbers a node's state has."),
+            "φ": (
+                "weights",
+                "A small network that makes a matrix for each edge, by which the sender's state "
+                "is multiplied.",
+            ),
+            "b": (
+                "weights",
+                "The bias: a small network that makes a vector from the node's own features.",
+            ),
+            "Jₙᵤ": (
+                "weights",
+                "The matrix of the edge from u to n, which is μ tanh φ / (s dᵤ). Together these "
+                "matrices are the Jacobian.",
+                "edges",
+            ),
+            "d": ("graph", "How many edges leave the sender."),
+        }
     )
     summary = "States pass along the edges until they settle. For μ < 1 they always do."
     position = 10
     presets = PRESETS
 
-    bias_per: str = param("node", "Add ρ once a node, or once an edge.", choices=("node", "edge"))
+    bias_per: str = param("node", "Add b once a node, or once an edge.", choices=("node", "edge"))
     steering: str = param(
         "neighbours",
-        "Start out passing states on, and weigh what neighbours send above a node's own label.",
+        "Start out passing states on, and weigh what neighbours send above a node's own features.",
         choices=("neighbours", "none"),
     )
 
@@ -59,7 +83,7 @@ class LinearGNN(ScarselliSpec):
 
 
 class LinearTransition(Transition):
-    """F, with A_nu = μ / (s d_u) · Ξ_nu. `xi` has each edge's Ξ_nu as a row, and `bias` is ρ(l)."""
+    """F, with J_nu = μ / (s d_u) · Ξ_nu. `xi` has each edge's Ξ_nu as a row, and `bias` is b(x)."""
 
     linear = True
 
@@ -71,12 +95,12 @@ class LinearTransition(Transition):
         self._times_xi = wires.times(xi)
 
     def __call__(self, state: Tensor) -> Tensor:
-        """F(x)_n = Σᵤ A_nu x_u + ρ(l_n)."""
-        received = self.wires.to_receivers @ self.products(state)  # Σᵤ A_nu[i, j] x_u[j]
-        return received @ self.wires.by_row + self.bias  # Σⱼ, and ρ(l_n)
+        """F(z)_n = Σᵤ J_nu z_u + b(x_n)."""
+        received = self.wires.to_receivers @ self.products(state)  # Σᵤ J_nu[i, j] z_u[j]
+        return received @ self.wires.by_row + self.bias  # Σⱼ, and b(x_n)
 
     def products(self, state: Tensor) -> Tensor:
-        """A_nu[i, j] x_u[j] for every edge u → n: [edges, s²]."""
+        """J_nu[i, j] z_u[j] for every edge u → n: [edges, s²]."""
         wires = self.wires
         return self.xi * (wires.from_senders @ ((self.scale * state) @ wires.by_column.T))
 
@@ -93,7 +117,7 @@ class LinearTransition(Transition):
 
 class LinearModel(ScarselliModel):
     # How the weights start. See `Reader` for the first two.
-    label_gains: tuple[float, float, float] = (1, 1, 1)  # of φ, ρ and g
+    label_gains: tuple[float, float, float] = (1, 1, 1)  # of φ, b and g
     label_spread: float = 1
     phi_gain: float = 1  # on φ's last layer
 
@@ -104,7 +128,7 @@ class LinearModel(ScarselliModel):
             for width, gain in zip((s * s, s, outputs), self.label_gains, strict=True)
         )
         if spec.output == "product":
-            # The labels are to set the factor. Were g slower than ρ, they would bend the states.
+            # The labels are to set the factor. Were g slower than b, they would bend the states.
             g = Reader(g.width, gain=2, spread=1)
         readers = {"receiver": phi, "sender": phi, "rho": rho, "g": g}
         super().__init__(spec, graph, outputs, generator, readers)
@@ -120,7 +144,7 @@ class LinearModel(ScarselliModel):
         return LinearTransition(wires, xi, self.spec.mu, labels["rho"])
 
     def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
-        """With ρ(l_n) worked out in full, since both F and g take it."""
+        """With b(x_n) worked out in full, since both F and g take it."""
         labels = super().labels(graph, noise)
         rho = self.rho_rest(labels["rho"] + self.rho_bias)
         if not self.spec.hidden:
@@ -130,16 +154,16 @@ class LinearModel(ScarselliModel):
         return labels | {"rho": rho}
 
     def steps(self, transition: LinearTransition, state: Tensor) -> list[workings.Step]:
-        wires, own = transition.wires, {"ρ(l)": transition.bias}
+        wires, own = transition.wires, {"b(x)": transition.bias}
         arriving = carried(wires, transition.products(state) @ wires.by_row)
-        return [workings.Step("F(x) = Σᵤ Aₙᵤ xᵤ + ρ(l)", transition(state), arriving, own)]
+        return [workings.Step("z′ = Σᵤ Jₙᵤ zᵤ + b(x)", transition(state), arriving, own)]
 
     def decayed(self) -> Iterable[nn.Parameter]:
         return self.parameters()
 
 
 class SteeredModel(LinearModel):
-    """Left alone, a network with few training nodes learns their own labels by heart, since the
+    """Left alone, a network with few training nodes learns their own features by heart, since the
     bound on ‖J‖₁ keeps what neighbours send faint. Steering counters that, and leaves F as it is.
     """
 
@@ -155,7 +179,7 @@ class SteeredModel(LinearModel):
     def _start_passing_states_on(self) -> None:
         """Ξ with +1 on its diagonal and −1 off it doubles every state whose entries sum to 0.
 
-        It flips the sign of the rest, so ρ starts out not writing that part, and g not reading it.
+        It flips the sign of the rest, so b starts out not writing that part, and g not reading it.
         """
         s, hidden = self.spec.state, self.spec.hidden
         last = self.phi_rest[-1] if hidden else self.phi_first

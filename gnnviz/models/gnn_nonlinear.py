@@ -1,6 +1,7 @@
 """The nonlinear GNN: any messages at all, with a penalty that asks them to contract."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import torch
 from torch import Generator, Tensor, nn
@@ -10,6 +11,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts.penalised import PENALTY, PenalisedSpec, PenalisedTransition
 from gnnviz.models.parts.recurrent import Labels
 from gnnviz.models.parts.scarselli import (
+    SYMBOLS,
     EdgeInput,
     Reader,
     ScarselliModel,
@@ -52,7 +54,13 @@ DEPEND = Preset(
 class NonlinearGNN(PenalisedSpec):
     name = "gnn-nonlinear"
     title = "Nonlinear GNN"
-    equation = rf"x_n = \sum_{{u \to n}} h(l_n, l_{{nu}}, x_u, l_u),\quad {PENALTY}"
+    equation = rf"z_n = \sum_{{u \to n}} \varphi(x_n, e_{{nu}}, z_u, x_u),\quad {PENALTY}"
+    symbols = MappingProxyType(
+        SYMBOLS
+        | {
+            "φ": ("weights", "A small network that computes the message from u to n."),
+        }
+    )
     summary = "A small network writes each message. Only a penalty keeps the states settling."
     position = 20
     presets = (MOLECULES, OSCILLATE, DEPEND)
@@ -87,7 +95,7 @@ class NonlinearModel(ScarselliModel):
     def steps(self, transition: "NonlinearTransition", state: Tensor) -> list[Step]:
         messages = transition.hidden(state) @ transition.w2 + self.h_bias * self.output_gain
         arriving = carried(transition.wires, messages)
-        return [Step("F(x) = Σᵤ h(lₙ, lₙᵤ, xᵤ, lᵤ)", transition(state), arriving)]
+        return [Step("z′ = Σᵤ φ(xₙ, eₙᵤ, zᵤ, xᵤ)", transition(state), arriving)]
 
 
 class NonlinearTransition(PenalisedTransition):

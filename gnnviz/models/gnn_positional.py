@@ -1,6 +1,7 @@
 """The positional GNN: one network reads all of a node's neighbours, each in a slot of its own."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from gnnviz.models.parts.layers import glorot
 from gnnviz.models.parts.penalised import PENALTY, PenalisedSpec, PenalisedTransition
 from gnnviz.models.parts.recurrent import Labels
 from gnnviz.models.parts.scarselli import (
+    SYMBOLS,
     Reader,
     ScarselliModel,
     carried,
@@ -29,7 +31,17 @@ MOST_SLOTS = 200
 class PositionalGNN(PenalisedSpec):
     name = "gnn-positional"
     title = "Positional GNN"
-    equation = rf"x_n = f\left(l_n, [l_{{nu}}, x_u, l_u]_{{u = 1..P}}\right),\quad {PENALTY}"
+    equation = rf"z_n = \varphi\left(x_n, [e_{{nu}}, z_u, x_u]_{{u = 1..P}}\right),\quad {PENALTY}"
+    symbols = MappingProxyType(
+        SYMBOLS
+        | {
+            "φ": (
+                "weights",
+                "A small network that reads all the neighbours at once, each in its own slot.",
+            ),
+            "P": ("setting", "The number of slots, which is the largest degree in the graph."),
+        }
+    )
     summary = "Each neighbour has its own slot, in the order of the nodes, so that order matters."
     position = 30
     equivariant = False
@@ -78,8 +90,8 @@ class PositionalModel(ScarselliModel):
         arriving = carried(transition.wires, transition.slot_labels + transition.slot_states(state))
         total, own = transition.total(state), {"Its own label": transition.own_label}
         return [
-            Step("a = Σᵤ [xᵤ, lᵤ, lₙᵤ] W(slot of u) + lₙW", total, arriving, own),
-            Step("F(x) = tanh(a) W₂ + b", transition(state)),
+            Step("a = Σᵤ [zᵤ, xᵤ, eₙᵤ] W(slot of u) + xₙW", total, arriving, own),
+            Step("z′ = tanh(a) W₂ + b", transition(state)),
         ]
 
 

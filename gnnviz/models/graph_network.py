@@ -23,8 +23,25 @@ class GraphNetwork(ModelSpec):
     title = "Graph network"
     paper = "Battaglia et al. (2018)"
     equation = (
-        r"e' = \phi^e(e, h_u, h_n, z),\ \ h'_n = \phi^v(\bar e'_n, h_n, z),\ \ "
-        r"z' = \phi^z(\bar e', \bar h', z)"
+        r"e' = \phi^e(e, h_u, h_n, g),\ \ h'_n = \phi^v(\bar e'_n, h_n, g),\ \ "
+        r"g' = \phi^g(\bar e', \bar h', g)"
+    )
+    symbols = MappingProxyType(
+        {
+            "e": ("values", "The vector of the edge from u to n.", "edges"),
+            "e′": ("values", "The edge's new vector.", "edges"),
+            "ē′": (
+                "values",
+                "The new vectors of the edges, aggregated: those into n, or all of them.",
+                "edges",
+            ),
+            "h̄′": ("values", "The new vectors of all nodes, aggregated."),
+            "g": ("values", "The vector of the whole graph.", ""),
+            "g′": ("values", "The new vector of the whole graph.", ""),
+            "φᵉ": ("weights", "The small network that updates an edge."),
+            "φᵛ": ("weights", "The small network that updates a node."),
+            "φᵍ": ("weights", "The small network that updates the whole graph's vector."),
+        }
     )
     summary = "Edges, nodes and the whole graph each have a vector, and are updated in that order."
     position = 260
@@ -150,10 +167,10 @@ class BlockNetwork(Model):
 
         gathered = self.blocks[0].gather(links.inboxes, after.edges)
         return [
-            Step(f"ē′ = {'meanᵤ' if averaged else 'Σᵤ'} φᵉ(eᵤₙ, hᵤ, h, z)", gathered, arriving),
+            Step(f"ē′ = {'meanᵤ' if averaged else 'Σᵤ'} φᵉ(eᵤₙ, hᵤ, h, g)", gathered, arriving),
             Step("h, from the block before", before.nodes),
-            Step("z, the graph's vector", members(graph).spread(before.graphs)),
-            Step("h′ = φᵛ(ē′, h, z)", after.nodes),
+            Step("g, the graph's vector", members(graph).spread(before.graphs)),
+            Step("h′ = φᵛ(ē′, h, g)", after.nodes),
         ]
 
     def pictures(self, graph: Graph, node: int) -> list[Picture]:

@@ -33,8 +33,22 @@ class GraphSAGE(ModelSpec):
     title = "GraphSAGE"
     paper = "Hamilton, Ying and Leskovec (2017)"
     equation = (
-        r"h'_n = \mathrm{ReLU}\big([h_n,\ \mathrm{agg}_{u \to n}\,h_u]\,\Theta\big),\quad "
+        r"h'_n = \mathrm{ReLU}\big([h_n,\ \mathrm{agg}_{u \to n}\,h_u]\,W\big),\quad "
         r"h'_n \leftarrow h'_n / \|h'_n\|"
+    )
+    symbols = MappingProxyType(
+        {
+            "agg": (
+                "operator",
+                "Aggregates a sample of the neighbours: by their mean, their maximum or an LSTM.",
+                "senders",
+            ),
+            "LSTM": (
+                "weights",
+                "A recurrent network that reads the neighbours one after another.",
+                "senders",
+            ),
+        }
     )
     summary = "A node keeps its own vector apart from a summary of a few sampled neighbours."
     position = 240
@@ -64,7 +78,7 @@ class GraphSAGE(ModelSpec):
 
 
 class SageLayer(nn.Module):
-    """Θ comes in two pieces, for the node and for its neighbours."""
+    """W comes in two pieces, for the node and for its neighbours."""
 
     def __init__(self, spec: GraphSAGE, inputs: int, sample: int, generator: Generator) -> None:
         super().__init__()
@@ -125,11 +139,11 @@ class SageNetwork(Model):
         for depth, (name, updated) in enumerate(self(graph).hidden.items(), start=1):
             layer, active = self.layers[depth - 1], "a" if self._linear(depth) else "ReLU(a)"
             edges = layer.heard(graph, None)
-            parts = {"hΘ₁": h @ layer.own, "mΘ₂": layer.aggregator(h, edges)}
+            parts = {"hW₁": h @ layer.own, "mW₂": layer.aggregator(h, edges)}
             a = layer(h, edges)
             steps = [
                 layer.aggregator.step(h, edges),
-                Step("a = hΘ₁ + mΘ₂", a, own=parts),
+                Step("a = hW₁ + mW₂", a, own=parts),
                 Step(f"h′ = {active} / ‖{active}‖", self._activation(depth, a)),
             ]
             found[name], h = self.skips.steps(depth, h, steps), updated

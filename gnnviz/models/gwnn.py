@@ -25,7 +25,18 @@ class GWNN(WaveletSpec):
     name = "gwnn"
     title = "GWNN"
     paper = "Xu, Shen, Cao, Qiu and Cheng (2019)"
-    equation = r"H' = \rho\left(\psi_s\,\mathrm{diag}(f)\,\psi_s^{-1}\,H\,W\right)"
+    equation = r"H' = \sigma\left(\psi_s\,\mathrm{diag}(f)\,\psi_s^{-1}\,H\,W\right)"
+    symbols = MappingProxyType(
+        {
+            "ψ": (
+                "graph",
+                "The wavelets, as columns: heat that has spread from each node. The inverse "
+                "undoes the spreading.",
+            ),
+            "s": ("setting", "The scale: how long the heat spreads."),
+            "f": ("weights", "One learned gain for each node's wavelet."),
+        }
+    )
     summary = "Signals pass through sparse heat wavelets, and each node's wavelet has a weight."
     caveat = "The weights f belong to nodes and not to frequencies, so there is no curve to draw."
     position = 160

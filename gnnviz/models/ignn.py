@@ -3,7 +3,7 @@
     Z   = ReLU(S Z W + S X Ω)     S is the normalised adjacency matrix
     o_n = z_n / ‖z_n‖ · B + b     the output
 
-After each update W is projected, so that λ(S) ‖W‖₁ ≤ κ. Here λ(S) is S's Perron root, and ‖W‖₁ the
+After each update W is projected, so that ρ(S) ‖W‖₁ ≤ κ. Here ρ(S) is S's Perron root, and ‖W‖₁ the
 largest absolute sum of the weights into one channel. With κ < 1 there is exactly one solution.
 """
 
@@ -17,7 +17,14 @@ from torch import Generator, Tensor, nn
 from torch.nn.functional import normalize
 
 from gnnviz.graphs.graph import Graph
-from gnnviz.models.parts.implicit import HUGE, ON_CHAINS, ChannelModel, ChannelSpec, Propagation
+from gnnviz.models.parts.implicit import (
+    HUGE,
+    ON_CHAINS,
+    SYMBOLS,
+    ChannelModel,
+    ChannelSpec,
+    Propagation,
+)
 from gnnviz.models.parts.layers import Dense, glorot
 from gnnviz.models.parts.recurrent import Condition, Labels, Remedy, lowered
 from gnnviz.models.parts.spec import Model, Preset
@@ -45,21 +52,31 @@ class IGNN(ChannelSpec):
     name = "ignn"
     title = "IGNN"
     paper = "Gu, Chang, Zhu, Sojoudi and El Ghaoui (2020)"
-    equation = r"Z = \mathrm{ReLU}(S Z W + S X \Omega),\quad \lambda(S)\,\|W\|_1 \le \kappa"
+    equation = r"Z = \mathrm{ReLU}(S Z W + S X \Omega),\quad \rho(S)\,\|W\|_1 \le \kappa"
+    symbols = MappingProxyType(
+        SYMBOLS
+        | {
+            "κ": (
+                "setting",
+                "The limit that the weights are held under. Below 1, the states always converge.",
+                "norm",
+            ),
+        }
+    )
     summary = "One graph convolution, repeated until the states settle. For κ < 1 they always do."
     position = 40
     training = MappingProxyType({"weight_decay": 5e-3})
     presets = (*ON_CHAINS, CONVERGE, DIVERGE)
     condition = Condition(
-        "λ(S)‖W‖₁",
-        r"\lambda(S)\,\|W\|_1",
-        "‖W‖₁ is the largest absolute sum of the weights into a channel. λ(S) is 1 on an "
+        "ρ(S)‖W‖₁",
+        r"\rho(S)\,\|W\|_1",
+        "‖W‖₁ is the largest absolute sum of the weights into a channel. ρ(S) is 1 on an "
         "undirected graph, and 0 without cycles.",
         ("κ", "kappa"),
     )
 
     kappa: float = param(
-        0.9, "κ: how large λ(S)‖W‖₁ may be. Below 1, F contracts.", low=0.01, high=10
+        0.9, "κ: how large ρ(S)‖W‖₁ may be. Below 1, F contracts.", low=0.01, high=10
     )
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
@@ -90,7 +107,7 @@ class Rectified(Propagation):
 
 
 class IGNNModel(ChannelModel):
-    output_equation = "o = (z / ‖z‖) B + b"
+    output_equation = "y = (z / ‖z‖) B + b"
 
     def __init__(self, spec: IGNN, graph: Graph, outputs: int, generator: Generator) -> None:
         super().__init__(spec, graph, generator)

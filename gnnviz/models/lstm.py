@@ -1,6 +1,7 @@
 """A baseline for trees: an LSTM that reads each phrase from left to right."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.trees import MOST_HEIGHT, ROOT, forest, forest_of
 from gnnviz.models.parts.cells import ChildSumCell, Gates, Schedule
-from gnnviz.models.parts.trees import STATE, GatedSpec, TreeNetwork
+from gnnviz.models.parts.trees import GATES, STATE, GatedSpec, TreeNetwork
 from gnnviz.models.parts.words import Lexicon
 from gnnviz.models.parts.workings import Step, Workings
 
@@ -22,7 +23,14 @@ class ChainLSTM(GatedSpec):
     name = "lstm"
     title = "Chain LSTM"
     paper = "The baseline in Tai, Socher and Manning (2015)"
-    equation = r"c_t = i \odot u + f \odot c_{t-1},\quad h_t = o \odot \tanh c_t"
+    equation = r"c_t = i \odot \tilde c + f \odot c_{t-1},\quad h_t = o \odot \tanh c_t"
+    symbols = MappingProxyType(
+        GATES
+        | {
+            "t": ("index", "Counts the words of the phrase, from the left."),
+            "h": ("values", "The state: what the words so far have come to mean.", "output"),
+        }
+    )
     summary = "Each phrase is read from left to right. The tree only says which phrases to judge."
     position = 320
     equivariant = False
@@ -65,11 +73,11 @@ class ChainNetwork(TreeNetwork):
 
     def workings(self, graph: Graph) -> Workings:
         h, c, i, o, u, _ = self.read(graph, self.inputs(graph), len(Gates._fields))
-        terms = {"i ⊙ u": i * u, "f ⊙ c, from before": c - i * u}
+        terms = {"i ⊙ c̃": i * u, "f ⊙ c, from before": c - i * u}
         steps = [
-            Step("At the last word, the input gate i = σ(Wx + Uh + b)", i),
-            Step("News u = tanh(Wx + Uh + b)", u),
-            Step("Cell c = i ⊙ u + f ⊙ c", c, own=terms),
+            Step("Last word: input gate i = σ(Wx + Uh + b)", i),
+            Step("Candidate c̃ = tanh(Wx + Uh + b)", u),
+            Step("Cell c = i ⊙ c̃ + f ⊙ c", c, own=terms),
             Step(self.cell.output_step("σ(Wx + Uh + b)"), o),
             Step("State h = o ⊙ tanh(c)", h),
         ]

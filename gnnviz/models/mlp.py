@@ -16,7 +16,7 @@ class MLP(StackSpec):
     name = "mlp"
     title = "MLP (no graph)"
     paper = "The baseline in Kipf and Welling (2017)"
-    equation = r"H' = \rho\left(H\,W + b\right)"
+    equation = r"H' = \sigma\left(H\,W + b\right)"
     summary = (
         "Each node is judged by its own features alone. What others gain is the graph's worth."
     )

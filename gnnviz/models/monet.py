@@ -27,8 +27,25 @@ class MoNet(StackSpec):
     title = "MoNet"
     paper = "Monti, Boscaini, Masci, Rodolà, Svoboda and Bronstein (2017)"
     equation = (
-        r"h'_n = \rho\big(\sum_k \sum_{u} w_k(v_{nu})\,h_u \Theta_k\big),\quad "
-        r"w_k(v) = e^{-\frac12 \sum_d (v_d - \mu_{kd})^2 / \sigma_{kd}^2}"
+        r"h'_n = \sigma\big(\sum_k \sum_{u} w_k(v_{nu})\,h_u W_k\big),\quad "
+        r"w_k(v) = \exp\big(-\frac12 \|(v - \mu_k) / s_k\|^2\big)"
+    )
+    symbols = MappingProxyType(
+        {
+            "v": (
+                "graph",
+                "The edge's pseudo-coordinates: a point computed from the degrees at its two ends.",
+            ),
+            "w": (
+                "function",
+                "A Gaussian kernel: the weight that an edge gets for where its point lies.",
+                "edges",
+            ),
+            "k": ("index", "Counts the kernels."),
+            "μ": ("weights", "The learned centre of a kernel."),
+            "s": ("weights", "The learned width of a kernel, in each direction."),
+            "exp": ("function", "The exponential function."),
+        }
     )
     summary = "The degrees at its ends give each edge a place, and learned kernels weigh places."
     position = 250
@@ -84,7 +101,7 @@ class KernelLayer(Layer):
         arriving = along(
             edges, lambda e: (weights[e, :, None] * versions[edges.senders[e]]).sum(dim=1)
         )
-        return [Step("a = Σᵤ Σₖ wₖ(vₙᵤ) · hᵤΘₖ", self(h, graph), arriving)]
+        return [Step("a = Σᵤ Σₖ wₖ(vₙᵤ) · hᵤWₖ", self(h, graph), arriving)]
 
 
 class MixtureNetwork(Stack):

@@ -24,6 +24,16 @@ class MPNN(ModelSpec):
     title = "MPNN"
     paper = "Gilmer, Schoenholz, Riley, Vinyals and Dahl (2017)"
     equation = r"m_n = \sum_{u \to n} \mathrm{Net}(e_{un})\,h_u,\quad h'_n = \mathrm{GRU}(h_n, m_n)"
+    symbols = MappingProxyType(
+        {
+            "Net": ("weights", "A small network that turns an edge's features into a matrix."),
+            "GRU": (
+                "weights",
+                "A gated recurrent unit: it learns how much of the old vector to keep, and how "
+                "much of the messages to take in.",
+            ),
+        }
+    )
     summary = "Each kind of edge transforms messages in its own way. All steps share their weights."
     position = 230
     training = MappingProxyType({"learning_rate": 0.005})

@@ -29,8 +29,14 @@ class NeuralFingerprint(ModelSpec):
     title = "Neural fingerprint"
     paper = "Duvenaud et al. (2015)"
     equation = (
-        r"h'_n = \sigma\big((h_n + \sum_{u \to n} h_u)\,\Theta_{\deg n}\big),\quad "
+        r"h'_n = \sigma\big((h_n + \sum_{u \to n} h_u)\,W_{d_n}\big),\quad "
         r"f = \sum_{\ell, n} \mathrm{softmax}(h'_n W_\ell)"
+    )
+    symbols = MappingProxyType(
+        {
+            "f": ("values", "The fingerprint: one vector for the whole graph.", ""),
+            "ℓ": ("index", "Counts the layers."),
+        }
     )
     summary = "Each node, at each radius, casts one soft vote for an entry of the fingerprint."
     position = 220
@@ -42,16 +48,14 @@ class NeuralFingerprint(ModelSpec):
     dropout: float = param(0.5, "Share of a layer's inputs zeroed in training.", low=0, high=0.95)
     matrices: str = param(
         "per-degree",
-        f"A matrix Θ for each degree up to {MOST_DEGREE}, or one for all, as surveys write it.",
+        f"A matrix W for each degree up to {MOST_DEGREE}, or one for all, as surveys write it.",
         choices=("per-degree", "shared"),
     )
     activation: str = param("tanh", "The function σ.", choices=tuple(_ACTIVATIONS))
 
     @property
     def formula(self) -> str:
-        return (
-            self.equation.replace(r"_{\deg n}", "") if self.matrices == "shared" else self.equation
-        )
+        return self.equation.replace(r"_{d_n}", "") if self.matrices == "shared" else self.equation
 
     @property
     def hops(self) -> int:
@@ -65,7 +69,7 @@ class NeuralFingerprint(ModelSpec):
 
 
 class DegreeLayer(nn.Module):
-    """Θ_d is a shared part plus its own, so that rare degrees learn from the rest."""
+    """W_d is a shared part plus its own, so that rare degrees learn from the rest."""
 
     def __init__(self, spec: NeuralFingerprint, inputs: int, generator: Generator) -> None:
         super().__init__()
@@ -81,7 +85,7 @@ class DegreeLayer(nn.Module):
         return self.shared if self.own is None else self.shared.add(self.own, alpha=0.1)
 
     def versions(self, h: Features) -> Tensor:
-        """hΘ_d [nodes, degrees, outputs]."""
+        """hW_d [nodes, degrees, outputs]."""
         theta = self.theta
         return (h @ theta.flatten(1)).unflatten(1, theta.shape[1:])
 
@@ -98,7 +102,7 @@ class DegreeLayer(nn.Module):
                 senders, versions[senders, min(edges.degrees[node], versions.shape[1] - 1)]
             )
 
-        theta = "Θ" if self.own is None else "Θ(degree of n)"
+        theta = "W" if self.own is None else "W(degree of n)"
         return Step(f"a = (h + Σᵤ hᵤ) {theta}", self(h, graph), arriving)
 
 

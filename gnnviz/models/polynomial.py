@@ -19,7 +19,7 @@ class Polynomial(ShapedSpec):
     name = "polynomial"
     title = "Polynomial filter"
     paper = "The starting point of Defferrard, Bresson and Vandergheynst (2016)"
-    equation = r"H' = \rho\left(\sum_{k=0}^{K} L^k\,H\,\Theta_k\right)"
+    equation = r"H' = \sigma\left(\sum_{k=0}^{K} L^k\,H\,W_k\right)"
     summary = "Powers of the Laplacian reach K hops, but grow so alike that a large K trains badly."
     position = 140
 

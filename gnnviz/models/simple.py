@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -104,6 +105,16 @@ class SimpleGNN(StackSpec):
     title = "Simple GNN"
     paper = "Kipf and Welling (2017), with a choice of aggregation"
     equation = r"h'_n = \mathrm{ReLU}\left(m_n W\right)"
+    symbols = MappingProxyType(
+        {
+            "z": (
+                "values",
+                "The node's messages times the weights, before the activation.",
+                "product",
+            ),
+            "d": ("graph", "A node's degree, counting the node itself as a neighbour."),
+        }
+    )
     summary = "Each layer combines a node with its neighbours, multiplies by W, and applies ReLU."
     position = 890
 

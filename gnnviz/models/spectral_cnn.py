@@ -1,6 +1,7 @@
 """The first spectral network: a free gain for every frequency and pair of channels."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -22,7 +23,14 @@ class SpectralCNN(ShapedSpec):
     name = "spectral-cnn"
     title = "Spectral CNN"
     paper = "Bruna, Zaremba, Szlam and LeCun (2014)"
-    equation = r"h'_j = \rho\left(\sum_i U\,\mathrm{diag}(\theta_{ij})\,U^\top h_i\right)"
+    equation = r"H'_j = \sigma\left(\sum_i U\,\mathrm{diag}(\theta_{ij})\,U^\top H_i\right)"
+    symbols = MappingProxyType(
+        {
+            "i": ("index", "A channel of the layer's input."),
+            "j": ("index", "A channel of the layer's output."),
+            "θ": ("weights", "One learned gain for each frequency.", "filter"),
+        }
+    )
     summary = "Each low frequency gets its own gain, so filters are not local and fit one graph."
     caveat = "A free filter has a gain at each kept eigenvalue and nowhere else: points, no curve."
     position = 120

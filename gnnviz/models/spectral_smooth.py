@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -27,7 +28,19 @@ class SmoothSpectral(ShapedSpec):
     name = "spectral-smooth"
     title = "Smooth spectral CNN"
     paper = "Henaff, Bruna and LeCun (2015)"
-    equation = r"h'_j = \rho\left(\sum_i U\,\mathrm{diag}(K\alpha_{ij})\,U^\top h_i\right)"
+    equation = r"H'_j = \sigma\left(\sum_i U\,\mathrm{diag}(B\,\theta_{ij})\,U^\top H_i\right)"
+    symbols = MappingProxyType(
+        {
+            "i": ("index", "A channel of the layer's input."),
+            "j": ("index", "A channel of the layer's output."),
+            "θ": ("weights", "The learned heights of the spline's control points.", "filter"),
+            "B": (
+                "function",
+                "The cubic spline, which turns a few heights into a gain for each frequency.",
+                "filter",
+            ),
+        }
+    )
     summary = "The gains lie on a cubic spline. Smooth over frequencies means compact on the graph."
     position = 130
     bound_to = "eigenvectors"

@@ -1,6 +1,7 @@
 """Tree-LSTMs: a node's memory is its own news, plus what a forget gate keeps of each child's."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -12,12 +13,12 @@ from gnnviz.graphs.trees import forest, named, words
 from gnnviz.models.parts.cells import Cell, ChildSumCell, Gates, NaryCell, Schedule
 from gnnviz.models.parts.pictures import Frame, Links, OnGraph, Picture
 from gnnviz.models.parts.spec import Groundwork, Preset
-from gnnviz.models.parts.trees import STATE, GatedSpec, TreeNetwork
+from gnnviz.models.parts.trees import GATES, STATE, GatedSpec, TreeNetwork
 from gnnviz.models.parts.words import Lexicon
 from gnnviz.models.parts.workings import Arriving, Step, Terms, Workings
 from gnnviz.params import param
 
-_MEMORY = r"c_j = i \odot u + \sum_k f_k \odot c_k,\quad h_j = o \odot \tanh c_j"
+_MEMORY = r"c_n = i \odot \tilde c + \sum_k f_k \odot c_k,\quad h_n = o \odot \tanh c_n"
 _MOST_CHILDREN = 8
 
 
@@ -40,6 +41,10 @@ class ChildSum(TreeLSTM):
     name = "treelstm-childsum"
     title = "Tree-LSTM, Child-Sum"
     equation = rf"\tilde h = \sum_k h_k,\quad {_MEMORY}"
+    symbols = MappingProxyType(
+        GATES
+        | {"h̃": ("values", "The sum of the children's states, which the gates read.", "senders")}
+    )
     summary = "A node's gates read the sum of its children, so their order makes no difference."
     position = 310
     hearing = ("U Σₖ hₖ", "U hₖ")
@@ -53,6 +58,10 @@ class Nary(TreeLSTM):
     name = "treelstm-nary"
     title = "Tree-LSTM, N-ary"
     equation = rf"\sum_\ell U_\ell\,h_\ell,\quad {_MEMORY}"
+    symbols = MappingProxyType(
+        GATES
+        | dict.fromkeys("ℓl", ("index", "A child's position: first, second and so on.", "senders"))
+    )
     summary = "Each place among the children has weights of its own, so their order matters."
     position = 300
     equivariant = False
@@ -124,8 +133,8 @@ class RisingNetwork(TreeNetwork):
         steps = [
             Step(f"Forget gates fₖ = σ(Wx + {each} + b)", f, of_children(f), combine="apart"),
             Step(f"Input gate i = σ(Wx + {heard} + b)", i),
-            Step(f"News u = tanh(Wx + {heard} + b)", u),
-            Step("Cell c = i ⊙ u + Σₖ fₖ ⊙ cₖ", c, of_children(f * c), {"i ⊙ u": i * u}),
+            Step(f"Candidate c̃ = tanh(Wx + {heard} + b)", u),
+            Step("Cell c = i ⊙ c̃ + Σₖ fₖ ⊙ cₖ", c, of_children(f * c), {"i ⊙ c̃": i * u}),
             Step(self.cell.output_step(f"σ(Wx + {heard} + b)"), o),
             Step("State h = o ⊙ tanh(c)", h),
         ]

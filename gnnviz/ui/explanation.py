@@ -6,9 +6,18 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from gnnviz.figures.equations import typeset
+from gnnviz.figures.glossary import Symbols, with_terms
 from gnnviz.figures.tabs import Tab
+from gnnviz.folders import ASSETS
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound
+
+_equation = st.components.v2.component(
+    "gnnviz_equation",
+    js=(ASSETS / "glossary" / "mount.js").read_text(encoding="utf-8"),
+    isolate_styles=False,
+)
 
 
 def row(key: str) -> DeltaGenerator:
@@ -16,13 +25,19 @@ def row(key: str) -> DeltaGenerator:
     return st.container(key=key, horizontal=True, vertical_alignment="center")
 
 
-def explain(text: str, equation: str, within: Any = None) -> None:
+def explain(text: str, equation: str, within: Any = None, symbols: Symbols | None = None) -> None:
     """`text` is Markdown, so it must not quote a visitor."""
     if state.current().selection.hides("caption"):
         return
     with within or row("explanation"):
-        st.markdown(text, width="stretch")
-        st.latex(rf"\textstyle {equation}", width="content")
+        st.markdown(with_terms(text), width="stretch")
+        show_equation(equation, symbols)
+
+
+def show_equation(latex: str, symbols: Symbols | None = None) -> None:
+    """`symbols` defines the letters that the glossary lacks, or that mean something else here."""
+    if latex:
+        _equation(data={"latex": latex, "svg": typeset(latex, symbols)}, width="content")
 
 
 def tabs(offered: Collection[Tab]) -> Tab:

@@ -52,9 +52,8 @@ class RunPage:
     def explain(self, tab: Tab | None = None, more: str = "", within: Any = None) -> None:
         """What to look for and the equation, which are the model's unless the tab has its own."""
         spec = self.experiment.model
-        caption, equation = (tab.caption, tab.equation) if tab else ("", "")
-        text = f"{self.stand_in}{caption or spec.summary} {more}".strip()
-        explain(text, equation or spec.formula, within)
+        tab = (tab or Tab("", "")).of(spec)
+        explain(f"{self.stand_in}{tab.caption} {more}".strip(), tab.equation, within, tab.symbols)
 
     def follow(
         self,

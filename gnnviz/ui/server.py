@@ -16,6 +16,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gnnviz.figures import glossary
 from gnnviz.figures.page import blank_page, filled, styles
 from gnnviz.figures.scene import SERVED
 from gnnviz.folders import ASSETS
@@ -57,7 +58,12 @@ async def _page(request: Request) -> Response:
 def _page_with_ours() -> str:
     """At the end of the body, so that our styles come after those that Streamlit adds."""
     script = (ASSETS / "page.js").read_text(encoding="utf-8")
-    ours = filled("../page.html", script=script, version=f"{crc32(styles().encode()):x}")
+    ours = filled(
+        "../page.html",
+        script=script,
+        glossary=glossary.for_browser(),
+        version=f"{crc32(styles().encode()):x}",
+    )
     return internals.first_page().replace("</body>", f"{ours}</body>")
 
 

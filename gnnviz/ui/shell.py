@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.figures.equations import typeset
 from gnnviz.folders import ASSETS
 from gnnviz.link import HIDEABLE
 from gnnviz.session.data import choose_titled
@@ -98,5 +99,6 @@ def _warm_up() -> None:
 
     experiment = Experiment.of("example18", next(iter(models.MODELS)), {"epochs": 1})
     Run(experiment, datasets.load("example18")).finish()
+    typeset("x")  # which loads the fonts
     gc.collect()
     gc.freeze()  # later collections need not walk through torch's objects

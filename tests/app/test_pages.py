@@ -1,5 +1,7 @@
 """Lessons and presets, played through the pages."""
 
+import re
+
 import pytest
 
 from gnnviz.datasets import linked
@@ -9,7 +11,8 @@ from tests.test_lessons import LESSONS, RIGHT
 
 
 def texts(visitor):
-    return [each.body for kind in ("text", "markdown") for each in visitor.shown(kind)]
+    bodies = [each.body for kind in ("text", "markdown") for each in visitor.shown(kind)]
+    return [re.sub(r"\[([^]]*)\]\(#term-[\w-]*\)", r"\1", body) for body in bodies]
 
 
 async def said(visitor, words):

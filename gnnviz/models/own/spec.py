@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Self
 
 from gnnviz.models.parts.spec import ModelSpec
@@ -15,6 +16,13 @@ class OwnSpec(ModelSpec):
 
     paper = "Your own model"
     equation = r"H^{(k)} = \mathrm{layer}_k\left(H^{(k-1)}, A\right)"
+    symbols = MappingProxyType(
+        {
+            "layer": ("weights", "One layer of your model."),
+            "k": ("index", "Counts the layers."),
+            "H": ("values", "The vectors of all nodes after a layer, with a row for each."),
+        }
+    )
     summary = "Each layer turns the vectors of a node and its neighbours into the node's next one."
     position = 0
     portable = False

@@ -1,4 +1,4 @@
-"""GraphSAGE's ways to sum up a node's neighbours as m. Each returns mΘ."""
+"""GraphSAGE's ways to sum up a node's neighbours as m. Each returns mW."""
 
 import numpy as np
 import torch
@@ -24,7 +24,7 @@ class Mean(nn.Module):
 
     def step(self, h: Features, edges: Neighbours) -> Step:
         shares = edges.inboxes.spread(edges.inboxes.shares(self.theta.dtype))[:, 0]
-        return Step("mΘ₂ = meanᵤ hᵤΘ₂", self(h, edges), from_senders(edges, h @ self.theta, shares))
+        return Step("mW₂ = meanᵤ hᵤW₂", self(h, edges), from_senders(edges, h @ self.theta, shares))
 
 
 class MaxPool(nn.Module):

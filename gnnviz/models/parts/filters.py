@@ -43,8 +43,8 @@ class SpectralLayer(Layer):
     def term(self) -> str:
         """What one sender adds."""
         if self.theta.shape[1] == 1:
-            return "g[n, u] · hᵤΘ, where g is the filter as a matrix"
-        return "Σₖ gₖ[n, u] · hᵤΘₖ, where gₖ is the filter's k-th term as a matrix"
+            return "g[n, u] · hᵤW, where g is the filter as a matrix"
+        return "Σₖ gₖ[n, u] · hᵤWₖ, where gₖ is the filter's k-th term as a matrix"
 
     def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
         """The layer's output if its coefficients were `theta`."""
@@ -89,7 +89,7 @@ class ShapedSpec(SpectralSpec):
     """
 
     # Adam moves all weights about equally far, which in most bases soon drowns the shape. Tied,
-    # a filter's strength is learned faster than its form, and every Θ can still be reached.
+    # a filter's strength is learned faster than its form, and every W can still be reached.
     tied: ClassVar[bool] = True
 
     start: str = param(
@@ -112,7 +112,7 @@ class ShapedSpec(SpectralSpec):
 
 
 class Coefficients(nn.Module):
-    """Θ = own or, with a shape, Θ = strength · shape + a small share of own."""
+    """W = own or, with a shape, W = strength · shape + a small share of own."""
 
     def __init__(
         self, own: Tensor, strength: nn.Parameter | None = None, shape: Tensor | None = None
@@ -145,7 +145,7 @@ class WaveletSpec(SpectralSpec):
 
 
 def project(h: Features, theta: Tensor) -> tuple[Tensor, ...]:
-    """H Θ_k for each term. Narrowing the features first makes every later product cheap."""
+    """H W_k for each term. Narrowing the features first makes every later product cheap."""
     return (h @ theta.flatten(1)).split(theta.shape[-1], dim=1)
 
 

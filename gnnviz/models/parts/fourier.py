@@ -64,7 +64,7 @@ def modes(graph: Graph, count: int, dtype: torch.dtype) -> Tensor:
 
 
 def in_eigenbasis(h: Features, theta: Tensor, gains: Tensor, graph: Graph) -> Tensor:
-    """Σ_k U diag(gains[:, k]) Uᵀ H Θ_k, for gains [vectors, terms]."""
+    """Σ_k U diag(gains[:, k]) Uᵀ H W_k, for gains [vectors, terms]."""
     u = modes(graph, len(gains), theta.dtype)
     spectra = (u.T @ torch.cat(project(h, theta), dim=1)).unflatten(1, theta.shape[1:])
     return u @ (gains[:, :, None] * spectra).sum(dim=1)

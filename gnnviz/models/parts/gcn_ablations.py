@@ -16,23 +16,23 @@ from gnnviz.spectral.recurrences import clenshaw
 
 class Ablation(NamedTuple):
     formula: str
-    # From the terms t[k] = H Θ_k and the map s: v → S v.
+    # From the terms t[k] = H W_k and the map s: v → S v.
     propagate: Callable[[Sequence[Any], Callable[[Any], Any]], Any]
     terms: int = 1
     hops: int = 1
 
     @property
     def equation(self) -> str:
-        return rf"H' = \rho\left({self.formula}\right),\quad S = D^{{-1/2}}A\,D^{{-1/2}}"
+        return rf"H' = \sigma\left({self.formula}\right),\quad S = D^{{-1/2}}A\,D^{{-1/2}}"
 
 
 ABLATIONS = {
-    "not-renormalised": Ablation(r"(I + S)\,H\,\Theta", lambda t, s: t[0] + s(t[0])),
-    "first-order": Ablation(r"H\,\Theta_0 + S\,H\,\Theta_1", lambda t, s: t[0] + s(t[1]), terms=2),
-    "neighbours-only": Ablation(r"S\,H\,\Theta", lambda t, s: s(t[0])),
-    "chebyshev-2": Ablation(r"\sum_{k=0}^{2} T_k(S)\,H\,\Theta_k", clenshaw, terms=3, hops=2),
-    "chebyshev-3": Ablation(r"\sum_{k=0}^{3} T_k(S)\,H\,\Theta_k", clenshaw, terms=4, hops=3),
-    "no-graph": Ablation(r"H\,\Theta", lambda t, s: t[0], hops=0),
+    "not-renormalised": Ablation(r"(I + S)\,H\,W", lambda t, s: t[0] + s(t[0])),
+    "first-order": Ablation(r"H\,W_0 + S\,H\,W_1", lambda t, s: t[0] + s(t[1]), terms=2),
+    "neighbours-only": Ablation(r"S\,H\,W", lambda t, s: s(t[0])),
+    "chebyshev-2": Ablation(r"\sum_{k=0}^{2} T_k(S)\,H\,W_k", clenshaw, terms=3, hops=2),
+    "chebyshev-3": Ablation(r"\sum_{k=0}^{3} T_k(S)\,H\,W_k", clenshaw, terms=4, hops=3),
+    "no-graph": Ablation(r"H\,W", lambda t, s: t[0], hops=0),
 }
 
 

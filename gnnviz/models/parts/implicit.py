@@ -51,6 +51,16 @@ ON_CHAINS = tuple(
     for data in ("chains", "chains-100")
 )
 
+SYMBOLS: dict[str, tuple[str, ...]] = {
+    "Ω": ("weights", "The learned weights through which the features enter the state."),
+    "B": ("weights", "The learned weights that turn a state into scores."),
+    "S": (
+        "graph",
+        "The adjacency matrix, scaled by the degrees. Multiplying by it gathers from the "
+        "neighbours.",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class ImplicitSpec(FixedPointSpec):
@@ -156,8 +166,6 @@ class Propagation(Transition):
 
 
 class ImplicitModel(FixedPointModel):
-    state_symbol = "z"
-
     def backward(self, loss: Tensor) -> None:
         """Past its condition a gradient can overflow. Training goes on, to show the fault."""
         loss.backward()

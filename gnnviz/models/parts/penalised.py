@@ -17,7 +17,7 @@ from gnnviz.models.parts.scarselli import (
 from gnnviz.models.parts.wiring import Wiring
 from gnnviz.params import param
 
-PENALTY = r"e \;{+}{=}\; \beta \max(0, \|J\|_1 - \mu)^2"
+PENALTY = r"\mathcal L \;{+}{=}\; \beta \max(0, \|J\|_1 - \mu)^2"
 _MILD_FEEDBACK = 0.4
 _FIRM_PENALTY = 100
 

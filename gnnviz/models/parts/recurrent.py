@@ -25,7 +25,7 @@ class Remedy(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """A number that, while it is below 1, gives x = F(x) exactly one solution."""
+    """A number that, while it is below 1, gives z = F(z) exactly one solution."""
 
     symbol: str
     latex: str
@@ -82,9 +82,8 @@ def lowered(symbol: str, name: str, value: float, usual: float) -> Remedy | None
 
 
 class FixedPointModel(Model):
-    """x = F(x), and an output that is read from x."""
+    """z = F(z), and an output that is read from x."""
 
-    state_symbol: ClassVar[str]
     output_equation: ClassVar[str]
 
     def __init__(self, spec: FixedPointSpec) -> None:
@@ -116,7 +115,7 @@ class FixedPointModel(Model):
         state = encoding.hidden["Fixed point"]
         steps = self.steps(self.transition(graph, self.labels(graph)), state)
         return {
-            "Fixed point": [*steps, Step(f"{self.state_symbol}, where the solver stopped", state)],
+            "Fixed point": [*steps, Step("z, where the solver stopped", state)],
             OUTPUT_LAYER: [Step(self.output_equation, encoding.scores)],
         }
 

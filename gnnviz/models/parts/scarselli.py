@@ -30,6 +30,17 @@ from gnnviz.models.parts.wiring import Wiring, wiring
 from gnnviz.models.parts.workings import Arriving, along
 from gnnviz.params import param
 
+SYMBOLS: dict[str, tuple[str, ...]] = {
+    "μ": (
+        "setting",
+        "How large the Jacobian's norm may be. Below 1, the update is a contraction.",
+        "norm",
+    ),
+    "β": ("setting", "How much a norm above μ is penalised in the loss."),
+    "max": ("operator", "The larger of the two, so a norm below μ costs nothing."),
+    "g": ("weights", "The output network, which turns a node's state and features into scores."),
+}
+
 
 class Reader(NamedTuple):
     """A first layer's weights on the node labels."""
@@ -52,7 +63,9 @@ class ScarselliSpec(FixedPointSpec):
     hidden: int = param(16, "Hidden units in each small network; 0 for none.", low=0, high=128)
     mu: float = param(0.9, "μ: how large ‖J‖₁ may be. Below 1, F contracts.", low=0.01, high=10)
     dropout: float = param(0.5, "Share of the features zeroed in training.", low=0, high=0.95)
-    embedding: int = param(0, "Learn labels of this size; 0 uses the features.", low=0, high=128)
+    embedding: int = param(
+        0, "Size of a learned embedding of the features; 0 uses them as they are.", low=0, high=128
+    )
     tolerance: float = tolerance_param(1e-3)
     max_iterations: int = iterations_param(50)
     damping: float = damping_param()
@@ -87,8 +100,7 @@ class ScarselliSpec(FixedPointSpec):
 class ScarselliModel(FixedPointModel):
     """x = F(x), and the output o_n = g(x_n, l_n). The reader named "g" is the output's."""
 
-    state_symbol = "x"
-    output_equation = "o = g(x, l)"
+    output_equation = "y = g(z, x)"
 
     def __init__(
         self,

@@ -107,6 +107,8 @@ class ModelSpec(Settings):
     title: ClassVar[str]
     paper: ClassVar[str]
     equation: ClassVar[str]  # LaTeX
+    # The letters of its equations that assets/glossary.toml lacks, as (kind, meaning).
+    symbols: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     summary: ClassVar[str]
     position: ClassVar[int]  # its place in lists
     training: ClassVar[Mapping[str, Value]] = {}  # where its recipe departs from `Training`

@@ -19,6 +19,46 @@ from gnnviz.params import param
 STATE = "Hidden state"
 _PAIR_UNITS = 50
 
+PHRASES: dict[str, tuple[str, ...]] = {
+    "n": ("index", "The phrase whose state is being computed.", "node"),
+    "x": ("values", "The vector of a word.", "features"),
+    "h": (
+        "values",
+        "The state of a phrase: a vector for its meaning, from which its class is predicted.",
+        "output",
+    ),
+}
+GATES = PHRASES | {
+    "k": ("index", "A child of the phrase.", "senders"),
+    "c": ("values", "The memory cell, which carries information on without squeezing it.", "cell"),
+    "c̃": (
+        "values",
+        "The candidate: the new content that may be written to the memory cell.",
+        "candidate",
+    ),
+    "i": (
+        "function",
+        "The input gate: how much of the candidate is written, from 0 to 1.",
+        "input-gate",
+    ),
+    "f": (
+        "function",
+        "The forget gate: how much of an earlier memory cell is kept, from 0 to 1.",
+        "forget-gate",
+    ),
+    "o": (
+        "function",
+        "The output gate: how much of the memory cell shows in the state, from 0 to 1.",
+        "output-gate",
+    ),
+    "σ": (
+        "function",
+        "The sigmoid activation, which squeezes each number into the range from 0 to 1.",
+        "activation",
+    ),
+    "U": ("weights", "The learned weights on the states that are read."),
+}
+
 
 @dataclass(frozen=True)
 class TreeSpec(ModelSpec):

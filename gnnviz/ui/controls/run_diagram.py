@@ -13,6 +13,7 @@ from gnnviz.session.example import PAGES
 from gnnviz.training.recording import RecordedSpec
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.focus_picker import focus_picker
+from gnnviz.ui.explanation import show_equation
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.run_page import open_run_page
 
@@ -24,7 +25,8 @@ def run_diagram(heading: DeltaGenerator, caption: DeltaGenerator) -> None:
     if isinstance(spec, RecordedSpec):
         raise GnnvizError(RecordedSpec.needs_model)
 
-    caption.latex(rf"\textstyle {spec.formula}", width="content")
+    with caption:
+        show_equation(spec.formula, spec.symbols)
     with heading:
         focus_picker(page.task, page.notices)
 
