@@ -68,13 +68,18 @@ function place(subject) {
  * @param {?Element} subject
  */
 function light(subject) {
-  const [lights, meaning] = ["data-lights", "data-meaning"].map((key) => subject?.getAttribute(key));
+  const [lights, meaning] = ["data-lights", "data-meaning"].map((key) =>
+    subject?.getAttribute(key),
+  );
   const parts = lights ? lights.split(" ") : [];
   for (const each of document.querySelectorAll(".gv-symbol"))
     each.classList.toggle("gv-lit", each.getAttribute("data-meaning") === meaning);
   for (const each of document.querySelectorAll("[data-depicts]")) {
     const depicted = each.getAttribute("data-depicts")?.split(" ");
-    each.classList.toggle("gv-lit", parts.some((part) => depicted?.includes(part)));
+    each.classList.toggle(
+      "gv-lit",
+      parts.some((part) => depicted?.includes(part)),
+    );
   }
   for (const each of document.querySelectorAll("[data-lightable]"))
     each.dispatchEvent(new CustomEvent("gv-light", { detail: { parts, subject } }));

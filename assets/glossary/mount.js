@@ -7,7 +7,7 @@ export default function mount({ data, parentElement }) {
   if (old?.ariaLabel === data.latex) return; // a rerun must not take the focus away
   const equation = document.createElement("div");
   Object.assign(equation, { className: "gv-equation", role: "math", ariaLabel: data.latex });
-  equation.append(new DOMParser().parseFromString(data.svg, "image/svg+xml").documentElement);
+  equation.innerHTML = data.svg; // outlines and the glossary's words, never a visitor's
   old?.remove();
   parentElement.append(equation);
 }

@@ -18,8 +18,12 @@ _fonts = Lock()  # the typesetter reads all glyphs through one open file
 
 
 def typeset(latex: str, own: Symbols | None = None) -> str:
-    """As outlines in SVG, since MathML needs a font that many machines lack."""
-    return _typeset(latex, tuple((own or {}).items()))
+    """As outlines in SVG, since MathML needs a font that many machines lack.
+
+    What a `\\quad` parts is a picture of its own, so that a narrow screen can wrap them.
+    """
+    parts = re.split(r"(?<=,)\s*\\quad\b", latex)
+    return "".join(_typeset(part, tuple((own or {}).items())) for part in parts)
 
 
 def symbols_of(latex: str, own: Symbols | None = None) -> dict[str, Symbol | None]:
@@ -112,7 +116,7 @@ def _typeset(latex: str, own: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
         for element in (each for part in parts for each in part.iter()):
             element.set("mathcolor", f"symbol{number}")
     with _fonts:
-        svg: Element = Math(root, size=18).svgxml()
+        svg: Element = Math(root, size=17).svgxml()
     for number, (symbol, _) in enumerate(found):
         first = all(symbol != earlier for earlier, _ in found[:number])
         group = ElementTree.SubElement(svg, "g", _attributes(symbol, first))
@@ -120,6 +124,9 @@ def _typeset(latex: str, own: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
             svg.remove(outline)
             del outline.attrib["fill"]
             group.append(outline)
+    # How far it reaches below the baseline, so that the parts of an equation line up.
+    _, top, _, height = map(float, svg.attrib["viewBox"].split())
+    svg.set("style", f"--gv-depth: {top + height:.1f}px")
     return ElementTree.tostring(svg, encoding="unicode")
 
 

@@ -66,8 +66,8 @@ TABS = {
             "Adjoint",
             "The error spreads backwards from the training nodes, by an iteration of its own. "
             "Where it settles gives the gradient, with no trajectory stored.",
-            r"\bar z \leftarrow \bar z J + \frac{\partial \mathcal L}{\partial z},\quad "
-            r"\frac{\partial \mathcal L}{\partial W} = \bar z\,\frac{\partial F}{\partial W}",
+            r"\bar z \leftarrow \bar z J + \partial \mathcal L / \partial z,\quad "
+            r"\partial \mathcal L / \partial W = \bar z\,\partial F / \partial W",
         ),
         Tab(
             "starts",
@@ -88,7 +88,7 @@ TABS = {
             "Contraction",
             "A norm below 1 is enough to converge, but is not needed: near the fixed point, the "
             "spectral radius decides. Click an epoch to go there.",
-            r"\rho(J) \le \|J\|_1,\quad J = \frac{\partial F}{\partial z}",
+            r"\rho(J) \le \|J\|_1,\quad J = \partial F / \partial z",
         ),
         Tab(
             "solvers",
@@ -117,7 +117,7 @@ TABS = {
             "Nudge the features X by a wave v of frequency λ, and a layer H changes by Jv. The "
             "gain is how much of that wave comes out. The leak comes out as other waves.",
             r"\text{gain}^2 + \text{leak}^2 = \|J v\|^2,\quad "
-            r"J = \frac{\partial H}{\partial X}",
+            r"J = \partial H / \partial X",
             {
                 "gain": (
                     "function",

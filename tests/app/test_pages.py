@@ -102,7 +102,7 @@ def test_presets_fail_as_they_say_and_their_remedies_work(visit, preset, verdict
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("graph { a; b }", "Eigenvectors are"),
+        ("graph { a; b }", "the graph's waves"),
         ("digraph { a -> b; c -> d }", "every edge counts in both directions"),
         ("graph { a -- b [weight=-1] }", "has the negative weight -1"),
     ],

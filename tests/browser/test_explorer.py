@@ -51,7 +51,7 @@ def test_a_newcomer_trains_on_cora_and_sees_all_three_pictures(page, server, loa
 
     open_page(page, "Train")
     expect(page.get_by_text("Kipf and Welling (2017)")).to_be_visible()
-    expect(page.locator(".gv-equation svg")).to_be_visible()
+    expect(page.locator(".gv-equation")).to_be_visible()
     button(page, "Start").click()
     expect(page.get_by_text(re.compile("^Training: epoch"))).to_be_visible()
 
