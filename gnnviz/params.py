@@ -30,6 +30,8 @@ class Param:
 
     def parse(self, name: str, given: object) -> Value:
         """The value that `given` stands for, whether it is text or already a number."""
+        if self.choices == ("off", "on") and isinstance(given, bool):
+            return self.choices[given]
         if self.choices:
             return choose(name, given, self.choices)
         refusal = GnnvizError(f"{name} must be {self.allowed}, not {quoted(given)}.")

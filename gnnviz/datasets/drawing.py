@@ -9,7 +9,12 @@ from scipy import sparse
 from gnnviz.datasets import drawing_state as state
 from gnnviz.datasets.carried import carried
 from gnnviz.datasets.drawing_state import Drawing, Node
-from gnnviz.datasets.features import FALLBACKS, are_communities, communities, fallback_features
+from gnnviz.datasets.features import (
+    are_communities,
+    communities,
+    fallback_features,
+    kind_of_features,
+)
 from gnnviz.datasets.stored import digest
 from gnnviz.datasets.task import UNLABELLED, Split, Task, stratified_split
 from gnnviz.errors import GnnvizError
@@ -63,7 +68,7 @@ def drawing_of(task: Task, points: np.ndarray) -> Drawing:
     ]
     columns = (graph.senders, graph.receivers, graph.weights)
     edges = zip(*(column[graph.listed].tolist() for column in columns), strict=True)
-    kind = _kind_of_features(graph)
+    kind = kind_of_features(graph) or state.ORIGINAL  # made anew after each edit
     return Drawing(
         nodes=nodes,
         edges=[list(edge) for edge in edges],
@@ -161,18 +166,6 @@ def _split(targets: np.ndarray, marks: np.ndarray, notes: list[str]) -> Split:
         return stratified_split(np.where(unmarked, targets, UNLABELLED), 0.6, 0.2)
     marks[unmarked] = state.TEST if (marks == state.TRAIN).any() else state.TRAIN
     return Split(*(np.flatnonzero(marks == part) for part in _PARTS))
-
-
-def _kind_of_features(graph: Graph) -> str:
-    """Features that follow from the graph are made anew after each edit."""
-    for kind in FALLBACKS:
-        made = sparse.csr_array(fallback_features(graph, kind))
-        if (
-            made.shape == graph.features.shape
-            and not (made != sparse.csr_array(graph.features)).nnz
-        ):
-            return kind
-    return state.ORIGINAL
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

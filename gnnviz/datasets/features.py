@@ -25,6 +25,17 @@ def fallback_features(graph: Graph, kind: str) -> np.ndarray | sparse.csr_array:
     return _structural(graph)
 
 
+def kind_of_features(graph: Graph) -> str:
+    """Which of the fallbacks its features are, or "" if they are its own."""
+    own = graph.features
+    for kind in FALLBACKS:
+        made = fallback_features(graph, kind)
+        # A file may have rounded them.
+        if made.shape == own.shape and abs(sparse.csr_array(made - own)).max() < 1e-4:
+            return kind
+    return ""
+
+
 def _structural(graph: Graph) -> np.ndarray:
     """One; then log degree, its neighbours' mean, spread, least and greatest; and PageRank."""
     links, count = _links(graph), graph.node_count

@@ -27,6 +27,8 @@ COLLECTION_RECIPE: Mapping[str, Value] = {
     "weight_decay": 0,
     "model.dropout": 0,
 }
+# For link prediction: Kipf and Welling's settings for graph autoencoders.
+LINK_RECIPE: Mapping[str, Value] = {"weight_decay": 0, "model.hidden": 32, "model.dropout": 0}
 
 Level = Literal["node", "edge", "graph"]
 # Called with the bytes received so far and the bytes expected.
@@ -53,6 +55,20 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
+class Links:
+    """The pairs of nodes that link prediction is scored on: edges, and as many non-edges."""
+
+    pairs: np.ndarray  # [pairs, 2]
+    joined: np.ndarray  # [pairs]: whether it is an edge
+    split: Split  # of the pairs
+    whole: Graph  # with the held-out edges, to lay out and never to give to a model
+    leaked: bool  # whether the task's graph has them too
+
+    def edges(self, items: np.ndarray) -> np.ndarray:
+        return self.pairs[items[self.joined[items]]]
+
+
+@dataclass(frozen=True, eq=False)
 class Task:
     """Predict a class or a number for each item: a node, a listed edge, or a graph of many."""
 
@@ -74,13 +90,19 @@ class Task:
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)  # for its words, by source
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     columns: Columns | None = None  # of the user's file, to be saved again
+    links: Links | None = None  # if these are predicted. The targets then only give colours.
 
     @property
     def on_communities(self) -> bool:
         """Whether the classes were detected in the edges, and so are no ground truth."""
         names, nodes = self.class_names, self.graph.names or ()
         called = (name.startswith(AROUND) and name.removeprefix(AROUND) in nodes for name in names)
-        return names[:1] == (f"{DETECTED} 1",) or (bool(names) and all(called))
+        return not self.links and (names[:1] == (f"{DETECTED} 1",) or (bool(names) and all(called)))
+
+    @property
+    def scored_split(self) -> Split:
+        """Of the items or, if links are predicted, of the pairs."""
+        return self.links.split if self.links else self.split
 
     @property
     def fold_count(self) -> int:

@@ -15,6 +15,10 @@ class CrossValidation:
     """Only the fold in hand keeps its weights."""
 
     def __init__(self, experiment: Experiment, task: Task) -> None:
+        if experiment.training.task == "links":
+            raise GnnvizError(
+                "Links have no folds. Each seed hides other edges, so sweep the seeds."
+            )
         if task.fold_count == 1 or experiment.training.split != "given":
             raise GnnvizError("Cross-validation needs data with several folds, and its own split.")
         self.experiment, self.task = experiment, task

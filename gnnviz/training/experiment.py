@@ -6,13 +6,17 @@ from typing import Any
 
 from gnnviz import datasets, models
 from gnnviz.datasets.node_features import GIVEN, KINDS
-from gnnviz.datasets.task import COLLECTION_RECIPE
+from gnnviz.datasets.task import COLLECTION_RECIPE, LINK_RECIPE
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Param, Settings, Value, choose, param
 
 MODEL_PREFIX = "model."
-SEED = Param(0, "Fixes the initial weights and the dropout.", low=0, high=2**31 - 1)
+SEED = Param(
+    0, "Fixes the initial weights, the dropout and any hidden edges.", low=0, high=2**31 - 1
+)
+_OF_LABELS = ("loss", "fold", "split", "batch", "subset")
+_OF_LINKS = ("latent", "leak")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,23 @@ class Training(Settings):
         low=0,
         high=1_000_000,
     )
+    task: str = param(
+        "labels",
+        "Predict the data's own labels, or hide some of its edges and find those links again.",
+        choices=("labels", "links"),
+    )
+    latent: int = param(16, "For links: the numbers in each node's embedding.", low=1, high=64)
+    leak: str = param(
+        "off",
+        "For links: let messages use the hidden edges. This is cheating, and inflates the scores.",
+        choices=("off", "on"),
+    )
+
+    def in_use(self) -> dict[str, Param]:
+        """The settings that have an effect on its task."""
+        idle = _OF_LABELS if self.task == "links" else _OF_LINKS
+        return {name: declared for name, declared in self.params().items() if name not in idle}
+
     node_features: str = param(
         GIVEN,
         "What each node starts with: the data's own numbers, a 1, random numbers, or its place in "
@@ -79,17 +100,19 @@ class Experiment:
         `recipe` is the task's, for data that has no name under which to look one up.
         """
         spec = models.find(model)
-        defaults = dict(spec.training)
+        given_own, given = _grouped(settings or {})
+        task = _task_of(spec, given.get("task"))
+        defaults = {**spec.training, "task": task}
         recipe = datasets.DATASETS[data].recipe if data in datasets.DATASETS else recipe or {}
+        recipe = LINK_RECIPE if task == "links" else recipe
         known = {*Training.params(), *(MODEL_PREFIX + name for name in spec.params())}
         defaults |= {key: value for key, value in recipe.items() if key in known}
         if recipe is COLLECTION_RECIPE:
             defaults |= spec.on_collections
         for preset in spec.presets:
-            if preset.default and preset.data == data:
+            if preset.default and preset.data == data and task == spec.tasks[0]:
                 defaults.update(preset.settings)
         own, general = _grouped(defaults)
-        given_own, given = _grouped(settings or {})
         if "epochs" in given:
             # Whoever asks for N epochs gets N, unless they ask for early stopping too.
             general["patience"] = 0
@@ -132,6 +155,15 @@ class Experiment:
         """Every setting, defaults too, so that a changed default never changes an old link."""
         own = {MODEL_PREFIX + name: value for name, value in self.model.values().items()}
         return {"seed": self.seed, **self.training.values(), **own}
+
+
+def _task_of(spec: type[ModelSpec], given: object) -> str:
+    task = spec.tasks[0] if given is None else str(Training.params()["task"].parse("task", given))
+    if task not in spec.tasks:
+        raise GnnvizError(
+            f"{spec.title} can only predict {spec.tasks[0]}. For {task}, choose a model such as GCN."
+        )
+    return task
 
 
 def _grouped(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -5,9 +5,11 @@ from abc import ABC, abstractmethod
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, kl_div, multi_margin_loss, one_hot
+from torch.nn.functional import cross_entropy, kl_div, multi_margin_loss, one_hot, softplus
 
-from gnnviz.datasets.task import Task
+from gnnviz.datasets.task import Links, Task
+from gnnviz.errors import GnnvizError
+from gnnviz.training.ranking import ranking_scores
 
 Scores = dict[str, float]
 
@@ -157,6 +159,60 @@ class Relatedness(Objective):
 
     def merit(self, scores: Scores) -> tuple[float, ...]:
         return scores["pearson"], -scores["loss"]
+
+
+class LinkPrediction(Objective):
+    """The outputs are the nodes' embeddings, and the dot product of two is the logit of an edge.
+
+    Items are the pairs of `links`. Whatever asks about a single node's answer is refused.
+    """
+
+    loss_name = "Cross-entropy"
+    refusal = (
+        "This needs a prediction for each node, and this run predicts links between nodes. "
+        "Set the task to labels to see it."
+    )
+
+    def __init__(self, links: Links, outputs: int) -> None:
+        self.links, self.outputs = links, outputs
+        self.edges = links.edges(links.split.train)
+
+    def loss(self, outputs: Tensor, items: np.ndarray) -> Tensor:
+        return self._loss(*self.logits(outputs, items))
+
+    def loss_against(self, outputs: Tensor, non_edges: np.ndarray) -> Tensor:
+        """Of the training edges and these pairs, which are drawn anew for each epoch."""
+        logits = decode(outputs, np.concatenate([self.edges, non_edges]))
+        return self._loss(*logits.split([len(self.edges), len(non_edges)]))
+
+    def loss_of(self, outputs: Tensor, items: np.ndarray) -> Tensor:
+        raise GnnvizError(self.refusal)
+
+    def predict(self, outputs: Tensor) -> np.ndarray:
+        raise GnnvizError(self.refusal)
+
+    def logits(self, outputs: Tensor, items: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Of the edges among these pairs, and of the others."""
+        logits = decode(outputs, self.links.pairs.take(items, axis=0))
+        joined = torch.from_numpy(self.links.joined[items])
+        return logits.masked_select(joined), logits.masked_select(~joined)
+
+    def scores(self, outputs: Tensor, items: np.ndarray) -> Scores:
+        edges, others = self.logits(outputs.detach(), items)
+        ranked = ranking_scores(edges.numpy(), others.numpy())
+        return {"loss": self._loss(edges, others).item(), **ranked}
+
+    def merit(self, scores: Scores) -> tuple[float, ...]:
+        return scores["auc"], -scores["loss"]
+
+    def _loss(self, edges: Tensor, others: Tensor) -> Tensor:
+        return softplus(-edges).mean() + softplus(others).mean()
+
+
+def decode(embeddings: Tensor, pairs: np.ndarray) -> Tensor:
+    """The dot product of each pair's embeddings."""
+    first, second = (embeddings.index_select(0, torch.tensor(ends)) for ends in pairs.T)
+    return (first * second) @ embeddings.new_ones(embeddings.shape[1])  # quicker than a sum
 
 
 def _correlation(pair: np.ndarray) -> float:

@@ -7,15 +7,18 @@ import numpy as np
 import torch
 from torch import Generator, Tensor
 
+from gnnviz.datasets.held_out import with_held_out_edges
 from gnnviz.datasets.node_features import Prepare, with_features
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of, pieces
 from gnnviz.graphs.graph import Graph
+from gnnviz.graphs.pairs import non_edges
+from gnnviz.models.parts.layers import random_from
 from gnnviz.models.parts.spec import Encoding, Model
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.experiment import Experiment
-from gnnviz.training.objective import Scores, objective_of
+from gnnviz.training.objective import LinkPrediction, Scores, objective_of
 from gnnviz.training.sentences import lexicon_for
 from gnnviz.training.snapshots import Weights
 
@@ -26,9 +29,14 @@ class Setup:
         if isinstance(self.spec, TreeSpec) and self.spec.parse in task.parses:
             other = task.parses[self.spec.parse]
             task = replace(other, vectors=task.vectors) if task.vectors else other
-        task = task.fold(experiment.training.fold).dealt(experiment.training.split, experiment.seed)
-        task = task.subset(experiment.training.subset)
-        if not len(task.split.train) and not self.spec.watched:
+        training = experiment.training
+        if training.task == "links":
+            # First, so that nothing that is worked out from the graph can know the hidden edges.
+            task = with_held_out_edges(task, experiment.seed, training.leak == "on")
+        else:
+            task = task.fold(training.fold).dealt(training.split, experiment.seed)
+            task = task.subset(training.subset)
+        if not len(task.scored_split.train) and not self.spec.watched:
             raise GnnvizError(
                 f"No {task.level} is marked for training. Give some {task.level}s a class first."
             )
@@ -40,7 +48,11 @@ class Setup:
         # Last of all, so that the features know no edge that the model is not given.
         task = with_features(task, experiment.training.node_features, experiment.seed, prepare)
         self.task = task
-        self.objective = objective_of(task, experiment.training.loss, scaled=not self.spec.watched)
+        self.objective = (
+            LinkPrediction(task.links, training.latent)
+            if task.links
+            else objective_of(task, training.loss, scaled=not self.spec.watched)
+        )
         self.lexicon = lexicon_for(self.spec, task)
         self._phrases = None
         if self.lexicon and task.phrase_targets is not None:
@@ -76,7 +88,7 @@ class Setup:
 
     def scores(self, outputs: Tensor) -> dict[str, Scores]:
         """Of each part of the split that has items."""
-        parts = self.task.split.parts().items()
+        parts = self.task.scored_split.parts().items()
         return {part: self.objective.scores(outputs, items) for part, items in parts if len(items)}
 
     @property
@@ -95,6 +107,12 @@ class Setup:
     def losses(self, model: Model, noise: Generator) -> Iterator[Tensor]:
         """One epoch's training losses. Update the weights after each."""
         items, size = self.task.split.train, self.experiment.training.batch
+        if isinstance(objective := self.objective, LinkPrediction):
+            # Among all that the model's graph lacks. To avoid the hidden edges would tell of them.
+            others = non_edges(self.graph, len(objective.edges), random_from(noise))
+            encoding = model(self.graph, noise)
+            yield _penalised(objective.loss_against(encoding.scores, others), encoding)
+            return
         if self.task.level != "graph" or not (size or self._phrases):
             encoding = model(self.graph, noise)
             yield _penalised(self.objective.loss(self.outputs(encoding), items), encoding)

@@ -113,6 +113,7 @@ class ModelSpec(Settings):
     position: ClassVar[int]  # its place in lists
     training: ClassVar[Mapping[str, Value]] = {}  # where its recipe departs from `Training`
     on_collections: ClassVar[Mapping[str, Value]] = {}  # and from the recipe for collections
+    tasks: ClassVar[tuple[str, ...]] = ("labels", "links")  # what it can learn, the usual first
     presets: ClassVar[tuple[Preset, ...]] = ()
     baseline: ClassVar[bool] = False  # whether it ignores the structure, to show what that is worth
     equivariant: ClassVar[bool] = True  # whether renumbering the nodes changes nothing

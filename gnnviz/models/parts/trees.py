@@ -62,6 +62,7 @@ GATES = PHRASES | {
 
 @dataclass(frozen=True)
 class TreeSpec(ModelSpec):
+    tasks = ("labels",)
     training = MappingProxyType(
         {"optimiser": "adagrad", "learning_rate": 0.05, "weight_decay": 1e-4}
     )
