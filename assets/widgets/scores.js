@@ -5,6 +5,7 @@ import { number, percent } from "../core/format.js";
 
 export const SCORES = {
   accuracy: { label: "Accuracy", format: percent },
+  auc: { label: "AUC", format: percent },
   pearson: { label: "Pearson", format: number },
   mse: { label: "Mean squared error", format: number },
 };

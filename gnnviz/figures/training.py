@@ -20,6 +20,8 @@ MOST_POINTS = 500
 _SCORE_TEXTS = {
     "accuracy": "accuracy {:.1%}",
     "f1": "F1 {:.1%}",
+    "auc": "AUC {:.1%}",
+    "average_precision": "average precision {:.1%}",
     "relative_error": "relative error {:.1%}",
     "pearson": "Pearson {:.3f}",
 }

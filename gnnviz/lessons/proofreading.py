@@ -19,7 +19,17 @@ from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.params import quoted
 from gnnviz.training.experiment import Experiment
 
-SCORES = ("loss", "accuracy", "f1", "mse", "relative_error", "pearson", "spearman")
+SCORES = (
+    "loss",
+    "accuracy",
+    "f1",
+    "mse",
+    "relative_error",
+    "pearson",
+    "spearman",
+    "auc",
+    "average_precision",
+)
 _OF_THE_DATA = ("data", "graph", "seed", "split", "fold", "subset")
 _NEEDS: dict[str, type[ModelSpec]] = {
     "fixed-point": FixedPointSpec,

@@ -17,6 +17,7 @@ from gnnviz.session.session import Session
 from gnnviz.training.experiment import Experiment
 
 _LENGTH = ("epochs", "patience")
+_TERMS = ("seed", "task", "latent", "leak")
 
 
 def pins_shown(
@@ -83,7 +84,7 @@ def compared_with(
 def _on_equal_terms(session: Session, model: str, other: Experiment) -> Experiment:
     """With its defaults, on the same items and, if the other's length was chosen, for as long."""
     given, chosen = other.settings(), session.selection.changes.get(other.model.name, {})
-    shared = ["seed", *experiments.OF_THE_DATA, *(_LENGTH if "epochs" in chosen else ())]
+    shared = [*_TERMS, *experiments.OF_THE_DATA, *(_LENGTH if "epochs" in chosen else ())]
     return experiments.of(session, other.data, model, {key: given[key] for key in shared})
 
 

@@ -36,8 +36,15 @@ def with_model(session: Session, model: str, data: str | None = None) -> Experim
     """With the settings that the visitor last gave this model, and this data."""
     chosen = session.selection
     data = data or chosen.data
-    changes = chosen.changes.get(model, {}) | chosen.items.get(data, {}) | {"seed": chosen.seed}
-    return of(session, data, model, of(session, data, model).settings() | changes)
+    changes = chosen.changes.get(model, {}) | chosen.items.get(data, {})
+    changes |= {"seed": chosen.seed, "leak": chosen.leak}
+    return of(session, data, model, defaults(session, data, model).settings() | changes)
+
+
+def defaults(session: Session, data: str, model: str, task: Value | None = None) -> Experiment:
+    """For this task or the chosen one, if the model can learn it."""
+    usual, task = of(session, data, model), task or session.selection.task
+    return of(session, data, model, {"task": task}) if task in usual.model.tasks else usual
 
 
 def from_link(
@@ -105,6 +112,7 @@ def choose(session: Session, experiment: Experiment) -> None:
     if experiment.data != chosen.data:
         chosen.turn_to(experiment.data)
     chosen.model, chosen.seed, chosen.complaints = model, experiment.seed, []
+    chosen.task, chosen.leak = experiment.training.task, experiment.training.leak
     chosen.stand_in = {}
     remember(session, experiment)
 
@@ -112,15 +120,20 @@ def choose(session: Session, experiment: Experiment) -> None:
 def remember(session: Session, experiment: Experiment) -> None:
     """Only departures from the defaults are kept, since other data may have other defaults."""
     chosen, model = session.selection, experiment.model.name
-    defaults = of(session, experiment.data, model).settings()
-    changes = {k: v for k, v in experiment.settings().items() if v != defaults[k]}
+    usual = defaults(session, experiment.data, model, experiment.training.task).settings()
+    changes = {k: v for k, v in experiment.settings().items() if v != usual[k]}
     chosen.items[experiment.data] = {k: changes.pop(k) for k in OF_THE_DATA if k in changes}
     chosen.changes[model] = changes
 
 
 def change(session: Session, experiment: Experiment, settings: Mapping[str, Value]) -> None:
-    changed = experiment.settings() | {**settings}
-    choose(session, of(session, experiment.data, experiment.model.name, changed))
+    model = experiment.model.name
+    if (task := settings.get("task", experiment.training.task)) != experiment.training.task:
+        # Each task has its own defaults, and not every model can learn it.
+        session.selection.task = task
+        model = model if task in experiment.model.tasks else FIRST_MODEL
+        experiment = with_model(session, model, experiment.data)
+    choose(session, of(session, experiment.data, model, experiment.settings() | {**settings}))
 
 
 def preset_note(session: Session, experiment: Experiment) -> str:

@@ -19,6 +19,8 @@ class Selection:
     data: str
     model: str = link.FIRST_MODEL
     seed: Value = 0
+    task: Value = "labels"
+    leak: Value = "off"
     changes: dict[str, dict[str, Value]] = field(default_factory=dict)  # from defaults, by model
     items: dict[str, dict[str, Value]] = field(default_factory=dict)  # the split's, by data
     unread: dict[str, str] = field(default_factory=dict)  # from a link, until torch is there

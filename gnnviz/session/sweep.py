@@ -83,11 +83,11 @@ def _subject(session: Session, design: Design, task: Task) -> str:
     """The data, the seeds, and every setting that is not the default."""
     data, words = design.experiments[0].data, []
     for own in design.experiments:
-        defaults = experiments.of(session, data, own.model.name).settings()
+        defaults = experiments.of(session, data, own.model.name, {"task": own.training.task})
         changed = [
             f"{compare.setting_title(key)} {value}"
             for key, value in own.settings().items()
-            if value != defaults[key] and key not in ("seed", design.setting)
+            if value != defaults.settings()[key] and key not in ("seed", design.setting)
         ]
         words.append(f"{own.model.title} with {', '.join(changed) or 'default settings'}")
     title = title_of(session, data, task)

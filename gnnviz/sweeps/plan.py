@@ -12,7 +12,7 @@ from gnnviz.datasets.variations import VARIATIONS
 from gnnviz.errors import GnnvizError
 from gnnviz.models.own.from_file import FileSpec
 from gnnviz.params import Param, Value, choose, quoted
-from gnnviz.training.experiment import MODEL_PREFIX, SEED, Experiment, Training
+from gnnviz.training.experiment import MODEL_PREFIX, SEED, Experiment
 from gnnviz.training.exports import flat
 from gnnviz.training.run import Run
 
@@ -20,9 +20,11 @@ Row = dict[str, Any]
 
 SEEDS = Param(3, "Runs at each value, with seeds that count up from the given one.", 1, 1000)
 MOST_TRIALS = 100_000
-_SCORES = ("accuracy", "pearson", "mse")  # a task has one of these first
+_SCORES = ("accuracy", "auc", "pearson", "mse")  # a task has one of these first
 # The defaults of settings that came after the first release, whose sweeps must still resume.
-_UNKEYED = {"model.residual": "off", "node_features": "given"}
+_UNKEYED = {"model.residual": "off", "node_features": "given"} | {
+    name: Training.params()[name].default for name in ("task", "latent", "leak")
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Trial:
 def sweepable(experiments: Sequence[Experiment]) -> dict[str, Param]:
     """What can be varied, for at least one of these."""
     own = {MODEL_PREFIX + k: v for one in experiments for k, v in one.model.params().items()}
-    return own | {name: v.param for name, v in VARIATIONS.items()} | Training.params()
+    general = {k: v for one in experiments for k, v in one.training.in_use().items() if k != "task"}
+    of_labels = all(one.training.task == "labels" for one in experiments)
+    return own | {name: v.param for name, v in VARIATIONS.items() if of_labels} | general
 
 
 def values_in(text: str) -> list[str]:

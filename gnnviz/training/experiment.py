@@ -161,7 +161,7 @@ def _task_of(spec: type[ModelSpec], given: object) -> str:
     task = spec.tasks[0] if given is None else str(Training.params()["task"].parse("task", given))
     if task not in spec.tasks:
         raise GnnvizError(
-            f"{spec.title} can only predict {spec.tasks[0]}. For {task}, choose a model such as GCN."
+            f"{spec.title} can only predict {spec.tasks[0]}. For {task}, choose another, like GCN."
         )
     return task
 

@@ -181,9 +181,15 @@ class LinkPrediction(Objective):
         return self._loss(*self.logits(outputs, items))
 
     def loss_against(self, outputs: Tensor, non_edges: np.ndarray) -> Tensor:
-        """Of the training edges and these pairs, which are drawn anew for each epoch."""
+        """What training lowers, given the non-edges that were drawn for this epoch.
+
+        As in Kipf and Welling's code the target is A + I, which has each edge twice. Without I,
+        nothing would keep the embedding of a node that has lost its edges from shrinking to zero.
+        """
         logits = decode(outputs, np.concatenate([self.edges, non_edges]))
-        return self._loss(*logits.split([len(self.edges), len(non_edges)]))
+        edges, others = logits.split([len(self.edges), len(non_edges)])
+        loops = outputs.square() @ outputs.new_ones(self.outputs)
+        return self._loss(torch.cat([edges, edges, loops]), others)
 
     def loss_of(self, outputs: Tensor, items: np.ndarray) -> Tensor:
         raise GnnvizError(self.refusal)

@@ -55,7 +55,7 @@ def settings(experiment: Experiment) -> None:
     session, spec = state.current(), experiment.model
     choose = partial(experiments.choose, session)
     of_model = {MODEL_PREFIX + name: declared for name, declared in spec.params().items()}
-    of_training = {"seed": SEED, **experiment.training.params()}
+    of_training = {"seed": SEED, **experiment.training.in_use()}
     ranked = [key for name in _TELLING if (key := MODEL_PREFIX + name) in of_model]
     first = [*list(dict.fromkeys([*ranked, *of_model]))[:2], "learning_rate", "epochs"]
     with st.container(key="settings-strip", gap="xsmall"):
@@ -63,7 +63,7 @@ def settings(experiment: Experiment) -> None:
             for key in first:
                 setting(experiment, key, (of_model | of_training)[key])
             unfolded = fold_button("More", "more-settings", "unfold_more")
-            defaults = experiments.of(session, experiment.data, spec.name)
+            defaults = experiments.defaults(session, experiment.data, spec.name)
             st.button("Defaults", on_click=choose, args=[defaults], disabled=experiment == defaults)
             for preset in spec.presets:
                 if not preset.default and not preset.verdict:
