@@ -1,19 +1,23 @@
 """Train a model, and watch it learn."""
 
+from functools import partial
 from typing import Any
 
+from gnnviz.analysis.links import found_links
 from gnnviz.figures import training, watched
-from gnnviz.figures.tabs import TABS
+from gnnviz.figures.links import links
+from gnnviz.figures.tabs import LINKS, TABS
 from gnnviz.session import focus
 from gnnviz.training.logged import LoggedRun
 from gnnviz.ui import canvas, state
+from gnnviz.ui.controls.task_picker import leak_switch
 from gnnviz.ui.explanation import row, tabs
-from gnnviz.ui.messages import say
+from gnnviz.ui.messages import explained, say
 from gnnviz.ui.run_page import open_run_page
 
 session, page = state.current(), open_run_page(start=False)
 live, task = page.live, page.task
-folded = live.key[1].fold_count > 1 and not isinstance(live.run, LoggedRun)
+folded = live.key[1].fold_count > 1 and not task.links and not isinstance(live.run, LoggedRun)
 applies = {"mistakes": task.level == "graph", "cross-validate": folded}
 with (explanation := row("explanation")):
     tab = tabs([tab for name, tab in TABS["train"].items() if applies.get(name, True)])
@@ -29,7 +33,24 @@ def received(message: Any) -> None:
     page.inspect(message, task)
 
 
-if tab.name == "mistakes":
+def held_out_edges() -> None:
+    network, chosen = live.network(), focus.focus_on(session, task)
+    payload = links(
+        found_links(network, chosen.node), task, training.curves(live.run, network.epoch)
+    )
+    canvas.show(payload, partial(focus.receive, session, task))
+    focus.name_in_link(session, chosen)
+
+
+if task.links:
+    if name := session.selection.newly("node"):
+        with page.notices, explained():
+            focus.find(session, task, name)
+    page.explain(LINKS, within=explanation)
+    with explanation:
+        leak_switch(page.experiment)
+    page.follow(held_out_edges)
+elif tab.name == "mistakes":
     page.explain(tab, "Click one, and Inspect opens on it.", explanation)
     page.follow(mistakes, 1)
 elif tab.name == "cross-validate":

@@ -63,6 +63,7 @@ def command():
             "check": printed("check", APP / "examples" / "my_model.py", "--json"),
             "info": printed("info", file, "--json"),
             "train": printed(*train, "karate"),
+            "links": printed(*train, "karate", "--task", "links"),
             "folds": printed(*train, "toy-bond-count", "--cross-validate"),
         }
         out = Path(folder) / "b.csv"

@@ -24,7 +24,7 @@ export default class CurvesView {
     );
   }
 
-  update({ runs }) {
+  update({ runs, baselines = [] }) {
     const line = (run, i, y) => ({ name: run.name, x: run.epochs, y, colour: seriesColour(i) });
     const { score, watched } = runs.at(-1);
     this.dashes.textContent = watched === "train" ? "" : `Solid: ${watched}. Dashed: training.`;
@@ -35,8 +35,19 @@ export default class CurvesView {
       ]),
     });
     this.title.textContent = `${SCORES[score].label}, ${watched}`;
+    const span = [0, Math.max(...runs.map((run) => run.trained), 1)];
+    const levels = baselines.map(({ name, shown }, i) => ({
+      name,
+      x: span,
+      y: span.map(() => shown.validation),
+      kind: "dashed",
+      colour: seriesColour(runs.length + i),
+    }));
     this.scores.draw({
-      series: runs.flatMap((run, i) => (run.score === score ? line(run, i, run.scores) : [])),
+      series: [
+        ...runs.flatMap((run, i) => (run.score === score ? line(run, i, run.scores) : [])),
+        ...(score === "auc" ? levels : []),
+      ],
       y: SCORES[score],
     });
     const heads = ["Score", "Training", "Validation", "Test", "At epoch", "Seconds", "Parameters"];
@@ -57,6 +68,20 @@ export default class CurvesView {
           { title: run.failure },
         );
       }),
+      ...baselines.map(({ name, shown }, i) =>
+        tableRow(
+          "td",
+          key("dashed", el("span", name), levels[i].colour),
+          [
+            SCORES.auc.label,
+            ...PARTS.map((part) => (part in shown ? SCORES.auc.format(shown[part]) : "–")),
+            "No training",
+            "–",
+            "0",
+          ],
+          { title: "A rule that counts common neighbours, and counts those with few edges most." },
+        ),
+      ),
     );
   }
 }

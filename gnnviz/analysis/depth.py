@@ -66,7 +66,7 @@ def measure(network: Network) -> dict[str, np.ndarray]:
     - `own`: the share of that movement that is the node's own.
 
     `even` is what `own` would be if it were shared evenly with the node's neighbours, and with
-    its whole component. `fit` is the mean recall, or R², on the training and validation
+    its whole component. `fit` is the mean recall, R² or AUC on the training and validation
     items, and then their number.
     `points` [pictures, nodes, 2] draws the nodes `drawn` at the layers `pictured`, 0 the input.
     """
@@ -154,6 +154,8 @@ def _layers(encoding: Encoding) -> list[Tensor]:
 
 
 def _loss(network: Network, part: _Part, outputs: Tensor) -> Tensor:
+    if network.task.links:
+        return network.objective.loss(outputs, network.task.scored_split.train)
     rows = np.flatnonzero(np.isin(part.items, network.task.split.train))
     if len(rows):
         return network.objective.loss_of(outputs[rows], part.items[rows])
@@ -172,6 +174,9 @@ def _gradients(loss: Tensor, layers: list[Tensor]) -> np.ndarray:
 
 def _fit(network: Network, part: _Part, outputs: Tensor) -> tuple[float, int]:
     task = network.task
+    if task.links:
+        pairs = np.concatenate([task.links.split.train, task.links.split.validation])
+        return network.objective.scores(outputs, pairs)["auc"], len(pairs)
     known = np.isin(part.items, np.concatenate([task.split.train, task.split.validation]))
     if not known.any():
         return np.nan, 0

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from gnnviz.analysis.fixed_point.equation import Equation
 from gnnviz.analysis.network import Network, in_order
-from gnnviz.datasets.task import Task
+from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.embedding.frames import Frame, Method, frames
 from gnnviz.embedding.health import Activations
 from gnnviz.embedding.quality import nearest
@@ -129,7 +129,7 @@ def over_iterations(network: Network, items: np.ndarray) -> list[Stage]:
         rows = torch.from_numpy(state)
         if network.task.level == "graph":
             return network.setup.of_items(rows).numpy()[items], equation.predictions(state)[items]
-        guesses = network.objective.predict(equation.model.read_out(rows, equation.labels))
+        guesses = _guesses(network, equation.model.read_out(rows, equation.labels))
         return state[items], guesses[items]
 
     chosen = _spaced(len(states), 2.5)
@@ -154,10 +154,17 @@ def _spaced(count: int, power: float) -> list[int]:
     return (steps + skipped).astype(int).tolist()
 
 
+def _guesses(network: Network, outputs: torch.Tensor) -> np.ndarray:
+    """Where links are predicted, no node has one."""
+    if network.task.links:
+        return np.full(len(outputs), UNLABELLED)
+    return network.objective.predict(outputs)
+
+
 def _chosen(
     network: Network, items: np.ndarray, layers: dict[str, np.ndarray], name: str
 ) -> tuple[Activations, np.ndarray]:
-    guesses = network.objective.predict(torch.from_numpy(layers[OUTPUT_LAYER]))
+    guesses = _guesses(network, torch.from_numpy(layers[OUTPUT_LAYER]))
     # A user's model that iterates until it settles has more layers at some epochs than at others.
     rows = layers.get(name, layers[in_order(layers)[-2:][0]])
     return raw_features(network.task, items) if name == RAW else rows, guesses

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz.analysis.links import held_out_pairs
 from gnnviz.analysis.network import Network
 from gnnviz.datasets.task import UNLABELLED
 from gnnviz.storage import sheet
 
 
 def predictions(network: Network) -> bytes:
+    if network.task.links:
+        return _of_pairs(network)
     task, guesses = network.task, network.predictions
     if task.values is not None:
         return _of_items(network, {"predicted": guesses})
@@ -38,6 +41,14 @@ def coordinates(names: Sequence[str], frames: Iterable[tuple[str, np.ndarray]]) 
         for name, point in zip(names, points, strict=True)
     )
     return sheet.written([("frame", "name", "x", "y"), *rows])
+
+
+def _of_pairs(network: Network) -> bytes:
+    columns = held_out_pairs(network)
+    ends = (map(network.task.graph.name, end) for end in columns.pop("pair").T.tolist())
+    rows = zip(*ends, *(column.tolist() for column in columns.values()), strict=True)
+    heads = ("node", "other node", *columns, "epoch")
+    return sheet.written([heads, *((*row, network.epoch) for row in rows)])
 
 
 def _of_items(network: Network, columns: Mapping[str, Any]) -> bytes:

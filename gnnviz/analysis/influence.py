@@ -44,6 +44,10 @@ def influence(network: Network, node: int) -> Influence:
         by_layer = {
             name: _lengths(gradient(_probed(h[node]))) for name, h in encoding.hidden.items()
         }
+        if network.task.links:  # what a node gives is its embedding
+            return Influence(
+                by_layer, _lengths(gradient(_probed(encoding.scores[node]))), None, hops
+            )
         if (item := network.item(node)) is None:
             return Influence(by_layer, None, None, hops)
         scores = network.setup.outputs(encoding, graph)[item]

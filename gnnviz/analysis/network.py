@@ -167,6 +167,8 @@ class Network:
 
     def item(self, node: int) -> int | None:
         """What is predicted at this node: the node, the edge that it stands for, or its graph."""
+        if self.task.links:
+            return None
         item = int(self.task.per_node(np.arange(len(self.task.targets)))[node])
         return None if item < 0 else item
 

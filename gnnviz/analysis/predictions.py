@@ -31,6 +31,8 @@ class Disagreement:
 
 def disagreement(first: Network, second: Network) -> Disagreement:
     task, other = first.task, second.task
+    if task.links or other.links:
+        raise GnnvizError("Disagreement compares labels, not links. Compare these runs on Curves.")
     same = task.level == other.level and np.array_equal(task.targets, other.targets)
     if not same or (task.level != "graph" and task.graph.fingerprint != other.graph.fingerprint):
         raise GnnvizError("These two runs are on different data. Pin two on the same.")

@@ -194,6 +194,8 @@ def _gradients_of(tensors: dict[Any, Tensor]) -> dict[Any, np.ndarray]:
 
 
 def _loss(network: Network, outputs: Tensor, item: int) -> Tensor | None:
+    if network.task.links:
+        return network.objective.loss(outputs, network.task.scored_split.train)
     rows = _judged(network.task)
     if not len(rows):
         return None

@@ -2,10 +2,10 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import Progress
@@ -14,7 +14,11 @@ from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
+from gnnviz.loading.parts.labels import NOT_GIVEN
 from gnnviz.loading.sources import task_of
+
+if TYPE_CHECKING:
+    from gnnviz.training.experiment import Experiment
 
 ON_COMMUNITIES = "These scores are on detected communities, not on classes that the data gave."
 _MODEL_FLAG = "--model."
@@ -30,7 +34,9 @@ def configure(parser: Parser, models: str, required: bool = True) -> None:
     parser.add_argument("--model", metavar="NAME", help=models)
     model_files.configure(parser)
     for name, declared in settings.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", metavar="VALUE", help=declared.help)
+        switch: Any = {"nargs": "?", "const": "on"} if declared.choices == ("off", "on") else {}
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, metavar="VALUE", help=declared.help, **switch)
     vectors_option.configure(parser)
     file_options.configure(parser)
     parser.epilog = (
@@ -70,6 +76,15 @@ def load(options: Namespace, bars: Progress) -> tuple[str, Task, tuple[str, ...]
 def downloading(bars: Progress, title: str) -> Callable[[int, int], None]:
     bar = bars.add_task(title, total=None)
     return lambda received, expected: bars.update(bar, completed=received, total=expected)
+
+
+def with_caveats(notes: Sequence[str], experiments: "Sequence[Experiment]") -> list[str]:
+    """Links need no classes, so nothing is said of making some. A leak is warned of."""
+    from gnnviz.figures.links import LEAKED
+
+    of_links = [one.training for one in experiments if one.training.task == "links"]
+    leaked = any(training.leak == "on" for training in of_links)
+    return [note for note in notes if not of_links or note != NOT_GIVEN] + [LEAKED] * leaked
 
 
 def tell(*notes: str) -> None:

@@ -67,9 +67,9 @@ def run(options: Namespace) -> None:
         name, task, notes = experiment_options.load(options, bars)
         trials = plan(_experiments(specs, options, name, task), options.vary, values, options.seeds)
         rows = completed(trials, task, ledger, options, bars)
-    experiment_options.tell(*notes)
+    experiment_options.tell(*experiment_options.with_caveats(notes, [t.experiment for t in trials]))
     Console(markup=False).print(_summary(rows))
-    if task.on_communities:
+    if task.on_communities and trials[0].experiment.training.task == "labels":
         print(experiment_options.ON_COMMUNITIES)
     ledger.finish()
     if failed := [row for row in rows if row["error"]]:

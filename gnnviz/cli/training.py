@@ -64,7 +64,7 @@ def run(options: Namespace) -> None:
         stop = f"Saved at epoch {training.epoch}." + " Go on with --resume." * resumable
         experiment_options.tell(f"{moved} {stop}".strip())
         raise KeyboardInterrupt
-    experiment_options.tell(*notes)
+    experiment_options.tell(*experiment_options.with_caveats(notes, [training.experiment]))
     bars.update(bar, total=training.epoch)
     bars.console.print(bars.make_tasks_table(bars.tasks))
     summary = training.summary()

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from gnnviz.analysis import predictions
+from gnnviz.analysis.links import HELD_OUT, baseline
 from gnnviz.analysis.network import Network
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import fields
+from gnnviz.figures.links import BASELINE
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import truth
 from gnnviz.figures.scene import scene_of
-from gnnviz.figures.training import charted_epochs
+from gnnviz.figures.training import caveat, charted_epochs
 from gnnviz.sweeps.plan import Row, Trial, main_score, spreads
 from gnnviz.training.experiment import MODEL_PREFIX
 from gnnviz.training.run import Run
@@ -24,7 +26,27 @@ MOST_LISTED = 200
 def curves(runs: Sequence[Run], epochs: Sequence[int], names: Sequence[str]) -> Payload:
     """Each run's scores are those of its one of `epochs`."""
     each = zip(runs, epochs, names, strict=True)
-    return Payload("curves", {"runs": [_curves(run, e) | {"name": name} for run, e, name in each]})
+    drawn = [
+        _curves(run, e) | {"name": name + caveat(run.task) * bool(run.task.links)}
+        for run, e, name in each
+    ]
+    return Payload("curves", {"runs": drawn, "baselines": _baselines(runs, names)})
+
+
+def _baselines(runs: Sequence[Run], names: Sequence[str]) -> list[dict[str, Any]]:
+    """Adamic–Adar, once for each graph that the runs which predict links see."""
+    seen = {
+        (run.task.graph.fingerprint, run.experiment.seed): (run.task, name)
+        for run, name in zip(runs, names, strict=True)
+        if run.task.links
+    }
+    return [
+        {
+            "name": BASELINE + f", on the edges of {name}" * (len(seen) > 1),
+            "shown": {part: baseline(task, part).scores["auc"] for part in HELD_OUT},
+        }
+        for task, name in seen.values()
+    ]
 
 
 def disagreement(first: Network, second: Network, names: Sequence[str]) -> Payload:

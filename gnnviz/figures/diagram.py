@@ -207,7 +207,7 @@ def _places(nodes: np.ndarray, senders: np.ndarray) -> list[int]:
 def _name_columns(stages: list[dict[str, Any]], network: Network) -> None:
     task = network.task
     features = FRIENDS_FEATURES if network.setup.experiment.data == "friends" else task.vocabulary
-    classes = task.class_names if task.values is None else ()
+    classes = task.class_names if task.values is None and not task.links else ()
     scores = [stage for stage in stages if stage["layer"] == OUTPUT_LAYER][-1:]
     for place, stage in enumerate(stages):
         names: Sequence[str] = ()

@@ -146,7 +146,7 @@ def _scatter(task: Task, subject: str, embedding: Embedding, pending: str) -> di
         "points": _points(shown),
         "frames": [_facts(stage, frame) for stage, frame in zip(stages, shown, strict=True)],
         "sampled": len(truth) > SAMPLE and SAMPLE,
-        "wrong": wrong if task.values is None else None,
+        "wrong": wrong if task.values is None and not task.links else None,
         "fields": _fields(task, guesses, wrong),
     }
 
@@ -215,6 +215,8 @@ def _fields(task: Task, guesses: np.ndarray, wrong: np.ndarray) -> list[fields.F
         "Split", of_points(task, parts)[None], [*map(str.title, PART_NAMES.values())]
     )
     true = fields.classes("True class", truth[None])
+    if task.links:
+        return [*[true] * bool(task.class_names), size, *own]
     if (truth == UNLABELLED).all():
         return [*own, predicted(task, guesses, None), size]
     return [true, predicted(task, guesses, None), mistakes, split, size, *own]

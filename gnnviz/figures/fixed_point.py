@@ -140,11 +140,13 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     colours = [distance, residual] if end else [residual, distance]
     if guesses is None:
         colours.insert(0, fields.logarithmic("Size of the adjoint", abs(states).sum(axis=2)))
-    elif found.reached is not None and task.level == "node" and task.values is None:
+    elif (
+        len(guesses) and found.reached is not None and task.level == "node" and task.values is None
+    ):
         heard = np.where(found.reached, guesses[:, scene.nodes], UNLABELLED)
         own = fields.classes("Prediction", heard, task.class_names)
         colours.insert(0, own | {"none": "Not reached"})
-    else:
+    elif len(guesses):
         colours.append(predicted(task, guesses, scene.nodes))
     entries = min(states.shape[2], max(_FEW_ENTRIES, _MOST_VALUES // states[..., 0].size))
     colours += [fields.signed(f"{noun} {i + 1}", states[..., i]) for i in range(entries)]

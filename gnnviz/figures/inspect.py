@@ -20,7 +20,7 @@ from gnnviz.figures.predictions import predicted, truth, verdict
 from gnnviz.figures.scene import Scene
 from gnnviz.graphs.components import links
 from gnnviz.models.own.spec import OwnSpec
-from gnnviz.models.parts.pictures import Heat, Links, OnGraph, Picture, Plot, Tree, lengths
+from gnnviz.models.parts.pictures import Frame, Heat, Links, OnGraph, Picture, Plot, Tree, lengths
 
 PREDICTION = "Prediction"
 _MOST_INBOXES = 160  # worked out over all steps; the nodes nearest to the chosen one come first
@@ -62,7 +62,8 @@ def equation(
 
 def influence(network: Network, focus: Focus) -> Payload:
     scene, found = focus.scene, influence_on(network, focus.node)
-    last = {} if found.on_prediction is None else {PREDICTION: found.on_prediction}
+    end = "Embedding" if network.task.links else PREDICTION
+    last = {} if found.on_prediction is None else {end: found.on_prediction}
     named = found.by_layer | last
     frames = np.array([*named.values()]).reshape(-1, len(found.hops))
     values = surroundings(network, scene, focus.node) | {
@@ -79,10 +80,11 @@ def own_pictures(network: Network, focus: Focus) -> Payload:
     """The first that lies on the graph is the main picture. Without one, predictions are."""
     scene, pictures = focus.scene, workings.own_pictures(network, focus.node)
     first = next((picture for picture in pictures if isinstance(picture, OnGraph)), None)
-    main: dict[str, Any] = {"title": "Predictions", "note": "", "frames": [{"label": ""}]}
-    main["field"] = predicted(network.task, network.predictions[None], scene.nodes)
+    if not first and network.task.links:
+        frames = [Frame("", lengths(network.outputs))]
+        first = OnGraph("Embeddings", "", frames, "Length of the vector")
     values = surroundings(network, scene, focus.node) | {
-        "main": _on_graph(first, scene) if first else main,
+        "main": _on_graph(first, scene) if first else _predictions(network, scene),
         "others": [drawn(picture, network, scene) for picture in pictures if picture is not first],
     }
     data = {} if first else {"predictions": network.predictions}
@@ -181,6 +183,11 @@ def _reach(
             if sizes[other]
         ],
     }
+
+
+def _predictions(network: Network, scene: Scene) -> dict[str, Any]:
+    field = predicted(network.task, network.predictions[None], scene.nodes)
+    return {"title": "Predictions", "note": "", "frames": [{"label": ""}], "field": field}
 
 
 def _on_graph(picture: OnGraph, scene: Scene) -> dict[str, Any]:

@@ -57,8 +57,13 @@ def scene_of(task: Task, runner: Runner = IN_PLACE) -> Scene:
     return _of_task[task]
 
 
+def _laid_out(task: Task) -> Graph:
+    """With any held-out edges, so that the nodes stay in their places whichever are hidden."""
+    return task.links.whole if task.links else task.graph
+
+
 def _drawn(task: Task) -> tuple[np.ndarray, str]:
-    graph = task.graph
+    graph = _laid_out(task)
     if graph.graph_count > _MOST_GRAPHS:
         count = np.clip(QUICK_NODES * graph.graph_count // graph.node_count, 6, _MOST_GRAPHS)
         chosen = np.linspace(0, graph.graph_count - 1, count).astype(int)
@@ -86,7 +91,10 @@ def scene_of_part(
     if len(edges) > MOST_EDGES:
         note = f"{note} {MOST_EDGES:,} of their {len(edges):,} edges are drawn.".strip()
         edges = np.sort(np.random.default_rng(0).choice(edges, MOST_EDGES, replace=False))
-    if points is None:
+    if points is None and task.links:
+        part = _laid_out(task) if graph is whole else subgraph(_laid_out(task), nodes)
+        points = _layout(part, runner)
+    elif points is None:
         points = tiled(graph, whole.owners[nodes]) if task.vocabulary else _layout(graph, runner)
     ends = np.column_stack([graph.senders, graph.receivers])[edges]
     data: dict[str, Any] = {

@@ -240,6 +240,14 @@ TABS = {
     ),
 }
 
+# The Train page's picture, if links are predicted.
+LINKS = Tab(
+    "progress",
+    "Progress",
+    "The dashed edges are hidden from the model, and light up as it finds them. Click a node.",
+    r"p_{nu} = \mathrm{sigmoid}(y_n \cdot y_u)",
+)
+
 # What a wavelet network shows in the place of learned filters.
 WAVELETS = Tab(
     "learned-filters",

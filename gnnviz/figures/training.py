@@ -6,6 +6,7 @@ import numpy as np
 
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.predictions import confusion, worst_first
+from gnnviz.datasets.task import Task
 from gnnviz.figures import fields
 from gnnviz.figures.gallery import Page, gallery
 from gnnviz.figures.payload import Payload
@@ -29,26 +30,9 @@ _SCORE_TEXTS = {
 
 def progress(run: Run, network: Network) -> Payload:
     """With confusion matrices or, for a regression, true against predicted values."""
-    history, split, scene = run.history[:], run.task.split, scene_of(run.task)
-    epochs = charted_epochs(len(history))
-    # Whoever watches the test curve tunes on it, so it shows only when there is no other.
-    curves = {
-        part: {score: np.array([history[e][part][score] for e in epochs]) for score in scores}
-        for part, scores in history[0].items()
-        if part != "test" or not len(split.validation)
-    }
-    values = {
-        "items": f"{run.task.level.title()}s",
-        "lossName": run.objective.loss_name,
-        "epoch": network.epoch,
-        "best": run.best_epoch if run.ending and len(split.validation) else None,
-        "horizon": max(1, run.epoch if run.ending else run.experiment.training.epochs),
-        "epochs": epochs,
-        "curves": [{"part": PART_NAMES[part], **scores} for part, scores in curves.items()],
-    }
-    data = {"epochs": epochs, "predictions": network.predictions} | {
-        f"{part}_{score}": curve for part, own in curves.items() for score, curve in own.items()
-    }
+    scene, charted = scene_of(run.task), curves(run, network.epoch)
+    values = charted.values | {"items": f"{run.task.level.title()}s"}
+    data = charted.data | {"predictions": network.predictions}
     if (truth := run.task.values) is not None:
         values |= _numbers(network, scene, truth)
         return Payload("regression", values, (scene,), data | {"targets": truth})
@@ -56,6 +40,30 @@ def progress(run: Run, network: Network) -> Payload:
     data |= {"targets": run.task.targets, "confusion_classes": classes["tabulated"]}
     data |= {f"{part}_confusion": classes["confusion"].get(n) for part, n in PART_NAMES.items()}
     return Payload("training", values, (scene,), data)
+
+
+def curves(run: Run, epoch: int) -> Payload:
+    """The scores by epoch, for a view to add to."""
+    history, split = run.history[:], run.task.scored_split
+    epochs = charted_epochs(len(history))
+    # Whoever watches the test curve tunes on it, so it shows only when there is no other.
+    by_part = {
+        part: {score: np.array([history[e][part][score] for e in epochs]) for score in scores}
+        for part, scores in history[0].items()
+        if part != "test" or not len(split.validation)
+    }
+    values = {
+        "lossName": run.objective.loss_name,
+        "epoch": epoch,
+        "best": run.best_epoch if run.ending and len(split.validation) else None,
+        "horizon": max(1, run.epoch if run.ending else run.experiment.training.epochs),
+        "epochs": epochs,
+        "curves": [{"part": PART_NAMES[part], **scores} for part, scores in by_part.items()],
+    }
+    data = {"epochs": epochs} | {
+        f"{part}_{score}": curve for part, own in by_part.items() for score, curve in own.items()
+    }
+    return Payload("training", values, data=data)
 
 
 def scores_at(run: Run, epoch: int) -> str:
@@ -67,7 +75,13 @@ def scores_at(run: Run, epoch: int) -> str:
     if not np.isfinite(scores["loss"]):
         return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]
-    return f"{part} {', '.join(named)}" + " on detected communities" * run.task.on_communities
+    return f"{part} {', '.join(named)}" + caveat(run.task)
+
+
+def caveat(task: Task) -> str:
+    """Words to follow a score that is not what it seems."""
+    leaked = bool(task.links and task.links.leaked)
+    return " on detected communities" * task.on_communities + ", inflated by the leak" * leaked
 
 
 def charted_epochs(count: int) -> np.ndarray:

@@ -12,12 +12,14 @@ from gnnviz import atomic
 from gnnviz.analysis import recording
 from gnnviz.analysis.depth import depth
 from gnnviz.analysis.influence import influence
+from gnnviz.analysis.links import held_out_pairs
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.response import measure, response
 from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.page import filled
+from gnnviz.figures.training import caveat
 from gnnviz.library import options, views
 from gnnviz.library.progress import WITH_BAR, progress_bar
 from gnnviz.loading import Choices
@@ -66,8 +68,20 @@ class Result:
 
     @property
     def predictions(self) -> np.ndarray:
-        """The index of the class, or the number, predicted for each node, edge or graph."""
-        return self._network(None).predictions
+        """The index of the class, or the number, predicted for each node, edge or graph.
+
+        Of links, the probability of each pair that `links` lists.
+        """
+        network = self._network(None)
+        return held_out_pairs(network)["probability"] if network.task.links else network.predictions
+
+    def links(self, epoch: int | None = None) -> dict[str, np.ndarray]:
+        """The held-out edges and the non-edges set against them, with a row for each `pair`.
+
+        The other columns are its `split`, whether it is an `edge`, the model's `probability` of
+        that, and its `adamic_adar` score.
+        """
+        return held_out_pairs(self._network(epoch))
 
     @property
     def first_failure(self) -> int | None:
@@ -166,7 +180,7 @@ class Result:
     def __repr__(self) -> str:
         experiment = self._run.experiment
         trained = f"{experiment.model.name} on {experiment.data}"
-        mark = " on detected communities" * self._run.task.on_communities
+        mark = caveat(self._run.task)
         return f"<{trained}: {self.epochs} epochs, test {self.test}{mark}>"
 
     def _repr_html_(self) -> str:
@@ -225,8 +239,9 @@ def train(
     that could well be wrong gives a warning, with the argument that settles it.
 
     `params` holds the model's own parameters. `settings` are `seed`, `epochs`, `learning_rate`,
-    `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch`, `subset`
-    and `node_features`. Given `epochs` and no `patience`, it runs exactly that many.
+    `weight_decay`, `patience`, `optimiser`, `loss`, `keep`, `fold`, `split`, `batch`, `subset`,
+    `node_features`, `task`, `latent` and `leak`. Given `epochs` and no `patience`, it runs exactly
+    that many. With `task="links"` it hides some of the edges, and learns to find them.
     """
     own = {MODEL_PREFIX + name: value for name, value in (params or {}).items()}
     choices = Choices(

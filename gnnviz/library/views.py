@@ -11,6 +11,7 @@ from gnnviz.analysis import response, workings
 from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
+from gnnviz.analysis.links import found_links, links_of
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
@@ -29,12 +30,13 @@ from gnnviz.figures import (
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.inspect import equation, influence, own_pictures
+from gnnviz.figures.links import links
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
 from gnnviz.figures.response import measured
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.signals import Filtering
-from gnnviz.figures.tabs import TABS, WAVELETS, Tab
+from gnnviz.figures.tabs import LINKS, TABS, WAVELETS, Tab
 from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.spectrum import spectrum
 from gnnviz.library import options, replies
@@ -46,6 +48,7 @@ from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.params import choose, quoted
 from gnnviz.training.logged import LoggedRun
+from gnnviz.training.objective import LinkPrediction
 from gnnviz.training.recording import RecordedSpec
 from gnnviz.training.run import Run
 
@@ -56,11 +59,21 @@ CHECKS = "convergence"  # the view that needs no weights
 def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
     offered = ["progress", *["mistakes"] * (run.task.level == "graph")]
     chosen = TABS["train"][named("tab", tab, offered)]
+    if run.task.links:
+        return _links(run, network)
     if chosen.name == "mistakes":
         return chosen, replies.for_pages(partial(training.mistakes, network, chosen=None))
     if isinstance(run, LoggedRun) and network.spec.watched:
         return watched.TAB, watched.progress(run, network)
     return chosen, training.progress(run, network)
+
+
+def _links(run: Run, network: Network, *, node: object = None) -> Shown:
+    found = found_links(network, options.focus_of(run.task, node, None).node)
+    payload = links(found, run.task, training.curves(run, network.epoch))
+    return LINKS, replies.for_nodes(payload, (), lambda _: {}) if payload.scenes[
+        0
+    ].note else payload
 
 
 def _network(run: Run, network: Network, *, node: object = None, item: object = None) -> Shown:
@@ -279,6 +292,7 @@ class View(NamedTuple):
 
 VIEWS = {
     "training": View(_training),
+    "links": View(_links),
     "embeddings": View(_embeddings),
     "fixed-point": View(_fixed_point, FixedPointSpec, "has no fixed point"),
     CHECKS: View(_convergence, lacks="has no checked fixed point, which log(fixed_point=) gives"),
@@ -291,7 +305,14 @@ VIEWS = {
     "network": View(_network),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
-_RECORDED = ("training", "embeddings", "filters", "depth", CHECKS)  # which need no live model
+_RECORDED = (
+    "training",
+    "links",
+    "embeddings",
+    "filters",
+    "depth",
+    CHECKS,
+)  # which need no live model
 
 
 def views_of(run: Run) -> list[str]:
@@ -299,6 +320,7 @@ def views_of(run: Run) -> list[str]:
     names = [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
     if not (isinstance(run, LoggedRun) and run.checks.by_epoch):
         names.remove(CHECKS)
+    names = [name for name in names if name != ("what-if" if run.task.links else "links")]
     return [name for name in names if name in _RECORDED or not isinstance(spec, RecordedSpec)]
 
 
@@ -307,6 +329,10 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
     known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
     name = known.pop() if known else choose("view", name, fitting)
     view = VIEWS[name]
+    if name == "links":
+        links_of(run.task)
+    elif name == "what-if" and run.task.links:
+        raise GnnvizError(LinkPrediction.refusal)
     if name not in fitting:
         why = f"{spec.title} {view.lacks}." if view.lacks else RecordedSpec.needs_model
         raise GnnvizError(f"{why} Choose from: {', '.join(fitting)}.")

@@ -1,6 +1,5 @@
 """Graph autoencoders: a GCN gives each node a vector, and their dot products give the edges."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
@@ -13,9 +12,16 @@ from gnnviz.graphs.products import features
 from gnnviz.models.gcn import GCNLayer
 from gnnviz.models.parts.filters import SpectralSpec
 from gnnviz.models.parts.layers import Layer, Stack, dropout
-from gnnviz.models.parts.spec import Encoding, Model
+from gnnviz.models.parts.spec import Encoding, Model, Preset
 
 _MOST_LOG_SPREAD = 10
+
+
+def _on_citations(epochs: int) -> tuple[Preset, ...]:
+    """Their features are scaled to add up to 1, which takes longer steps than the paper's."""
+    settings = {"learning_rate": 0.03, "epochs": epochs}
+    names = ("cora", "citeseer", "pubmed")
+    return tuple(Preset("For citations", data, settings, default=True) for data in names)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class GAE(SpectralSpec):
     position = 700
     tasks = ("links",)
     training = MappingProxyType({"patience": 0})
+    presets = _on_citations(epochs=200)
 
     @property
     def laplacian(self) -> Laplacian:
@@ -47,8 +54,8 @@ class GAE(SpectralSpec):
 class VariationalStack(Stack):
     """The last layer gives the means, and its twin `spread` the logarithms of the deviations."""
 
-    def __init__(self, layers: Sequence[Layer], spread: Layer, dropout: float) -> None:
-        super().__init__(layers, dropout)
+    def __init__(self, means: Stack, spread: Layer) -> None:
+        super().__init__(means.layers, means.dropout, means.skips)
         self.spread = spread
 
     def forward(self, graph: Graph, noise: Generator | None = None) -> Encoding:
@@ -81,8 +88,8 @@ class VGAE(GAE):
         "only what survives the blur is learned."
     )
     position = 710
+    presets = _on_citations(epochs=400)
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
-        widths = self.widths(graph, outputs)
-        *layers, spread = (GCNLayer(c, f, generator) for c, f in [*widths, widths[-1]])
-        return VariationalStack(layers, spread, self.dropout)
+        means = self.stack(graph, outputs, lambda c, f: GCNLayer(c, f, generator))
+        return VariationalStack(means, GCNLayer(*self.widths(graph, outputs)[-1], generator))

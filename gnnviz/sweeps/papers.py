@@ -16,6 +16,7 @@ PAPERS = {
     "scarselli": "Scarselli et al. (2009)",
     "tai": "Tai, Socher and Manning (2015)",
     "atwood": "Atwood and Towsley (2016)",
+    "gae": "Kipf and Welling (2016)",
     "kipf": "Kipf and Welling (2017)",
     "monti": "Monti et al. (2017)",
     "zhuang": "Zhuang and Ma (2018)",
@@ -54,6 +55,11 @@ def _on(
 
 def _rule(rule: str, *figures: float) -> Iterator[Figure]:
     return _on(_CITED, figures, "kipf", "gcn", variant=rule, settings={"model.rule": rule})
+
+
+def _links(model: str, score: str, *figures: float) -> Iterator[Figure]:
+    """Each seed hides other edges. The paper has ten."""
+    return _on(_CITED, figures, "gae", model, score=score, seeds=10)
 
 
 def _matching(model: str, error: float) -> Figure:
@@ -102,6 +108,10 @@ FIGURES = (
     *_on(("pubmed",), (76.8,), "atwood", "dcnn", variant="public split"),
     *_on(("mutag", "nci1"), (67.0, 62.6), "atwood", "dcnn", **_FIVE_HOPS),
     *_on(("ptc_mr", "enzymes"), (56.6, 18.1), "atwood", "dcnn", recalled=True, **_THIRDS),
+    *_links("gae", "auc", 91.0, 89.5, 96.4),
+    *_links("gae", "average_precision", 92.0, 89.9, 96.5),
+    *_links("vgae", "auc", 91.4, 90.8, 94.4),
+    *_links("vgae", "average_precision", 92.6, 92.0, 94.7),
     *_on(_CITED, (81.5, 70.3, 79.0, 66.0), "kipf", "gcn"),
     *_on(_CITED, (80.1, 67.9, 78.9), "kipf", "gcn", seeds=20, **_RANDOM),  # splits vary widely
     *_on(("nell",), (58.4,), "kipf", "gcn", **_RANDOM),

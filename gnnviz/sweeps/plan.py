@@ -22,8 +22,12 @@ SEEDS = Param(3, "Runs at each value, with seeds that count up from the given on
 MOST_TRIALS = 100_000
 _SCORES = ("accuracy", "auc", "pearson", "mse")  # a task has one of these first
 # The defaults of settings that came after the first release, whose sweeps must still resume.
-_UNKEYED = {"model.residual": "off", "node_features": "given"} | {
-    name: Training.params()[name].default for name in ("task", "latent", "leak")
+_UNKEYED = {
+    "model.residual": "off",
+    "node_features": "given",
+    "task": "labels",
+    "latent": 16,
+    "leak": "off",
 }
 
 
@@ -85,6 +89,8 @@ def plan(
     experiments: Sequence[Experiment], setting: str, values: Sequence[object], seeds: object
 ) -> list[Trial]:
     """Seed by seed, so that every value has a point early. No setting compares the models."""
+    if len({one.training.task for one in experiments}) > 1:
+        raise GnnvizError("Some of these models predict only links. Set the task to links for all.")
     count, offered = int(SEEDS.parse("seeds", seeds)), sweepable(experiments)
     if count * len(experiments) * len(values) > MOST_TRIALS:
         raise GnnvizError(f"A sweep holds at most {MOST_TRIALS:,} runs. Use fewer values or seeds.")

@@ -23,6 +23,7 @@ from gnnviz.ui import jobs, state
 from gnnviz.ui.controls import model_file, model_picker, run_controls
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.share_menu import Files, share_menu
+from gnnviz.ui.controls.task_picker import task_picker
 from gnnviz.ui.explanation import explain, row
 from gnnviz.ui.messages import explained, say
 
@@ -135,6 +136,7 @@ def open_run_page(
     with toolbar:
         data_picker(data)
         model_picker.model_picker(experiment, needs)
+        task_picker(experiment)
         settings_open = model_picker.settings_button(experiment)
     if settings_open:
         with notices:

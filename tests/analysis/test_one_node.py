@@ -13,7 +13,7 @@ from gnnviz.datasets.task import UNLABELLED, Split, Task
 from gnnviz.models import MODELS
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.setup import Setup
-from tests.models.building import ON_ANY_GRAPH, built
+from tests.models.building import OF_LABELS, ON_ANY_GRAPH, built
 from tests.strategies import graph_of
 
 KITE = graph_of(6, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5)])
@@ -28,7 +28,7 @@ def network_of(name, graph, **params):
     return Network(Setup(Experiment.of("test", name, settings), task), weights).double()
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", OF_LABELS)
 def test_influence_equals_finite_differences(name):
     exact = {"tolerance": 1e-12} if "tolerance" in MODELS[name].params() else {}
     graph = KITE if name in ON_ANY_GRAPH else TREE

@@ -20,7 +20,7 @@ from gnnviz.models import MODELS
 from gnnviz.session.focus import after as after_message
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.setup import Setup
-from tests.models.building import ON_ANY_GRAPH
+from tests.models.building import OF_LABELS, ON_ANY_GRAPH
 from tests.strategies import ODD_GRAPHS
 
 CASES = [
@@ -28,7 +28,7 @@ CASES = [
     for name, spec in MODELS.items()
     for data in ("example18", "bridges", "toy-molecules", "toy-bond-count", "toy-sentiment")
     if not (spec.bound_to and data.startswith("toy"))
-    and (name in ON_ANY_GRAPH or data == "toy-sentiment")
+    and (name in ON_ANY_GRAPH or (name in OF_LABELS and data == "toy-sentiment"))
 ]
 
 

@@ -8,10 +8,10 @@ import torch
 from gnnviz.datasets.task import collection_task
 from gnnviz.graphs.graph import Graph
 from gnnviz.models import MODELS
-from gnnviz.models.parts.trees import TreeSpec
 
 OUTPUTS = 2
-ON_ANY_GRAPH = [name for name, spec in MODELS.items() if not issubclass(spec, TreeSpec)]
+ON_ANY_GRAPH = [name for name, spec in MODELS.items() if spec.tasks == ("labels", "links")]
+OF_LABELS = [name for name, spec in MODELS.items() if "labels" in spec.tasks]
 
 
 def named(kind):

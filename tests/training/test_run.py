@@ -12,16 +12,17 @@ from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models import MODELS
+from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Ending, Run
-from tests.models.building import ON_ANY_GRAPH
+from tests.models.building import OF_LABELS
 
 KARATE = datasets.load("karate")
 NONE = np.array([], dtype=int)
 
 
 def finished(model="gcn", task=KARATE, **settings):
-    if model not in ON_ANY_GRAPH:
+    if issubclass(MODELS[model], TreeSpec):
         task = replace(task, graph=Graph.from_edges(34, [(n, (n - 1) // 2) for n in range(1, 34)]))
     run = Run(Experiment.of("karate", model, settings), task)
     while not run.ending:
@@ -46,7 +47,7 @@ def test_runs_exactly_the_epochs_asked_for(epochs):
     assert (run.ending, run.epoch, len(run.history)) == (Ending.COMPLETED, epochs, epochs + 1)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", OF_LABELS)
 def test_early_stopping_keeps_the_best_validation_weights(model):
     task = with_wrong_classes("validation")
     run = finished(model, task, patience=5)

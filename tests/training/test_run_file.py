@@ -19,12 +19,12 @@ from gnnviz.datasets import linked, stored
 from gnnviz.datasets.built_in.generators import BlockModel, ErdosRenyi
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.imported import import_file
-from gnnviz.models import MODELS
+from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.storage.parcel import Parcel, unpacked
 from gnnviz.training import exports, run_file
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
-from tests.models.building import ON_ANY_GRAPH
+from tests.models.building import ON_ANY_GRAPH, named
 
 RELEASED = Path(__file__).parents[1] / "released"
 OFFLINE = [name for name, dataset in datasets.DATASETS.items() if not dataset.downloaded]
@@ -67,7 +67,8 @@ def altered(data, change):
     ("data", "model", "settings"),
     [
         *(("karate", name, {}) for name in ON_ANY_GRAPH),
-        *(("toy-sentiment", name, {"subset": 40}) for name in MODELS if name not in ON_ANY_GRAPH),
+        *(("toy-sentiment", name, {"subset": 40}) for name in named(TreeSpec)),
+        ("karate", "vgae", {}),
         ("karate", "gcn", {"optimiser": "rprop", "split": "thirds"}),
         ("karate", "gcn", {"patience": 2, "learning_rate": 5}),
         ("toy-bond-count", "gin", {"fold": 2, "optimiser": "adagrad"}),

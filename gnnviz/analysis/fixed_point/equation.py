@@ -84,7 +84,8 @@ class Equation:
         return self.setup.of_items(self.model.read_out(state, labels))
 
     def loss(self, state: Tensor, labels: dict[str, Tensor]) -> Tensor:
-        return self.setup.objective.loss(self.outputs(state, labels), self.setup.task.split.train)
+        trained = self.setup.task.scored_split.train
+        return self.setup.objective.loss(self.outputs(state, labels), trained)
 
     def predictions(self, state: np.ndarray) -> np.ndarray:
         return self.setup.objective.predict(self.outputs(torch.from_numpy(state), self.labels))

@@ -27,7 +27,7 @@ class Iteration:
     states: np.ndarray  # [frames, nodes, entries]
     step_sizes: np.ndarray  # [frames, nodes]: the 1-norm of each node's last step
     distances: np.ndarray  # [frames, nodes]: to the fixed point or, with none, to the last state
-    predictions: np.ndarray | None  # [frames, items], of the forward iteration
+    predictions: np.ndarray | None  # [frames, items], of the forward iteration; empty for links
     reached: np.ndarray | None  # [frames, nodes], if states start at a few nodes and travel
     stops_short: bool  # whether further steps would carry them to more nodes
     norm: str  # the symbol of the one that q and the curves are in
@@ -56,9 +56,10 @@ def forward(network: Network, nodes: np.ndarray) -> Iteration:
     travels = 0 < 2 * first < last
     kept = (_evenly if travels else _kept)(len(solution.states))
     found = _iteration(equation, solution, sequel, kept, nodes, jacobian.norms[0])
+    guessed = kept[:0] if network.task.links else kept
     return replace(
         found,
-        predictions=np.array([equation.predictions(solution.states[t]) for t in kept]),
+        predictions=np.array([equation.predictions(solution.states[t]) for t in guessed]),
         reached=_reached(found.states) if travels else None,
         stops_short=travels and _reached(solution.value).sum() < last,
         proven=jacobian.everywhere,
