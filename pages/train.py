@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from gnnviz.analysis.links import found_links
 from gnnviz.figures import training, watched
 from gnnviz.figures.links import links
 from gnnviz.figures.tabs import LINKS, TABS
@@ -34,11 +33,8 @@ def received(message: Any) -> None:
 
 
 def held_out_edges() -> None:
-    network, chosen = live.network(), focus.focus_on(session, task)
-    payload = links(
-        found_links(network, chosen.node), task, training.curves(live.run, network.epoch)
-    )
-    canvas.show(payload, partial(focus.receive, session, task))
+    chosen = focus.focus_on(session, task)
+    canvas.show(links(live.run, live.network(), chosen.node), partial(focus.receive, session, task))
     focus.name_in_link(session, chosen)
 
 

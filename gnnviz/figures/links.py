@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from gnnviz.analysis.links import FoundLinks, Ranking, links_of
-from gnnviz.datasets.task import Task
+from gnnviz.analysis.links import Ranking, found_links, links_of
+from gnnviz.analysis.network import Network
+from gnnviz.figures import training
 from gnnviz.figures.payload import Payload, Quantised
 from gnnviz.figures.scene import scene_of
+from gnnviz.training.run import Run
 
 LEAKED = (
     "Leak: messages use the held-out edges, so the model has seen the answers and these scores "
@@ -18,8 +20,9 @@ _MOST_DRAWN = 20_000  # held-out edges
 _ROC_POINTS = 200
 
 
-def links(found: FoundLinks, task: Task, curves: Payload) -> Payload:
-    """`curves` are the run's scores by epoch."""
+def links(run: Run, network: Network, node: int) -> Payload:
+    """It opens on this node's likeliest new neighbours."""
+    task, found, curves = run.task, found_links(network, node), training.curves(run, network.epoch)
     scene, parts = scene_of(task), found.by_part.values()
     edges = np.concatenate([part.edges for part in parts])
     alarms = np.concatenate([part.false_alarms for part in parts])

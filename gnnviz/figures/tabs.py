@@ -246,6 +246,11 @@ LINKS = Tab(
     "Progress",
     "The dashed edges are hidden from the model, and light up as it finds them. Click a node.",
     r"p_{nu} = \mathrm{sigmoid}(y_n \cdot y_u)",
+    {
+        "p": ("values", "The score of a link between n and u, from 0 to 1."),
+        "y": ("values", "A node's embedding: the vector that the network gives it."),
+        "u": ("index", "Any other node."),
+    },
 )
 
 # What a wavelet network shows in the place of learned filters.

@@ -15,6 +15,7 @@ from gnnviz.analysis.fixed_point.contraction import Contraction, contraction, st
 from gnnviz.analysis.fixed_point.iteration import diagnosis
 from gnnviz.analysis.fixed_point.solvers import GradientErrors, solvers
 from gnnviz.analysis.influence import influence
+from gnnviz.analysis.links import baseline
 from gnnviz.analysis.network import Network
 from gnnviz.datasets import linked
 from gnnviz.datasets.task import Task
@@ -97,6 +98,10 @@ class Measures:
     @property
     def test(self) -> dict[str, float]:
         return self._run.history[self._network.epoch]["test"]
+
+    @property
+    def adamic_adar(self) -> dict[str, float]:
+        return baseline(self._run.task, "test").scores
 
     @property
     def parameters(self) -> int:

@@ -11,7 +11,7 @@ from gnnviz.analysis import response, workings
 from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
-from gnnviz.analysis.links import found_links, links_of
+from gnnviz.analysis.links import links_of
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.what_if import what_if
@@ -69,8 +69,7 @@ def _training(run: Run, network: Network, *, tab: object = "progress") -> Shown:
 
 
 def _links(run: Run, network: Network, *, node: object = None) -> Shown:
-    found = found_links(network, options.focus_of(run.task, node, None).node)
-    payload = links(found, run.task, training.curves(run, network.epoch))
+    payload = links(run, network, options.focus_of(run.task, node, None).node)
     return LINKS, replies.for_nodes(payload, (), lambda _: {}) if payload.scenes[
         0
     ].note else payload

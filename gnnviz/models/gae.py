@@ -30,6 +30,19 @@ class GAE(SpectralSpec):
     title = "GAE (links)"
     paper = "Kipf and Welling (2016)"
     equation = r"Y = \mathrm{GCN}(X, A),\quad p_{nu} = \mathrm{sigmoid}(y_n \cdot y_u)"
+    symbols = MappingProxyType(
+        {
+            "GCN": ("weights", "The encoder: a graph convolutional network."),
+            "Y": ("values", "The embeddings of all nodes, with a row for each."),
+            "y": ("values", "A node's embedding."),
+            "p": ("values", "The score of a link between n and u, from 0 to 1."),
+            "u": ("index", "Any other node."),
+            "μ": ("values", "The mean of a node's embedding."),
+            "s": ("values", "How widely the embedding is blurred around its mean."),
+            "ε": ("values", "Random numbers from a normal distribution, new in each epoch."),
+            "log": ("operator", "The natural logarithm."),
+        }
+    )
     summary = (
         "A graph autoencoder: a GCN gives each node a vector, and learns to make those of "
         "neighbours point the same way."
@@ -80,7 +93,7 @@ class VGAE(GAE):
     name = "vgae"
     title = "VGAE (links)"
     equation = (
-        r"y_n \sim \mathcal N(\mu_n, s_n^2),\quad \mu, \log s = \mathrm{GCN}(X, A),\quad "
+        r"\mu, \log s = \mathrm{GCN}(X, A),\quad y = \mu + s \odot \varepsilon,\quad "
         r"p_{nu} = \mathrm{sigmoid}(y_n \cdot y_u)"
     )
     summary = (

@@ -16,7 +16,7 @@ PAPERS = {
     "scarselli": "Scarselli et al. (2009)",
     "tai": "Tai, Socher and Manning (2015)",
     "atwood": "Atwood and Towsley (2016)",
-    "gae": "Kipf and Welling (2016)",
+    "welling": "Kipf and Welling (2016)",
     "kipf": "Kipf and Welling (2017)",
     "monti": "Monti et al. (2017)",
     "zhuang": "Zhuang and Ma (2018)",
@@ -59,7 +59,7 @@ def _rule(rule: str, *figures: float) -> Iterator[Figure]:
 
 def _links(model: str, score: str, *figures: float) -> Iterator[Figure]:
     """Each seed hides other edges. The paper has ten."""
-    return _on(_CITED, figures, "gae", model, score=score, seeds=10)
+    return _on(_CITED, figures, "welling", model, score=score, seeds=10)
 
 
 def _matching(model: str, error: float) -> Figure:
