@@ -4,7 +4,7 @@
 import { el } from "../core/dom.js";
 import { termOf } from "./terms.js";
 
-const EXPLAINED = '.gv-symbol, .gv-term, a[href^="#term-"]';
+const EXPLAINED = '.gv-symbol, .gv-defined, a[href^="#term-"]';
 const [GAP, REACH] = [8, 14]; // pixels
 
 const tip = el("div.gv-definition", { id: "gv-definition", role: "tooltip", hidden: "" });
@@ -82,7 +82,7 @@ function light(subject) {
     );
   }
   for (const each of document.querySelectorAll("[data-lightable]"))
-    each.dispatchEvent(new CustomEvent("gv-light", { detail: { parts, subject } }));
+    each.dispatchEvent(new CustomEvent("gv-light", { detail: parts }));
 }
 
 /** @param {?Element} subject */

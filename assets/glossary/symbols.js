@@ -25,3 +25,11 @@ export const written = (parts) =>
       ? part
       : symbol(part, !parts.slice(0, i).some((other) => other[2] === part[2])),
   );
+
+/** What the left side of an equation lights. @param {(string | Defined)[]} parts */
+export function leftSide(parts) {
+  const end = parts.findIndex((part) => typeof part === "string" && part.includes("="));
+  const first = parts.slice(0, Math.max(0, end)).find((part) => typeof part !== "string");
+  const activated = parts.some((part) => typeof part !== "string" && part[3] === "activation");
+  return `${first?.[3] ?? ""}${activated ? " activation" : ""}`;
+}

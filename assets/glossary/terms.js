@@ -37,10 +37,15 @@ export function withTerms(text) {
     if (!term || term.everyday || seen.has(term.meaning)) continue;
     seen.add(term.meaning);
     const mark = Object.assign(document.createElement("span"), { textContent: words, tabIndex: 0 });
-    mark.className = "gv-term";
+    mark.className = "gv-defined";
     mark.dataset.term = spelling;
     parts.push(text.slice(end, index), mark);
     end = index + words.length;
   }
   return [...parts, text.slice(end)];
+}
+
+/** Leaves the same text alone, so that a term keeps the focus. @param {Element} element @param {string} text */
+export function setWords(element, text) {
+  if (element.textContent !== text) element.replaceChildren(...withTerms(text));
 }

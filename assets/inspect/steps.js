@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 import { number } from "../core/format.js";
-import { written } from "../glossary/symbols.js";
+import { leftSide, written } from "../glossary/symbols.js";
 
 const SIGNS = { sum: "+", max: "max", min: "min", sequence: "then", apart: "" };
 // On a phone the table scrolls sideways, but its note wraps.
@@ -19,14 +19,14 @@ export function stepTable(step, plane) {
   const terms = rows.map(({ label, node, factor, values }, i) =>
     el(
       "tr",
-      plane.linked(node),
+      { ...plane.linked(node), "data-depicts": depicted(label, node) },
       el(
         "th",
         { scope: "row", title: label, colspan: typeof factor === "number" ? 1 : 2 },
         el("i", i ? SIGNS[combine] : ""),
         label,
       ),
-      typeof factor === "number" && el("td.gv-factor", `${number(factor)} ×`),
+      typeof factor === "number" && el("td.gv-factor", { "data-depicts": "edges" }, `${number(factor)} ×`),
       cells(values),
     ),
   );
@@ -45,8 +45,13 @@ export function stepTable(step, plane) {
     el("thead", el("tr", el("th", { colspan: 2 }, shown), heads)),
     el("tbody", terms),
     combine !== "apart" &&
-      el("tfoot", el("tr", el("th", { scope: "row", colspan: 2 }, el("i", "=")), cells(result))),
+      el("tfoot", el("tr", { "data-depicts": leftSide(step.written) }, el("th", { scope: "row", colspan: 2 }, el("i", "=")), cells(result))),
   );
+}
+
+function depicted(label, node) {
+  if (node !== undefined) return "senders input";
+  return /^b\b/.test(label) ? "bias" : undefined;
 }
 
 function cell(value, largest) {

@@ -2,6 +2,7 @@
 // The card that says what is pointed at, and writes out its arithmetic.
 
 import { button, el, iconButton } from "../core/dom.js";
+import { setWords } from "../glossary/terms.js";
 import { keyOf } from "./diagram.js";
 
 /** @typedef {import("./writing.js").Token} Token */
@@ -75,8 +76,8 @@ export class AccountCard {
    * @param {{place: string, feature: ?number, movable: boolean}} state
    */
   draw({ title, words, sum, remark }, { place, feature, movable }) {
-    this.title.textContent = title;
-    this.words.textContent = words;
+    setWords(this.title, title);
+    setWords(this.words, words);
     this.remark.textContent = remark ?? "";
     this.count.textContent = place;
     this.sum.replaceChildren(...terms(sum).map((term) => el("span.gv-term", term.map(written))));

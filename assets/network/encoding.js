@@ -1,5 +1,5 @@
 // @ts-check
-// Scarselli's encoding network: the graph, with a unit f and an output g in each node's place.
+// Scarselli's encoding network: the graph, with a unit F and an output g in each node's place.
 
 import { el, svg } from "../core/dom.js";
 import { arrow, placesOf } from "./picture.js";
@@ -34,7 +34,7 @@ export class EncodingNetwork {
         svg(
           "text",
           { y: 1.8 },
-          svg("tspan.gv-italic", "f"),
+          svg("tspan.gv-italic", "F"),
           svg("tspan", { "font-size": 3.6, dy: 1, dx: 0.5 }, d.marks[row]),
         ),
         svg("circle", { cx: 8, cy: -7, r: 2.8 }),
@@ -47,7 +47,7 @@ export class EncodingNetwork {
       svg("svg", { viewBox: "0 0 100 112", "aria-hidden": true }, this.wires, this.units),
       el(
         "p.gv-note",
-        "Each node has a copy of f, which updates its state, and of g, which reads its output.",
+        "Each node has a copy of F, which updates its state, and of g, which reads its output.",
       ),
     );
   }

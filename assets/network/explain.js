@@ -11,7 +11,7 @@ import { at, joined, weightAt } from "./writing.js";
 /**
  * @typedef {import("./diagram.js").Diagram} Diagram
  * @typedef {import("./diagram.js").Cell} Cell
- * @typedef {{cell: Cell} | {node: number} | {sign: import("./words.js").Sign}} Subject
+ * @typedef {{cell: Cell} | {node: number}} Subject
  * @typedef {object} Explanation
  * @property {string} title
  * @property {string} words
@@ -26,13 +26,12 @@ import { at, joined, weightAt } from "./writing.js";
 
 /** @param {Diagram} d @param {Subject} subject @returns {Explanation} */
 export function explain(d, subject) {
-  if ("cell" in subject) return ofCell(d, subject.cell);
-  return "node" in subject ? ofNode(d, subject.node) : ofSign(d, subject.sign);
+  return "cell" in subject ? ofCell(d, subject.cell) : ofNode(d, subject.node);
 }
 
 /** @param {Diagram} d @param {number} stage @param {number[]} rows */
-const cellsOf = (d, stage, rows, cell = at) =>
-  rows.flatMap((row) => upTo(d.stages[stage].columns.length).map((c) => cell(stage, row, c)));
+const cellsOf = (d, stage, rows) =>
+  rows.flatMap((row) => upTo(d.stages[stage].columns.length).map((c) => at(stage, row, c)));
 
 /** @param {Diagram} d @param {Cell} cell @returns {Explanation} */
 function ofCell(d, cell) {
@@ -108,15 +107,6 @@ function narrowing(d, field) {
       : [];
   });
   return joined(steps, "→");
-}
-
-/** @param {Diagram} d @param {import("./words.js").Sign} sign @returns {Explanation} */
-function ofSign(d, { text, role, stage, meaning }) {
-  const rows = upTo(d.rowCount(stage, role === "weights" ? "weights" : "values"));
-  const /** @type {number[][]} */ senders = role === "edges" ? d.stages[stage].senders : [];
-  const messages = senders.flatMap((each, to) => each.map((from) => ({ from, to })));
-  const cells = role === "edges" ? [] : cellsOf(d, stage, rows, role === "weights" ? weightAt : at);
-  return { title: text, words: meaning, sum: [], cells, sent: [{ stage, messages }] };
 }
 
 /** A cell of each stage, in the order of the computation. @param {Diagram} d @param {number} row @returns {Cell[]} */

@@ -94,7 +94,7 @@ function loss(d, cell) {
   const { trainCount, losses, lossName, targets, level } = d.data;
   if (Number.isNaN(d.value(cell)))
     return { sum: [], remark: "This is not a training item, so it adds nothing to the loss." };
-  const mean = `The loss L is the mean over the ${trainCount} training ${level}s: ${rounded(losses[d.frame])}.`;
+  const mean = `The loss ℒ is the mean over the ${trainCount} training ${level}s: ${rounded(losses[d.frame])}.`;
   const remark = level === "graph" ? "" : mean;
   const { kind, channels, columns } = d.stages[stage - 1];
   const column = kind === "softmax" ? channels.indexOf(targets[row]) : -1;
@@ -146,7 +146,7 @@ function iteration(d, cell) {
   const inputs = joined([[{ text: "l", role: "loose", label: "features" }], ...states], ",");
   return {
     sum: giving(d, cell, [{ text: "f", role: "weights" }, "(", ...inputs, ")"]),
-    remark: "The states x are those of the step before. Point at the fixed point for f in numbers.",
+    remark: "The states z are those of the step before. Point at the fixed point for F in numbers.",
     sent: { stage, messages: rows.map((from) => ({ from, to: row })) },
     rows: { stage: stage - 1, rows },
   };

@@ -2,16 +2,17 @@
 // The stages from left to right, each a small graph above its table, and grouped into layers.
 
 import { el, svg } from "../core/dom.js";
+import { symbol, written } from "../glossary/symbols.js";
+import { withTerms } from "../glossary/terms.js";
 import { keyOf, rounded, upTo } from "./diagram.js";
 import { EncodingNetwork } from "./encoding.js";
 import { Picture } from "./picture.js";
-import { equationOf, layerTitle, letterOf, meaningOf, titleOf } from "./words.js";
+import { depictedBy, equationOf, layerTitle, letterOf, symbolOf, titleOf } from "./words.js";
 
 /**
  * @typedef {import("./diagram.js").Diagram} Diagram
  * @typedef {import("./diagram.js").Cell} Cell
  * @typedef {import("./diagram.js").Part} Part
- * @typedef {import("./words.js").Sign} Sign
  */
 
 const MOST_WRITTEN = 4; // columns, beyond which a table is a heat map
@@ -21,8 +22,6 @@ const PHONE = 600;
 export class Strip {
   /** @type {Map<string, {cell: Cell, element: HTMLElement}>} */
   cells = new Map();
-  /** @type {Map<Element, Sign>} */
-  signs = new Map();
   /** @type {Map<number, Picture>} */
   #pictures = new Map();
   /** @type {{stage: number, part: Part, element: HTMLElement}[]} */
@@ -40,7 +39,7 @@ export class Strip {
     );
     const layers = firsts.map((first, i) => {
       const members = upTo(firsts[i + 1] ?? d.stages.length).slice(first);
-      const equation = equationOf(d, first).map((t) => (typeof t === "string" ? t : this.#sign(t)));
+      const equation = written(equationOf(d, first));
       const marks = d.marks.map((mark, row) => el("span", { "data-node": row }, mark));
       const named = i < 2 || d.isWhole(first) || d.stages[first].layer === "Prediction";
       return el(
@@ -60,19 +59,10 @@ export class Strip {
     this.element.style.setProperty("--gv-rows", `${Math.max(d.rows.length, 6)}`);
   }
 
-  /** @param {Sign} sign */
-  #sign(sign) {
-    const element = el(`button.gv-sign.gv-role-${sign.role}`, { type: "button" }, sign.text);
-    this.signs.set(element, sign);
-    return element;
-  }
-
   /** @param {Diagram} d @param {number} stage @param {Part} part */
   #letter(d, stage, part) {
-    const text = letterOf(d, stage, part);
-    if (!text) return "";
-    const role = d.stages[stage].kind === "loss" ? "loss" : part;
-    const element = this.#sign({ text, role, stage, meaning: meaningOf(d, stage, part) });
+    if (!letterOf(d, stage, part)) return "";
+    const element = symbol(symbolOf(d, stage, part));
     this.#letters.push({ stage, part, element });
     return element;
   }
@@ -87,7 +77,8 @@ export class Strip {
       this.#pictures.set(s, picture);
       above = picture.element;
     }
-    const title = el("span", { title: titleOf(d, s) }, titleOf(d, s));
+    const parts = d.stages[s].written;
+const title = el("span", { title: titleOf(d, s) }, parts ? written(parts) : withTerms(titleOf(d, s)));
     this.#stages[s] = el(
       "div.gv-stage",
       { "data-kind": kind },
@@ -138,6 +129,7 @@ export class Strip {
       viewBox: `0 0 1 ${d.rows.length}`,
       preserveAspectRatio: "none",
       "aria-hidden": true,
+      "data-depicts": `edges senders edges-${s}`,
     };
     const height = `calc(${d.rows.length} * var(--gv-row))`;
     return el("div.gv-link", svg("svg.gv-wires", { ...box, style: { height } }, wires));
@@ -168,7 +160,7 @@ export class Strip {
       headings.map((/** @type {string} */ text) => el("span", { title: text }, text)),
     );
     const name = `${layerTitle(d, stage)}: ${part === "weights" ? "Weights" : titleOf(d, stage)}`;
-    const grid = el("div", { role: "grid", "aria-label": name }, rows);
+    const grid = el("div", { role: "grid", "aria-label": name, "data-depicts": depictedBy(d, stage, part) }, rows);
     return el(
       `div.gv-tensor.gv-role-${part}${heat ? ".gv-heat" : ""}`,
       part === "values" && head,
@@ -235,7 +227,7 @@ export class Strip {
     }
     for (const { stage, part, element } of renewed ? this.#letters : []) {
       const letter = letterOf(d, stage, part);
-      element.textContent = d.showsGradient(stage, part) ? `∂L/∂${letter}` : letter;
+      element.textContent = d.showsGradient(stage, part) ? `∂ℒ/∂${letter}` : letter;
     }
     const messagesAt = (/** @type {number} */ s) =>
       sent.find(({ stage }) => stage === s)?.messages ?? [];

@@ -1,10 +1,11 @@
 // @ts-check
 // What each stage and each symbol is called, and what it means to a beginner.
 
+import { leftSide } from "../glossary/symbols.js";
+
 /**
  * @typedef {import("./diagram.js").Diagram} Diagram
- * @typedef {"values" | "weights" | "edges" | "relu" | "loss"} Role a symbol's colour
- * @typedef {{text: string, role: Role, stage: number, meaning: string}} Sign a symbol
+ * @typedef {import("../glossary/symbols.js").Defined} Defined
  */
 
 /** @type {Record<string, string>} */
@@ -23,6 +24,14 @@ const AGGREGATES = {
   mean: "averages its own row with its neighbours’ rows",
   max: "takes, in each column, the largest number among itself and its neighbours",
   gcn: "adds up its own row and its neighbours’ rows, each times a factor",
+};
+
+/** @type {Record<string, string>} */
+const DEPICTED = {
+  input: "features input",
+  weights: "product",
+  relu: "activation output",
+  iteration: "state",
 };
 
 /** @param {number} n */
@@ -51,7 +60,7 @@ export function letterOf(d, s, part = "values") {
   /** @type {Record<string, string>[]} */
   const [layered, single] = [
     { aggregate: "M", weights: "Z", relu: "H" },
-    { input: d.data.fixedPoint ? "l" : "X", softmax: "P", loss: "L" },
+    { input: "X", softmax: "P", loss: "ℒ" },
   ];
   return kind in layered ? layered[kind] + below(depth(d, s)) : (single[kind] ?? "");
 }
@@ -78,7 +87,7 @@ export function meaningOf(d, s, part = "values") {
     case "relu":
       return "Negative numbers become 0, and the others stay. That ends the layer: each node has a new row, made from its neighbourhood.";
     case "iteration":
-      return "Every node has a copy of one small network, f. It computes the node’s next state from its neighbours’ last states, again and again, until nothing changes.";
+      return "Every node has a copy of one small network, F. It computes the node’s next state from its neighbours’ last states, again and again, until nothing changes.";
     case "readout":
       return "The rows of all the nodes are pooled into one row of scores for the whole graph.";
     case "softmax":
@@ -97,19 +106,31 @@ export function meaningOf(d, s, part = "values") {
   }
 }
 
+/** A table's letter. @param {Diagram} d @param {number} s @param {string} part @returns {Defined} */
+export function symbolOf(d, s, part) {
+  const kind = d.stages[s].kind === "loss" ? "function" : part;
+  return [letterOf(d, s, part), kind, meaningOf(d, s, part), `${part}-${s}`];
+}
+
+/** What lights a table: its own letter, or a symbol of the model's equation. @param {Diagram} d @param {number} s @param {string} part */
+export function depictedBy(d, s, part) {
+  const { kind, written } = d.stages[s];
+  const general = part === "weights" ? part : written ? leftSide(written) : DEPICTED[kind];
+  return `${part}-${s} ${general ?? kind}`;
+}
+
 /**
  * A layer's equation, for the stages from `first` on.
- * @param {Diagram} d @param {number} first @returns {(string | Sign)[]}
+ * @param {Diagram} d @param {number} first @returns {(string | Defined)[]}
  */
 export function equationOf(d, first) {
-  /** @param {string} text @param {Role} role @param {number} stage @param {string} meaning */
-  const sign = (text, role, stage, meaning) => ({ text, role, stage, meaning });
-  /** @param {number} s */
+  /** @param {number} s @returns {Defined} */
   const table = (s) => {
     const { kind } = d.stages[s];
     const what = { input: "the features", weights: "the scores", aggregate: "what was gathered" };
     const name = what[/** @type {"input"} */ (kind)] ?? `the output of layer ${depth(d, s)}`;
-    return sign(letterOf(d, s), "values", s, `This table holds ${name}, with a row for each node.`);
+    const meaning = `This table holds ${name}, with a row for each node.`;
+return [letterOf(d, s), "values", meaning, `values-${s}`];
   };
   const { kind, how } = d.stages[first];
   if (kind !== "aggregate") return [];
@@ -117,13 +138,14 @@ export function equationOf(d, first) {
     how === "gcn"
       ? " Â is the adjacency matrix with those factors in place of its 1s. They are small where a node has many neighbours."
       : "";
-  const edges = sign(how === "gcn" ? "Â" : how, "edges", first, meaningOf(d, first) + matrix);
+  /** @type {Defined} */
+const edges = [how === "gcn" ? "Â" : how, "graph", meaningOf(d, first) + matrix, `edges-${first}`];
   const gathered =
     how === "gcn" ? [edges, " × ", table(first - 1)] : [edges, "(", table(first - 1), ")"];
   if (!d.stages[first + 1]) return [table(first), " = ", ...gathered];
-  const [letter, learned] = [letterOf, meaningOf].map((of) => of(d, first + 1, "weights"));
-  const product = [...gathered, " × ", sign(letter, "weights", first + 1, learned)];
+  const product = [...gathered, " × ", symbolOf(d, first + 1, "weights")];
   if (d.stages[first + 2]?.kind !== "relu") return [table(first + 1), " = ", ...product];
-  const relu = sign("ReLU", "relu", first + 2, meaningOf(d, first + 2));
+  /** @type {Defined} */
+const relu = ["ReLU", "function", meaningOf(d, first + 2), `values-${first + 2}`];
   return [table(first + 2), " = ", relu, "( ", ...product, " )"];
 }

@@ -8,6 +8,7 @@ import { Camera } from "./camera.js";
 import { Dots } from "./dots.js";
 import { drawEdges } from "./edges.js";
 import { encloses, listen } from "./gestures.js";
+import { drawGlow } from "./glow.js";
 import { drawNames, drawShapes, visible } from "./shapes.js";
 
 const FIT_ICON = "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5";
@@ -30,6 +31,7 @@ export class Plane {
   #dots = new Dots();
   #look = {};
   #lasso = null;
+  #lit = [];
   #edgesDrawn = null;
 
   /**
@@ -53,6 +55,13 @@ export class Plane {
     const layers = [this.edgeCanvas, this.canvas, this.notice, this.tools, this.tooltip.element];
     // The text colour has a transition, so that a change of theme is an event.
     this.element = el("div.gv-plane", { ontransitionend: () => this.invalidate() }, layers);
+
+    this.element.dataset.lightable = "";
+    this.element.addEventListener("gv-light", ({ detail }) => {
+      if (String(detail) === String(this.#lit)) return;
+      this.#lit = detail;
+      this.invalidate();
+    });
 
     new ResizeObserver(() => this.resize()).observe(this.element);
     this.canvas.addEventListener("keydown", (event) => this.#key(event));
@@ -263,6 +272,7 @@ export class Plane {
 
   #drawEdges() {
     const context = cleared(this.edgeCanvas);
+    if (this.#lit.length) drawGlow(context, this.#lit, this, this.node);
     if (this.showsEdges) drawEdges(context, this.scene, this.pixels, this.#look);
     this.underlay?.(context, this.#look);
     this.edgeCanvas.style.transform = "";

@@ -91,10 +91,7 @@ export default class NetworkView {
     ]);
     const shape = JSON.stringify([outline, data.names, data.edges, data.trained]);
     if (shape !== this.#shape) this.#build(shape);
-    const lost =
-      "cell" in this.chosen
-        ? !d.has(this.chosen.cell)
-        : "sign" in this.chosen && differs("settings");
+    const lost = "cell" in this.chosen && !d.has(this.chosen.cell);
     if (lost || differs("ids") || (data.standalone && differs("node")))
       this.chosen = {
         cell: tour(d, data.node)[data.tour ? 0 : 1 + 2 * data.fixedPoint] ?? tour(d, data.node)[0],
@@ -219,11 +216,10 @@ export default class NetworkView {
 
   /** @param {Event} event @returns {?Subject} */
   #subjectOf({ target }) {
-    const found = /** @type {Element} */ (target).closest("[data-cell], [data-node], .gv-sign");
+    const found = /** @type {Element} */ (target).closest("[data-cell], [data-node]");
     if (!found) return null;
-    const sign = this.strip.signs.get(found);
     const cell = this.strip.cells.get(found.getAttribute("data-cell") ?? "")?.cell;
-    return sign ? { sign } : cell ? { cell } : { node: Number(found.getAttribute("data-node")) };
+    return cell ? { cell } : { node: Number(found.getAttribute("data-node")) };
   }
 
   /** @param {HTMLElement} area */

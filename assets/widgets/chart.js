@@ -18,6 +18,7 @@ const MARGIN = { left: 50, right: 14, top: 8, bottom: 32 };
  * @property {string} [colour] any CSS colour; the text's by default
  * @property {number} [width]
  * @property {number} [opacity]
+ * @property {string} [depicts] what a symbol must light for this to be lit
  */
 
 /** For a screen reader: where each series starts and ends, and how far it ranges. */
@@ -137,9 +138,9 @@ export class Chart {
       ...across.marks.map((mark) =>
         text({ x: left + mark.share * width, y: bottom + 15 * zoom }, "middle", mark.text),
       ),
-      text({ x: left + width / 2, y: bottom + 29 * zoom }, "middle", x.label),
+      text({ x: left + width / 2, y: bottom + 29 * zoom, "data-depicts": x.depicts }, "middle", x.label),
       text(
-        { transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)` },
+        { transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)`, "data-depicts": y.depicts },
         "middle",
         y.label,
       ),
@@ -173,7 +174,7 @@ export class Chart {
     if (this.cursorAt !== undefined) this.cursor(this.cursorAt);
   }
 
-  #trace({ x, y, name, kind = "line", colour = "currentColor", width, opacity }, bottom) {
+  #trace({ x, y, name, kind = "line", colour = "currentColor", width, opacity, depicts }, bottom) {
     const dotted = kind === "disc" || x.length === 1;
     let [path, joined] = ["", false];
     for (let i = 0; i < x.length; i++) {
@@ -187,7 +188,7 @@ export class Chart {
     if (kind === "area" && path) path += `V${bottom}H${this.toX(x[0])}Z`;
     const usual = kind === "bars" ? 0.7 * (this.toX(1) - this.toX(0)) : dotted ? 6 : 2;
     const style = { color: colour, opacity: opacity ?? "", strokeWidth: width ?? usual };
-    return svg(`path.gv-series.gv-as-${kind}`, { d: path, style, "data-name": name });
+    return svg(`path.gv-series.gv-as-${kind}`, { d: path, style, "data-name": name, "data-depicts": depicts });
   }
 
   #point(event) {

@@ -9,6 +9,7 @@ import numpy as np
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.stages import Pass, Stage, terms_at, whole_pass
 from gnnviz.datasets.built_in.small import FRIENDS_FEATURES
+from gnnviz.figures.equations import written
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.graphs.layout import layout
@@ -172,6 +173,7 @@ def _stage(
         }
     elif first.kind == "step":
         stage |= {"title": steps[0].equation, "note": steps[0].note, "combine": steps[0].combine}
+        stage["written"] = written(steps[0].equation, networks[0].spec.symbols)
         stage["terms"] = [
             [_terms(each, frame, node, nodes, channels) for node in nodes.tolist()]
             for each, frame in zip(networks, frames, strict=True)

@@ -43,6 +43,25 @@ class GCNII(ModelSpec):
         r"H' = \sigma\Big(\big((1 - \alpha)\,\hat A\,H + \alpha H_0\big)"
         r"\big((1 - \beta)\,I + \beta\,W\big)\Big)"
     )
+    symbols = MappingProxyType(
+        {
+            "α": (
+                "setting",
+                "The share of its first vector that a node takes back in every layer.",
+            ),
+            "β": (
+                "setting",
+                "How much the layer's weights may change the vector. It shrinks with depth.",
+            ),
+            "H₀": (
+                "values",
+                "The first vectors of all nodes, made from their features.",
+                "features",
+            ),
+            "h₀": ("values", "The node's first vector, made from its features.", "features"),
+            "I": ("graph", "The identity matrix, which leaves a vector as it is.", ""),
+        }
+    )
     summary = "Every layer mixes a node's first vector back in, so that depth does not erase it."
     position = 290
     on_collections = MappingProxyType({"model.layer_decay": 0})

@@ -34,6 +34,29 @@ class GraphTransformer(ModelSpec):
         r"H' = \mathrm{MLP}\big(\hat A\,H\,W + "
         r"\mathrm{softmax}(Q K^\top)\,V\big)"
     )
+    symbols = MappingProxyType(
+        {
+            "Q": (
+                "values",
+                "The queries: what each node looks for. They are a learned function of H.",
+            ),
+            "K": ("values", "The keys: what each node offers to be found by."),
+            "V": ("values", "The values: what each node sends to those that attend to it."),
+            "v": ("values", "The value: what a node sends to those that attend to it.", "senders"),
+            "α": (
+                "graph",
+                "The attention that n pays to u, wherever u is. A node's attentions add up to 1.",
+            ),
+            "g": ("values", "What the node gathers from the whole graph by attention.", "node"),
+            "s": ("values", "The local and the global part together.", "node"),
+            "norm": ("function", "Normalises the numbers, so that they keep a steady scale."),
+            "p": (
+                "values",
+                "The positional encoding: numbers that describe the node's place in the graph.",
+                "features",
+            ),
+        }
+    )
     summary = "Each node hears its neighbours, and also attends to every node, however far away."
     position = 295
     training = MappingProxyType({"learning_rate": 0.005})

@@ -18,6 +18,7 @@ _ECHO_SECONDS = 1.5  # after this, an address that was replaced comes from the B
 class Selection:
     data: str
     model: str = link.FIRST_MODEL
+    picked: bool = False  # whether the visitor took the model from the list
     seed: Value = 0
     task: Value = "labels"
     leak: Value = "off"

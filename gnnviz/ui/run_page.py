@@ -12,6 +12,7 @@ from streamlit.errors import StreamlitAPIException
 from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
+from gnnviz.link import FIRST_MODEL
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
@@ -54,7 +55,7 @@ class RunPage:
         """What to look for and the equation, which are the model's unless the tab has its own."""
         spec = self.experiment.model
         tab = (tab or Tab("", "")).of(spec)
-        explain(f"{self.stand_in}{tab.caption} {more}".strip(), tab.equation, within, tab.symbols)
+        explain(f"{tab.caption} {more} {self.stand_in}".strip(), tab.equation, within, tab.symbols)
 
     def follow(
         self,
@@ -157,8 +158,11 @@ def open_run_page(
     shown = experiment.model
     # A save may have taken the chosen one away meanwhile.
     chosen = experiments.models_that_are(ModelSpec, session).get(session.selection.model, shown)
-    stand_in = f"**{chosen.title} {lacks}, so this is the {shown.title}.** "
-    return RunPage(live, playing, notices, progress, stand_in * (chosen.name != shown.name))
+    # Every address names the first model, also if nobody chose it.
+    meant = session.selection.picked or chosen.name != FIRST_MODEL
+    replaced = meant and chosen.name != shown.name
+    stand_in = f":gray[{chosen.title} {lacks}, so this is the {shown.title}.]" * replaced
+    return RunPage(live, playing, notices, progress, stand_in)
 
 
 def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:

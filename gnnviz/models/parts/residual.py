@@ -40,9 +40,9 @@ class Residual:
             return plain
         assert isinstance(h, Tensor)
         *before, last = plain
-        own = {"h": h, f"f / {self.count}": last.value / self.count}
-        total = Step(f"h′ = h + f / {self.count}", self.joined(depth, h, last.value), own=own)
-        return [*before, replace(last, equation=last.equation.replace("h′", "f", 1)), total]
+        own = {"h": h, f"Δh / {self.count}": last.value / self.count}
+        total = Step(f"h′ = h + Δh / {self.count}", self.joined(depth, h, last.value), own=own)
+        return [*before, replace(last, equation=last.equation.replace("h′", "Δh", 1)), total]
 
 
 NO_RESIDUAL = Residual()

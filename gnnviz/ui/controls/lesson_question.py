@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gnnviz.figures.glossary import with_terms
 from gnnviz.lessons import typed_numbers
 from gnnviz.lessons.answers import Answer
 from gnnviz.ui.messages import say
@@ -12,7 +13,7 @@ _LONGEST_REASON = 2000
 
 def prose(text: str) -> None:
     """A lesson's Markdown, never a student's."""
-    st.markdown(text)
+    st.markdown(with_terms(text))
 
 
 def ask(answer: Answer) -> None:

@@ -30,6 +30,7 @@ def model_picker(experiment: Experiment, needs: Kinds) -> None:
         return
 
     def changed(name: str) -> None:
+        session.selection.picked = True
         experiments.choose(session, experiments.with_model(session, name, experiment.data))
 
     choice(
