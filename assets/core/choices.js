@@ -2,6 +2,13 @@
 // Makes a view's choices for it, through the lists that a visitor would use.
 
 const COLOURING = 'select[aria-label="Colour by"]';
+/** Older links name these colourings by their former names. */
+const RENAMED = new Map([
+  ["Share still to go", "Relative error"],
+  ["Gap between the runs", "Distance between the runs"],
+  ["Step, over the first", "Relative residual"],
+  ["Signal, over its peak", "Signal, scaled to its peak"],
+]);
 
 /**
  * The event does not bubble, so only the view hears it, and it is not taken for the visitor's.
@@ -50,6 +57,6 @@ export class SharedColour {
     const list = /** @type {?HTMLSelectElement} */ (this.root.querySelector(COLOURING));
     if (!list) return;
     const names = Array.from(list.options, (option) => option.textContent);
-    choose(list, cleared ? 0 : names.indexOf(this.#wanted));
+    choose(list, cleared ? 0 : names.indexOf(RENAMED.get(this.#wanted) ?? this.#wanted));
   }
 }

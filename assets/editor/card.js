@@ -59,7 +59,7 @@ export class Card {
       const edge = edits.findEdge(now, index, other);
       return edge < 0 ? edits.addEdge(now, index, other) : edits.removeEdge(now, edge);
     });
-    const link = select("Join or part", others, 0, (choice) => {
+    const link = select("Add or remove edge", others, 0, (choice) => {
       if (choice) toggleEdge(choice - 1);
       link.querySelector("select").selectedIndex = 0;
     });

@@ -34,8 +34,8 @@ export class Neighbours {
       return el("div", el("p.gv-note", title + share), el("div.gv-legend", entries, more));
     };
     this.element.replaceChildren(
-      list("Nearest in the layer", near, joined),
-      scene.ofGraphs ? "" : list("Joined in the graph", joined, near),
+      list("Nearest embeddings", near, joined),
+      scene.ofGraphs ? "" : list("Neighbours in the graph", joined, near),
     );
   }
 }

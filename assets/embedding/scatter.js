@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { between, row } from "../core/payload.js";
+import { setWords } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
 import { Colouring } from "../widgets/colouring.js";
 import { MISTAKE_MARK } from "../widgets/legend.js";
@@ -81,7 +82,7 @@ export class Scatter {
     const { method, note, empty, trust, layer, picture } = frame;
     const { subject, sampled } = this.data;
     this.frame = frame;
-    this.title.textContent = `${method} of ${subject}`;
+    setWords(this.title, `${method} of ${subject}`);
     this.caution.textContent = CAUTIONS[method] ?? "";
     this.plane.notice.textContent = empty ? note : `${note} ${this.plane.scene.note}`.trim();
     this.plane.element.classList.toggle("gv-empty", empty);

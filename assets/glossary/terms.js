@@ -45,7 +45,7 @@ export function withTerms(text) {
   return [...parts, text.slice(end)];
 }
 
-/** Leaves the same text alone, so that a term keeps the focus. @param {Element} element @param {string} text */
+/** Leaves the same text alone, so that a term keeps the focus. @param {Element} element @param {?string} [text] */
 export function setWords(element, text) {
-  if (element.textContent !== text) element.replaceChildren(...withTerms(text));
+  if (element.textContent !== text) element.replaceChildren(...withTerms(text ?? ""));
 }

@@ -26,7 +26,8 @@ export function stepTable(step, plane) {
         el("i", i ? SIGNS[combine] : ""),
         label,
       ),
-      typeof factor === "number" && el("td.gv-factor", { "data-depicts": "edges" }, `${number(factor)} ×`),
+      typeof factor === "number" &&
+        el("td.gv-factor", { "data-depicts": "edges" }, `${number(factor)} ×`),
       cells(values),
     ),
   );
@@ -45,7 +46,15 @@ export function stepTable(step, plane) {
     el("thead", el("tr", el("th", { colspan: 2 }, shown), heads)),
     el("tbody", terms),
     combine !== "apart" &&
-      el("tfoot", el("tr", { "data-depicts": leftSide(step.written) }, el("th", { scope: "row", colspan: 2 }, el("i", "=")), cells(result))),
+      el(
+        "tfoot",
+        el(
+          "tr",
+          { "data-depicts": leftSide(step.written) },
+          el("th", { scope: "row", colspan: 2 }, el("i", "=")),
+          cells(result),
+        ),
+      ),
   );
 }
 

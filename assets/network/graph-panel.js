@@ -112,7 +112,7 @@ export class GraphPanel {
       return [
         scaled
           ? "The adjacency matrix, scaled: how much a row’s node takes from each column’s."
-          : "The adjacency matrix: 1 where a row’s node hears a column’s.",
+          : "The adjacency matrix: 1 where a row’s node receives from a column’s.",
       ];
     const /** @type {number[]} */ present = [...new Set(d.data.targets)].filter(
         (c) => d.data.classNames[c],
@@ -122,7 +122,7 @@ export class GraphPanel {
       return el("span", el("i", { style }), d.data.classNames[index]);
     });
     const marks = [
-      d.data.level !== "graph" && el("span", el("i.gv-given"), "Answer given"),
+      d.data.level !== "graph" && el("span", el("i.gv-given"), "Training node"),
       !d.data.upTo?.partial && el("span", el("i.gv-wrong"), "Mistake"),
     ];
     return [...keys, ...marks.filter(Boolean)];

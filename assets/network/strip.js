@@ -78,7 +78,11 @@ export class Strip {
       above = picture.element;
     }
     const parts = d.stages[s].written;
-const title = el("span", { title: titleOf(d, s) }, parts ? written(parts) : withTerms(titleOf(d, s)));
+    const title = el(
+      "span",
+      { title: titleOf(d, s) },
+      parts ? written(parts) : withTerms(titleOf(d, s)),
+    );
     this.#stages[s] = el(
       "div.gv-stage",
       { "data-kind": kind },
@@ -160,7 +164,11 @@ const title = el("span", { title: titleOf(d, s) }, parts ? written(parts) : with
       headings.map((/** @type {string} */ text) => el("span", { title: text }, text)),
     );
     const name = `${layerTitle(d, stage)}: ${part === "weights" ? "Weights" : titleOf(d, stage)}`;
-    const grid = el("div", { role: "grid", "aria-label": name, "data-depicts": depictedBy(d, stage, part) }, rows);
+    const grid = el(
+      "div",
+      { role: "grid", "aria-label": name, "data-depicts": depictedBy(d, stage, part) },
+      rows,
+    );
     return el(
       `div.gv-tensor.gv-role-${part}${heat ? ".gv-heat" : ""}`,
       part === "values" && head,

@@ -130,7 +130,7 @@ export function equationOf(d, first) {
     const what = { input: "the features", weights: "the scores", aggregate: "what was gathered" };
     const name = what[/** @type {"input"} */ (kind)] ?? `the output of layer ${depth(d, s)}`;
     const meaning = `This table holds ${name}, with a row for each node.`;
-return [letterOf(d, s), "values", meaning, `values-${s}`];
+    return [letterOf(d, s), "values", meaning, `values-${s}`];
   };
   const { kind, how } = d.stages[first];
   if (kind !== "aggregate") return [];
@@ -139,13 +139,18 @@ return [letterOf(d, s), "values", meaning, `values-${s}`];
       ? " Â is the adjacency matrix with those factors in place of its 1s. They are small where a node has many neighbours."
       : "";
   /** @type {Defined} */
-const edges = [how === "gcn" ? "Â" : how, "graph", meaningOf(d, first) + matrix, `edges-${first}`];
+  const edges = [
+    how === "gcn" ? "Â" : how,
+    "graph",
+    meaningOf(d, first) + matrix,
+    `edges-${first}`,
+  ];
   const gathered =
     how === "gcn" ? [edges, " × ", table(first - 1)] : [edges, "(", table(first - 1), ")"];
   if (!d.stages[first + 1]) return [table(first), " = ", ...gathered];
   const product = [...gathered, " × ", symbolOf(d, first + 1, "weights")];
   if (d.stages[first + 2]?.kind !== "relu") return [table(first + 1), " = ", ...product];
   /** @type {Defined} */
-const relu = ["ReLU", "function", meaningOf(d, first + 2), `values-${first + 2}`];
+  const relu = ["ReLU", "function", meaningOf(d, first + 2), `values-${first + 2}`];
   return [table(first + 2), " = ", relu, "( ", ...product, " )"];
 }

@@ -1,6 +1,6 @@
 // Chart series that the spectral views share.
 
-export const FREQUENCY = { label: "Eigenvalue λ", range: [0, 2] };
+export const FREQUENCY = { label: "Eigenvalue λ", depicts: "frequency", range: [0, 2] };
 
 /** Bars of equal width from 0 to `top`, as one outline. */
 export function bars(heights, top, look) {

@@ -59,7 +59,7 @@ export class Drawing {
     ].filter(Boolean);
     if (values) {
       const [low, high] = second ? [0, 1] : [Math.min(...values), Math.max(...values)];
-      const title = second ? "Likeness to the other sentence" : "Prediction";
+      const title = second ? "Similarity to the other sentence" : "Prediction";
       this.colours = shade(values, SEQUENTIAL, low, high);
       return this.legend.showScale(title, SEQUENTIAL, number(low), number(high), marks);
     }
@@ -128,7 +128,12 @@ export class Drawing {
     const { parents, kept } = this.tree;
     const d = `M${at(node)}L${at(parents[node])}`;
     const strokeWidth = kept ? 0.5 + 0.8 * radius * kept[node] : 2;
-    const flow = svg("path.gv-flow", { d, pathLength: 1, style: { strokeWidth } });
+    const flow = svg("path.gv-flow", {
+      d,
+      pathLength: 1,
+      "data-depicts": "forget-gate",
+      style: { strokeWidth },
+    });
     this.#edges.push([flow, this.#height(node), this.#height(parents[node])]);
     return [svg("path.gv-grid", { d }), flow];
   }
@@ -139,6 +144,7 @@ export class Drawing {
     const look = {
       transform: `translate(${x} ${baseline + (slanted ? -4 : 3)}) rotate(${slanted ? -48 : 0})`,
       "text-anchor": slanted ? "end" : "middle",
+      "data-depicts": "features",
     };
     const text = names[node].replace(slanted ? /^(.{10}).{2,}$/su : /^(.{15}).{2,}$/su, "$1…");
     return [
@@ -159,6 +165,12 @@ export class Drawing {
       `g.gv-phrase${node === this.node ? ".gv-chosen" : ""}`,
       {
         transform: `translate(${x} ${y})`,
+        "data-depicts":
+          node === this.node
+            ? "node output"
+            : this.tree.parents[node] === this.node
+              ? "senders"
+              : undefined,
         role: "button",
         tabindex: 0,
         "aria-label": labels[node],

@@ -55,11 +55,12 @@ export default class ContractionView {
     const own = meaning ? { name: symbol, width: 7, opacity: 0.45 } : { name: `Norm ${symbol}` };
     this.chart.draw({
       series: [
-        { ...own, x, y: condition, colour: "var(--gv-bad)" },
+        { ...own, x, y: condition, depicts: "norm jacobian", colour: "var(--gv-bad)" },
         {
           name: `Spectral radius ρ${damping ? ", undamped" : ""}`,
           x,
           y: radius,
+          depicts: "radius jacobian",
           colour: "var(--gv-accent)",
         },
         ...(damping ? [{ ...damped, colour: "var(--gv-good)" }] : []),

@@ -98,7 +98,13 @@ export default class ConvergenceView {
   drawChart() {
     const { epochs: x, radius, loss, failure } = this.data;
     const ends = [x[0] - 0.5, x.at(-1) + 0.5];
-    const own = { name: "Spectral radius ρ", x, y: radius, colour: "var(--gv-accent)" };
+    const own = {
+      name: "Spectral radius ρ",
+      x,
+      y: radius,
+      depicts: "radius",
+      colour: "var(--gv-accent)",
+    };
     const limit = { name: "ρ = 1", x: ends, y: [1, 1], kind: "dashed", width: 1 };
     /** @type {any} */
     const content = {
@@ -122,7 +128,7 @@ export default class ConvergenceView {
     this.player.element.hidden = !this.replay;
     this.plane.notice.textContent = this.replay ? "" : "The state is not of this graph's nodes.";
     if (!this.replay) return;
-    this.colouring.offer([{ ...scale, name: "Step, over the first", frames: this.replay.frames }]);
+    this.colouring.offer([{ ...scale, name: "Relative residual", frames: this.replay.frames }]);
     this.player.setFrames(this.replay.iterations);
   }
 

@@ -3,6 +3,7 @@
 import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
+import { setWords } from "../glossary/terms.js";
 import { Chart } from "../widgets/chart.js";
 import { key } from "../widgets/legend.js";
 import { SCORES, tableRow } from "../widgets/scores.js";
@@ -34,7 +35,7 @@ export default class CurvesView {
         line(run, i, run.losses[run.watched]),
       ]),
     });
-    this.title.textContent = `${SCORES[score].label}, ${watched}`;
+    setWords(this.title, `${SCORES[score].label}, ${watched}`);
     const span = [0, Math.max(...runs.map((run) => run.trained), 1)];
     const levels = baselines.map(({ name, shown }, i) => ({
       name,

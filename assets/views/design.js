@@ -51,6 +51,9 @@ export default class DesignView {
     this.exactness = el("span.gv-note");
     const brushes = [this.hint, this.brush.element, this.clear];
     const shapes = [this.family.element, this.centre, this.width];
+    this.before.element.dataset.depicts = "signal";
+    this.after.element.dataset.depicts = "filtered";
+    this.curve.element.dataset.depicts = "filter";
     root.append(
       panel("Signal before", brushes, this.before.element, this.legends[0].element),
       panel("Signal after", [], this.after.element, this.legends[1].element),

@@ -19,7 +19,12 @@ export default class DisagreementView {
     this.unlisted = el("p.gv-note");
     root.append(
       panel(this.summary, [], this.names, this.plane.element, this.colouring.legend.element),
-      panel("Who is right", [], this.counts, el("div.gv-fill", this.table, this.unlisted)),
+      panel(
+        "Where the runs disagree",
+        [],
+        this.counts,
+        el("div.gv-fill", this.table, this.unlisted),
+      ),
     );
   }
 

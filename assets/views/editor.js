@@ -180,7 +180,7 @@ export default class EditorView {
   report() {
     const { nodes, edges } = this.drawing;
     const size = `${counted(nodes.length, "node")}, ${counted(edges.length, "edge")}`;
-    this.status.textContent = `${size} · ${this.sync.saved ? "kept" : "sending…"}`;
+    this.status.textContent = `${size} · ${this.sync.saved ? "saved" : "saving…"}`;
     this.undo.disabled = !history.past.length;
     this.redo.disabled = !history.future.length;
   }

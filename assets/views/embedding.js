@@ -47,7 +47,7 @@ export default class EmbeddingView {
           this.gallery.legend,
           this.neighbours.element,
         ),
-        panel("How far to believe it", [], measures, caution),
+        panel("Quality of the picture", [], measures, caution),
       ),
     );
   }

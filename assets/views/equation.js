@@ -18,7 +18,7 @@ export default class EquationView {
     this.note = el("p.gv-note", "Orange dots are messages: the larger, the longer the vector.");
     root.append(
       this.plane.panel([], this.player.element),
-      panel("Its equation", this.layer.element, this.tables, this.note),
+      panel("The layer's equation", this.layer.element, this.tables, this.note),
     );
   }
 

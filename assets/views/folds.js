@@ -56,7 +56,7 @@ export default class FoldsView {
     });
     const means = parts.map(({ scores }) => spread(scores).map(format).join(" ± "));
     this.table.replaceChildren(
-      tableRow("th", "Fold", ["Epoch kept", ...parts.map(({ part }) => part)]),
+      tableRow("th", "Fold", ["Best epoch", ...parts.map(({ part }) => part)]),
       ...kept.map((best, i) =>
         tableRow("td", i + 1, [best, ...parts.map(({ scores }) => format(scores[i]))]),
       ),

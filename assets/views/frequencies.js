@@ -2,6 +2,7 @@
 
 import { el, panel } from "../core/dom.js";
 import { number, percent } from "../core/format.js";
+import { setWords } from "../glossary/terms.js";
 import { bars, FREQUENCY, stems } from "../spectral/series.js";
 import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
@@ -31,7 +32,7 @@ export default class FrequenciesView {
       el(
         "div.gv-stack",
         panel(this.chartTitle, [], this.chart.element),
-        panel("Where the labels lie", this.mean, this.labels.element),
+        panel("Spectrum of the labels", this.mean, this.labels.element),
       ),
     );
   }
@@ -42,8 +43,8 @@ export default class FrequenciesView {
     this.data = data;
     this.plane.showSource(scene, data.node);
     this.colouring.offer(data.fields);
-    this.note.textContent = data.note;
-    this.chartTitle.textContent = rebuild ? "The signal's spectrum" : "Eigenvalues";
+    setWords(this.note, data.note);
+    setWords(this.chartTitle, rebuild ? "The signal's spectrum" : "Eigenvalues");
     const x = { ...FREQUENCY, range: [0, top] };
     if (rebuild) {
       const { frequencies, shares } = data.energy;
@@ -55,7 +56,7 @@ export default class FrequenciesView {
       this.chart.draw({
         series: [{ ...dots, width: y.length > 200 ? 3 : 7 }],
         x: { label: "Number, from the lowest", whole: true, range: [0, y.length + 1] },
-        y: { label: "Eigenvalue λ", range: [0, null] },
+        y: { label: "Eigenvalue λ", depicts: "frequency", range: [0, null] },
       });
     }
     this.mean.textContent =

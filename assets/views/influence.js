@@ -85,7 +85,7 @@ export default class InfluenceView {
     );
     const heads = [el("th", "Node"), el("th", "Share"), el("th")];
     this.strongest.replaceChildren(
-      el("tr", heads, signed && el("th", { title: help }, "Its features speak")),
+      el("tr", heads, signed && el("th", { title: help }, "Effect on the class")),
       ...rows,
     );
     this.plane.highlightIn(this.strongest);

@@ -3,6 +3,7 @@
 import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { between, row } from "../core/payload.js";
+import { setWords } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
 import { Colouring } from "../widgets/colouring.js";
 import { HeatMap } from "../widgets/heatmap.js";
@@ -43,7 +44,7 @@ export default class IterationView {
       el(
         "div.gv-stack",
         panel(this.ending, this.curve.element, this.chart.element, this.remark),
-        panel("Who is slow", this.slowest, this.map.element, this.mapLegend.element),
+        panel("Convergence by node", this.slowest, this.map.element, this.mapLegend.element),
       ),
     );
   }
@@ -55,7 +56,7 @@ export default class IterationView {
     this.colouring.offer(data.fields);
     if (fresh) this.colouring.picker.select.selectedIndex = 0;
     this.ending.textContent = data.ending;
-    this.remark.textContent = data.remark;
+    setWords(this.remark, data.remark);
     this.curve.offer(data.errors ? ["Residual", "Error"] : ["Residual"]);
     this.drawChart();
     this.drawMap();

@@ -12,7 +12,7 @@ export default class MistakesView {
   }
 
   update({ gallery, numbers }) {
-    this.title.textContent = numbers ? "The largest errors" : "Graphs it gets wrong";
+    this.title.textContent = numbers ? "The largest errors" : "Misclassified graphs";
     this.gallery.show(gallery);
   }
 }

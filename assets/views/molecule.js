@@ -36,7 +36,7 @@ export default class MoleculeView {
       el(
         "div.gv-stack",
         panel("Prediction", [], this.verdict, this.warning, this.classes, this.notes),
-        panel("The atoms that swayed it", [], this.meaning, el("div.gv-fill", this.atoms)),
+        panel("Most influential atoms", [], this.meaning, el("div.gv-fill", this.atoms)),
       ),
     );
     const point = (/** @type {Event} */ event) => this.point(event);
@@ -84,7 +84,7 @@ export default class MoleculeView {
       this.halos[atom].setAttribute("fill", css(colour, 0.22 + 0.43 * strength ** 0.7));
     }
     const [low, high] = words.map((word) => `${word} ${number(limit)}`);
-    this.legend.showScale("Sway", DIVERGING, low, high);
+    this.legend.showScale("Attribution", DIVERGING, low, high);
     this.mark();
   }
 
@@ -107,7 +107,7 @@ export default class MoleculeView {
     const { limit, words } = this;
     const [first, second] = classes.map((/** @type {any} */ { name }) => `“${name}”`);
     this.meaning.textContent = second
-      ? `An atom speaks for ${first}, or against it and for ${second}.`
+      ? `An atom pushes the prediction towards ${first}, or towards ${second}.`
       : "An atom raises or lowers the predicted number.";
     const order = [...sway.keys()].sort((a, b) => Math.abs(sway[b]) - Math.abs(sway[a]));
     const rows = order.map((atom) => {
@@ -120,7 +120,10 @@ export default class MoleculeView {
         el("td.gv-wide", bar(size / limit, ENDS[side])),
       );
     });
-    this.atoms.replaceChildren(el("tr", el("th", "Atom"), el("th", "Sway"), el("th")), ...rows);
+    this.atoms.replaceChildren(
+      el("tr", el("th", "Atom"), el("th", "Attribution"), el("th")),
+      ...rows,
+    );
   }
 
   /** @param {Event} event */

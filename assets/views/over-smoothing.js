@@ -18,15 +18,16 @@ const MEASURES = [
   },
   {
     name: "own",
-    title: "Own share",
+    title: "Self-influence",
     y: { label: "Share", format: percent },
-    words: "Nudge a node: this much of the effect stays there. Under the dots is too little.",
+    words:
+      "Change a node's features a little: this share of the effect stays at that node. Below the dotted line, it is too little.",
   },
   {
     name: "reach",
     title: "Reach",
     y: { label: "Hops" },
-    words: "How many edges away the effect of that nudge lands, on average.",
+    words: "How many edges away the effect of a small change to a node is felt, on average.",
   },
   {
     name: "energy",

@@ -15,7 +15,7 @@ import { TrajectoryChart } from "../widgets/trajectories.js";
 export default class ReportView {
   constructor(root) {
     this.plane = new Plane("The replay");
-    this.colouring = new Colouring(this.plane, ["square", "Most to blame"]);
+    this.colouring = new Colouring(this.plane, ["square", "Changing most"]);
     this.player = new Player("Iteration", (position) => this.draw(position));
     this.words = el("dl.gv-words");
     this.steps = new Chart(
@@ -82,7 +82,7 @@ export default class ReportView {
     const tried = data.remedies.map(({ name, steps, residuals }, index) => {
       return { name, x: steps, y: residuals, colour: seriesColour(index) };
     });
-    this.remedies.draw({ series: [...tried, { ...own, name: "As it is", kind: "dashed" }] });
+    this.remedies.draw({ series: [...tried, { ...own, name: "Unchanged", kind: "dashed" }] });
     if (data.equilibrium) this.equilibrium.show(data.equilibrium);
     this.eigenvalues.show(data.eigenvalues);
     this.player.setFrames(data.iterations);

@@ -5,6 +5,7 @@ import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { between } from "../core/payload.js";
+import { setWords } from "../glossary/terms.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
 import { Chart } from "../widgets/chart.js";
 import { Picker } from "../widgets/picker.js";
@@ -55,7 +56,7 @@ export default class ResponseView {
       el(
         "div.gv-stack",
         panel("Layer by layer", [], this.shapes.element),
-        panel("How much leaks", [], this.leaked.element),
+        panel("Leaked energy", [], this.leaked.element),
       ),
     );
   }
@@ -71,7 +72,7 @@ export default class ResponseView {
     this.layer.offer(data.layers, data.layers.at(-1));
     this.laplacian.offer(names);
     if (following) this.laplacian.select.selectedIndex = data.best;
-    this.note.textContent = data.note;
+    setWords(this.note, data.note);
     this.status.textContent = data.status;
     this.player.setFrames(data.epochs);
     if (!before || atEnd || before.epochs.at(-1) !== data.epochs.at(-1)) {
@@ -90,7 +91,15 @@ export default class ResponseView {
     const traced = (name, frames, colour, kind) => {
       const y = between(frames, position);
       return [
-        { name, x, y, colour, kind, width: exact ? 1.5 : 2.5 },
+        {
+          name,
+          x,
+          y,
+          colour,
+          kind,
+          depicts: frames === leak ? "leak" : "filter",
+          width: exact ? 1.5 : 2.5,
+        },
         { x, y, colour, kind: "disc", width: exact ? 6 : 4 },
       ];
     };
@@ -99,7 +108,7 @@ export default class ResponseView {
       ...traced("Gain: stays at its frequency", gain, GAIN, "line"),
       ...traced("Leak: goes to others", leak, LEAK, "dashed"),
     ]);
-    this.verdict.textContent = verdicts[Math.round(position)];
+    setWords(this.verdict, verdicts[Math.round(position)]);
 
     const byLayer = layers.map((name, layer) => ({
       name,

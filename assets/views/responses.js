@@ -157,7 +157,12 @@ export default class ResponsesView {
       return curve === other ? "Other strong filters" : "";
     };
     const filters = [
-      ...lines(curves, (curve) => ({ name: name(curve), kind, width: width(curve) })),
+      ...lines(curves, (curve) => ({
+        name: name(curve),
+        kind,
+        depicts: "filter weights",
+        width: width(curve),
+      })),
       ...(ideal ? lines(ideal, exact) : []),
     ];
     if (this.single) return filters;

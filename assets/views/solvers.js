@@ -2,6 +2,7 @@
 
 import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
+import { setWords } from "../glossary/terms.js";
 import { Chart } from "../widgets/chart.js";
 
 const WAYS = [
@@ -15,7 +16,7 @@ export default class SolversView {
     this.race = new Chart(
       "The residual of four solvers",
       { label: "Evaluations of F", whole: true },
-      { label: "‖F(x) − x‖₁", log: true },
+      { label: "‖F(z) − z‖₁", log: true },
     );
     this.gradients = new Chart(
       "The error of three gradients",
@@ -25,8 +26,8 @@ export default class SolversView {
     this.note = el("p.gv-note");
     const note = el("p.gv-note", "All start from zero. Lower is better; near 10⁻¹⁴ is rounding.");
     root.append(
-      panel("Four solvers race", [], this.race.element, note),
-      panel("Three gradients", [], this.gradients.element, this.note),
+      panel("Solvers compared", [], this.race.element, note),
+      panel("Gradient methods compared", [], this.gradients.element, this.note),
     );
   }
 
@@ -47,9 +48,12 @@ export default class SolversView {
       colour: seriesColour(i + 4),
     });
     this.gradients.draw({ series: gradients ? WAYS.map(line) : [] });
-    this.note.textContent = gradients
-      ? `Truncation keeps the last k of the run's ${iterations} steps. It and unrolling store ` +
-        "k states; the adjoint stores one. The true gradient comes from a linear solve."
-      : "The network's own iteration does not reach a fixed point, so there is no true gradient to compare with.";
+    setWords(
+      this.note,
+      gradients
+        ? `Truncation keeps the last k of the run's ${iterations} steps. It and unrolling store ` +
+            "k states; the adjoint stores one. The true gradient comes from a linear solve."
+        : "The network's own iteration does not reach a fixed point, so there is no true gradient to compare with.",
+    );
   }
 }

@@ -13,7 +13,7 @@ import { Picker } from "../widgets/picker.js";
 const SHARE = { range: [0, 1], format: percent };
 const CURVES = [
   ["loss", "Loss", { range: [0, null] }],
-  ["accuracy", "Accuracy", { label: "Share right", ...SHARE }],
+  ["accuracy", "Accuracy", { label: "Accuracy", ...SHARE }],
   ["f1", "F1", { label: "Mean over classes", ...SHARE }],
 ];
 

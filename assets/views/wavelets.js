@@ -2,6 +2,7 @@
 
 import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
+import { setWords } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
 import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
@@ -24,8 +25,8 @@ export default class WaveletsView {
       panel("One node's wavelet", [], this.plane.element, below),
       el(
         "div.gv-stack",
-        panel("Its fixed kernel", [], this.kernel.element, this.note),
-        panel("What is learned", picker.element, this.learned.element, legend.element),
+        panel("Heat kernel (fixed)", [], this.kernel.element, this.note),
+        panel("Learned weights", picker.element, this.learned.element, legend.element),
       ),
     );
   }
@@ -38,7 +39,7 @@ export default class WaveletsView {
     this.learned.show(data.scene);
     this.weights.offer(data.weights);
     this.weights.paint();
-    this.note.textContent = data.note;
+    setWords(this.note, data.note);
     this.player.setFrames(data.scales);
     if (first) this.player.autoplay();
   }

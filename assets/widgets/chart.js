@@ -138,9 +138,16 @@ export class Chart {
       ...across.marks.map((mark) =>
         text({ x: left + mark.share * width, y: bottom + 15 * zoom }, "middle", mark.text),
       ),
-      text({ x: left + width / 2, y: bottom + 29 * zoom, "data-depicts": x.depicts }, "middle", x.label),
       text(
-        { transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)`, "data-depicts": y.depicts },
+        { x: left + width / 2, y: bottom + 29 * zoom, "data-depicts": x.depicts },
+        "middle",
+        x.label,
+      ),
+      text(
+        {
+          transform: `translate(${10 * zoom} ${top + height / 2}) rotate(-90)`,
+          "data-depicts": y.depicts,
+        },
         "middle",
         y.label,
       ),
@@ -188,7 +195,12 @@ export class Chart {
     if (kind === "area" && path) path += `V${bottom}H${this.toX(x[0])}Z`;
     const usual = kind === "bars" ? 0.7 * (this.toX(1) - this.toX(0)) : dotted ? 6 : 2;
     const style = { color: colour, opacity: opacity ?? "", strokeWidth: width ?? usual };
-    return svg(`path.gv-series.gv-as-${kind}`, { d: path, style, "data-name": name, "data-depicts": depicts });
+    return svg(`path.gv-series.gv-as-${kind}`, {
+      d: path,
+      style,
+      "data-name": name,
+      "data-depicts": depicts,
+    });
   }
 
   #point(event) {

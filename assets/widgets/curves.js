@@ -24,7 +24,7 @@ export class CurveChart extends Chart {
         colour: partColour(curve.part),
         kind: curve.part === "training" ? "dashed" : "line",
       })),
-      marks: best === null ? [] : [{ x: best, label: isLoss ? "kept" : "" }],
+      marks: best === null ? [] : [{ x: best, label: isLoss ? "best epoch" : "" }],
       x: { range: [0, horizon] },
       y: isLoss ? { label: lossName } : {},
     });

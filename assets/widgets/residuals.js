@@ -17,7 +17,7 @@ export class ResidualChart extends Chart {
     const largest = residuals.reduce((a, b) => Math.max(a, b), 0);
     // A bound that grows must not flatten the residual.
     const top = largest ? 10 ** Math.ceil(Math.log10(largest) + 0.05) : null;
-    const label = norm.replace("·", "x(t) − x(t−1)");
+    const label = norm.replace("·", "z(t) − z(t−1)");
     this.#show("Residual", residuals, [[boundName, bound, "bad"]], { label, range: [null, top] });
   }
 
@@ -26,7 +26,7 @@ export class ResidualChart extends Chart {
       [`A priori (${kind})`, aPriori, "bad"],
       [`A posteriori (${kind})`, aPosteriori, "good"],
     ];
-    this.#show("Error", errors, aPriori ? bounds : [], { label: norm.replace("·", "x(t) − x*") });
+    this.#show("Error", errors, aPriori ? bounds : [], { label: norm.replace("·", "z(t) − z*") });
   }
 
   #show(name, y, bounds, axis) {

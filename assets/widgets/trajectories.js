@@ -4,11 +4,11 @@ import { seriesColour } from "../core/colours.js";
 import { row } from "../core/payload.js";
 import { Chart } from "./chart.js";
 
-export const runName = (run) => (run ? `Start ${run + 1}` : "Own start");
+export const runName = (run) => `Start ${run + 1}`;
 
 export class TrajectoryChart extends Chart {
   constructor() {
-    const axes = ["First", "Second"].map((which) => ({ label: `${which} main direction` }));
+    const axes = ["First", "Second"].map((which) => ({ label: `${which} principal component` }));
     super("Paths through state space from several starts", ...axes);
   }
 

@@ -42,7 +42,7 @@ def configure(parser: Parser) -> None:
         "--feature", metavar="COLUMN", action="append", help="a feature; repeat it for more"
     )
     group.add_argument(
-        "--edge-label", metavar="COLUMN", action="append", help="an edge label; repeat it for more"
+        "--edge-label", metavar="COLUMN", action="append", help="an edge feature; repeat for more"
     )
     group.add_argument(
         "--ignore",

@@ -38,7 +38,7 @@ def why_too_large(task: Task) -> str:
 
 def lost_by_editing(task: Task) -> str:
     """What a drawing cannot hold, as sentences."""
-    lost = " An edit drops the edge labels." * (task.graph.edge_features is not None)
+    lost = " An edit drops the edge features." * (task.graph.edge_features is not None)
     lost += " An edit turns the numbers to predict into classes." * (task.values is not None)
     return lost + " Save still writes the file's own columns." * bool(lost and task.columns)
 

@@ -126,7 +126,7 @@ def _iteration(check: Check, forward: bool, scene: Scene, epoch: int) -> Payload
             _SCALE | {"name": "Residual", "frames": Quantised(found.logarithms[:, scene.nodes])}
         ],
         "ending": f"Epoch {epoch}: {_ending(found)}",
-        "norm": "‖·‖, over the first",
+        "norm": "‖·‖, relative to the first",
         "remark": f"The spectral radius ρ is {radius_text(radius)} at the fixed point.",
         "boundName": "Shrinking by ρ",
         "residuals": residuals.tolist(),

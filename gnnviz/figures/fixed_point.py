@@ -68,7 +68,7 @@ def starts(found: Starts, scene: Scene) -> Payload:
         "iterations": iterations,
         "trajectories": found.trajectories,
         "gaps": found.gaps.tolist(),
-        "fields": [fields.logarithmic("Gap between the runs", found.node_gaps)],
+        "fields": [fields.logarithmic("Distance between the runs", found.node_gaps)],
         "final": {"iteration": FINAL_ITERATION, "gap": found.final_gap},
     }
     data = vars(found) | {"iterations": iterations, "nodes": scene.nodes}
@@ -108,7 +108,7 @@ def contraction(found: Sequence[Contraction], run: Run, epoch: int) -> Payload:
         "lost": {name: next(iter(epochs[~(curve < 1)]), None) for name, curve in curves.items()},
         "eigenvalues": [_pairs(each.eigenvalues) for each in found],
         "dampedEigenvalues": [_pairs(each.damped_eigenvalues) for each in found if damping],
-        "residuals": fields.logarithmic("Residual, beside the first", residuals),
+        "residuals": fields.logarithmic("Relative residual", residuals),
     }
     shown = found[int(np.abs(epochs - epoch).argmin())]
     data = curves | {"epochs": epochs, "residuals": residuals.T, "eigenvalues": shown.eigenvalues}
@@ -135,7 +135,7 @@ def _iteration(found: Iteration, task: Task) -> Payload:
     if found.reached is not None and end:
         # A signal fades by many powers of ten on its way, which one scale could not show.
         shares = found.distances / np.where(found.distances[0], found.distances[0], 1)
-        distance = fields.logarithmic("Share still to go", shares)
+        distance = fields.logarithmic("Relative error", shares)
     residual = fields.logarithmic("Residual", found.step_sizes)
     colours = [distance, residual] if end else [residual, distance]
     if guesses is None:

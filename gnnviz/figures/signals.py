@@ -169,7 +169,7 @@ def _applied(chosen: Filtering, rule: smoothing.Rule) -> dict[str, Any]:
         "energy": found.energies,
         "size": found.lengths,
         "fields": [
-            fields.signed("Signal, over its peak", drawn / np.where(peaks, peaks, 1), limit=1),
+            fields.signed("Signal, scaled to its peak", drawn / np.where(peaks, peaks, 1), limit=1),
             fields.signed(
                 "Signal", drawn.clip(-2 * peaks[0], 2 * peaks[0]), float(peaks[0, 0]) or 1
             ),

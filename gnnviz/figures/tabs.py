@@ -47,7 +47,7 @@ TABS = {
     "graph": _named(Tab("look", "Look"), Tab("draw", "Draw"), Tab("load", "Load")),
     "train": _named(
         Tab("progress", "Progress"),
-        Tab("mistakes", "Mistakes", "The worst come first."),
+        Tab("mistakes", "Mistakes", "The graphs that the network gets most wrong come first."),
         Tab(
             "cross-validate",
             "Cross-validate",
@@ -59,13 +59,14 @@ TABS = {
             "forward",
             "Forward",
             "From zero, every node updates its state again and again. If each step is at most "
-            "q < 1 times the last, the states must settle.",
+            "q < 1 times the last, the states converge to a fixed point.",
         ),
         Tab(
             "adjoint",
             "Adjoint",
-            "The error spreads backwards from the training nodes, by an iteration of its own. "
-            "Where it settles gives the gradient, with no trajectory stored.",
+            "The gradient of the loss spreads backwards from the training nodes, by the adjoint "
+            "iteration. "
+            "Its fixed point gives the weights' gradient, and no forward step has to be stored.",
             r"\bar z \leftarrow \bar z J + \partial \mathcal L / \partial z,\quad "
             r"\partial \mathcal L / \partial W = \bar z\,\partial F / \partial W",
         ),
@@ -114,7 +115,7 @@ TABS = {
         Tab(
             "measured",
             "Measured",
-            "Nudge the features X by a wave v of frequency λ, and a layer H changes by Jv. The "
+            "Add a small wave v of frequency λ to the features, and a layer changes by Jv. The "
             "gain is how much of that wave comes out. The leak comes out as other waves.",
             r"\text{gain}^2 + \text{leak}^2 = \|J v\|^2,\quad "
             r"J = \partial H / \partial X",
@@ -197,25 +198,29 @@ TABS = {
         Tab(
             "picture",
             "Picture",
-            "Points that the layer treats alike lie close. Click one for its neighbours.",
+            "Each point is an embedding. Similar ones lie close together. Click one to see its "
+            "nearest.",
         ),
         Tab(
             "epochs",
             "Epochs",
-            "Each frame starts from the last, so you can follow a point as classes part.",
+            "Each frame starts from the last, so you can follow a point as the classes separate.",
         ),
         Tab(
-            "layers", "Layers", "From the features to the output: see which layer does the sorting."
+            "layers",
+            "Layers",
+            "From the features to the output: see which layer separates the classes.",
         ),
         Tab(
             "iterations",
             "Iterations",
-            "The states on their way to the fixed point: each step hears one more hop.",
+            "The states on their way to the fixed point: each step reaches one more hop.",
         ),
         Tab(
             "before-and-after",
             "Before and after",
-            "Credit training only with what the first two pictures do not show.",
+            "Compare the raw features, the untrained network and the trained one. Only what is "
+            "new in the last picture was learned.",
         ),
     ),
     "limits": _named(
@@ -236,7 +241,12 @@ TABS = {
         ),
         Tab("embeddings", "Embeddings", "Lasso points in one picture to find them in the others."),
         Tab("disagreement", "Disagreement", "Click a row, and Inspect opens on it."),
-        Tab("sweep", "Sweep", "A gap counts only if it is wide beside the spread over seeds."),
+        Tab(
+            "sweep",
+            "Sweep",
+            "A difference between two models counts only if it is larger than the variation "
+            "between seeds.",
+        ),
     ),
 }
 

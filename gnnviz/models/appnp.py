@@ -74,7 +74,7 @@ class APPNP(ImplicitSpec, SpectralSpec):
             ),
         }
     )
-    summary = "Predictions spread over the graph, and keep returning to where they began."
+    summary = "Each node's first prediction spreads over the graph by personalised PageRank."
     position = 115
     training = MappingProxyType({"weight_decay": 5e-4, "epochs": 300, "patience": 100})
     presets = (CONVERGE, CRAWL, DIVERGE, DEPEND)

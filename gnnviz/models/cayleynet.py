@@ -48,15 +48,15 @@ class CayleyNet(ShapedSpec):
             "Re": ("operator", "The real part of a complex number."),
         }
     )
-    summary = "Each layer learns a zoom h, which spreads a band of frequencies round a circle."
+    summary = "Each layer learns rational filters, and a zoom h that focuses them on one band of frequencies."
     position = 150
 
-    order: int = param(2, "Degree r in the Cayley transform.", low=1, high=8)
+    order: int = param(2, "Degree K in the Cayley transform.", low=1, high=8)
     zoom: float = param(1.0, "The zoom h before training.", low=0.05, high=20)
     solve: str = param(
         "jacobi", "Invert hL + i by Jacobi's iteration, or exactly.", choices=("jacobi", "exact")
     )
-    iterations: int = param(10, "Jacobi iterations K for each solve.", low=0, high=100)
+    iterations: int = param(10, "Jacobi iterations for each solve.", low=0, high=100)
 
     def groundwork(self, graph: Graph) -> Groundwork | None:
         if self.solve == "jacobi":

@@ -1,4 +1,4 @@
-"""DCNN: features diffused for 0, 1, … H hops, with one weight for each hop and feature."""
+"""DCNN: features diffused for 0, 1, … K hops, with one weight for each hop and feature."""
 
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -60,7 +60,7 @@ class DCNN(ModelSpec):
         ),
     )
 
-    order: int = param(2, "Hops H, or the single power K.", low=1, high=10)
+    order: int = param(2, "K: the number of hops, or the single power.", low=1, high=10)
     layer: str = param(
         "all-hops",
         "The paper's layer, or σ(P^K X W), the different one that surveys give.",

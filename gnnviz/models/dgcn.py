@@ -58,8 +58,8 @@ class DGCN(StackSpec):
     hidden: int = param(64, "Channels in each hidden layer.", low=1, high=256)
     walks: int = param(100, "Random walks from each node.", low=1, high=200)
     walk_length: int = param(3, "Steps in each walk.", low=1, high=4)
-    agreement: float = param(3.0, "The final weight w on the branches' gap.", low=0, high=1000)
-    ramp: int = param(120, "Updates until w has risen to that.", low=1, high=10_000)
+    agreement: float = param(3.0, "The final weight β on the branches' gap.", low=0, high=1000)
+    ramp: int = param(120, "Updates until β has risen to that.", low=1, high=10_000)
 
     @property
     def hops(self) -> int:
@@ -110,7 +110,7 @@ class DualNetwork(Stack):
         }
         note = "Training pulls the branches together most where they are far apart."
         return [
-            OnGraph("Where the branches disagree", note, [Frame("", gaps)], "‖Z_A − Z_P‖"),
+            OnGraph("Where the branches disagree", note, [Frame("", gaps)], "‖Y₁ − Y₂‖"),
             *(
                 Heat(title, text, matrix[near][:, near].toarray(), "Node", "Node", near)
                 for title, (matrix, text) in matrices.items()

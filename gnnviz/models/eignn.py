@@ -73,7 +73,7 @@ class EIGNN(ChannelSpec):
             "ε": ("setting", "A tiny number that prevents a division by 0."),
         }
     )
-    summary = "A linear network of endless depth. For γ ≤ 1 its states always settle."
+    summary = "A linear network of infinite depth. For γ ≤ 1 its states always converge."
     position = 50
     training = MappingProxyType({"weight_decay": 5e-3})
     presets = (*ON_CHAINS, CONVERGE, DIVERGE, TRAVEL)

@@ -60,7 +60,7 @@ class GCN(SpectralSpec):
         r"H' = \sigma\left(\hat A\,H\,W\right),\quad "
         r"\hat A = \tilde D^{-1/2}(A + I)\,\tilde D^{-1/2}"
     )
-    summary = "Each layer averages a node with its neighbours, then mixes the channels."
+    summary = "Each layer averages a node with its neighbours, then multiplies by learned weights."
     position = 110
 
     rule: str = param(

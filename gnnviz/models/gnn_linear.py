@@ -66,7 +66,7 @@ class LinearGNN(ScarselliSpec):
             "d": ("graph", "How many edges leave the sender."),
         }
     )
-    summary = "States pass along the edges until they settle. For μ < 1 they always do."
+    summary = "States pass along the edges until they converge to a fixed point. For μ < 1 they always do."
     position = 10
     presets = PRESETS
 
@@ -191,7 +191,7 @@ class SteeredModel(LinearModel):
 
     def read_out(self, state: Tensor, labels: Labels) -> Tensor:
         if not self.multiplied:
-            # Still a function of x_n and l_n: the state less most of the node's own part.
+            # Still a function of z_n and x_n: the state less most of the node's own part.
             state = 3 * (state - 0.9 * labels["rho"])
         return super().read_out(state, labels)
 

@@ -61,7 +61,7 @@ class NonlinearGNN(PenalisedSpec):
             "φ": ("weights", "A small network that computes the message from u to n."),
         }
     )
-    summary = "A small network writes each message. Only a penalty keeps the states settling."
+    summary = "A small network computes each message. Only a penalty in the loss keeps the iteration converging."
     position = 20
     presets = (MOLECULES, OSCILLATE, DEPEND)
 
@@ -111,7 +111,7 @@ class NonlinearTransition(PenalisedTransition):
         return torch.addmm(self.bias, self.wires.to_receivers @ self.hidden(state), self.w2)
 
     def blocks(self, state: Tensor) -> Tensor:
-        """∂h/∂x_u = W₂ diag(1 − tanh²) W₁ for every edge, as one matrix product."""
+        """∂φ/∂z_u = W₂ diag(1 − tanh²) W₁ for every edge, as one matrix product."""
         paths = (self.w1.T[:, :, None] * self.w2[:, None, :]).flatten(1)
         hidden = self.hidden(state)
         return (1 - hidden * hidden) @ paths

@@ -74,7 +74,7 @@ class PositionalModel(ScarselliModel):
         self.spec = spec
         frame = nn.init.orthogonal_(torch.empty(width, spec.state), generator=generator)
         edge_weights = glorot(generator, edges.labels.shape[1], width, gain=0.1).detach()
-        # Rows for x_u, then for l_u as the reader named "sender" narrows it, then for l_nu.
+        # Rows for z_u, then for x_u as the reader named "sender" narrows it, then for e_nu.
         self.shared = nn.Parameter(torch.cat([frame.T, torch.eye(width), edge_weights]))
         noise = torch.randn(slots, *self.shared.shape, generator=generator)
         self.own = nn.Parameter(0.1 * noise)
@@ -88,7 +88,7 @@ class PositionalModel(ScarselliModel):
 
     def steps(self, transition: "PositionalTransition", state: Tensor) -> list[Step]:
         arriving = carried(transition.wires, transition.slot_labels + transition.slot_states(state))
-        total, own = transition.total(state), {"Its own label": transition.own_label}
+        total, own = transition.total(state), {"Its own features": transition.own_label}
         return [
             Step("a = Σᵤ [zᵤ, xᵤ, eₙᵤ] W(slot of u) + xₙW", total, arriving, own),
             Step("z′ = tanh(a) W₂ + b", transition(state)),

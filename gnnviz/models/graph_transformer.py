@@ -57,7 +57,9 @@ class GraphTransformer(ModelSpec):
             ),
         }
     )
-    summary = "Each node hears its neighbours, and also attends to every node, however far away."
+    summary = (
+        "Each node receives from its neighbours, and also attends to every node, however far away."
+    )
     position = 295
     training = MappingProxyType({"learning_rate": 0.005})
 

@@ -1,7 +1,7 @@
 """IGNN: one graph convolution, repeated until nothing changes.
 
     Z   = ReLU(S Z W + S X Ω)     S is the normalised adjacency matrix
-    o_n = z_n / ‖z_n‖ · B + b     the output
+    y_n = z_n / ‖z_n‖ · B + b     the output
 
 After each update W is projected, so that ρ(S) ‖W‖₁ ≤ κ. Here ρ(S) is S's Perron root, and ‖W‖₁ the
 largest absolute sum of the weights into one channel. With κ < 1 there is exactly one solution.
@@ -63,7 +63,7 @@ class IGNN(ChannelSpec):
             ),
         }
     )
-    summary = "One graph convolution, repeated until the states settle. For κ < 1 they always do."
+    summary = "One graph convolution, repeated until the states converge. For κ < 1 they always do."
     position = 40
     training = MappingProxyType({"weight_decay": 5e-3})
     presets = (*ON_CHAINS, CONVERGE, DIVERGE)

@@ -31,7 +31,9 @@ class ChainLSTM(GatedSpec):
             "h": ("values", "The state: what the words so far have come to mean.", "output"),
         }
     )
-    summary = "Each phrase is read from left to right. The tree only says which phrases to judge."
+    summary = (
+        "Each phrase is read from left to right. The tree only says which phrases to classify."
+    )
     position = 320
     equivariant = False
 

@@ -17,9 +17,7 @@ class MLP(StackSpec):
     title = "MLP (no graph)"
     paper = "The baseline in Kipf and Welling (2017)"
     equation = r"H' = \sigma\left(H\,W + b\right)"
-    summary = (
-        "Each node is judged by its own features alone. What others gain is the graph's worth."
-    )
+    summary = "Each node is classified from its own features alone. It is the baseline that shows how much the graph helps."
     position = 900
     baseline = True
 

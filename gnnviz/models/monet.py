@@ -47,7 +47,7 @@ class MoNet(StackSpec):
             "exp": ("function", "The exponential function."),
         }
     )
-    summary = "The degrees at its ends give each edge a place, and learned kernels weigh places."
+    summary = "Each edge gets coordinates from the degrees at its ends. Learned Gaussian kernels turn those into its weight."
     position = 250
     training = MappingProxyType({"epochs": 300, "patience": 100, "weight_decay": 5e-3})
 

@@ -39,8 +39,8 @@ class MPNN(ModelSpec):
     training = MappingProxyType({"learning_rate": 0.005})
     on_collections = MappingProxyType({"model.hidden": 32})
 
-    steps: int = param(3, "Rounds T of message passing.", low=1, high=16)
-    hidden: int = param(16, "Size d of each node's state.", low=1, high=64)
+    steps: int = param(3, "Rounds of message passing.", low=1, high=16)
+    hidden: int = param(16, "Size of each node's state.", low=1, high=64)
     edge_hidden: int = param(4, "Hidden units in the edge network.", low=1, high=16)
     dropout: float = param(0.5, "Share of the features zeroed in training.", low=0, high=0.95)
     readout: str = param("set2set", "How a whole graph is read.", choices=("set2set", "sum"))

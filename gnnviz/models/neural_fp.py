@@ -38,7 +38,7 @@ class NeuralFingerprint(ModelSpec):
             "ℓ": ("index", "Counts the layers."),
         }
     )
-    summary = "Each node, at each radius, casts one soft vote for an entry of the fingerprint."
+    summary = "In every layer, each node adds a softmax of its vector to one fingerprint of the whole graph."
     position = 220
     on_collections = MappingProxyType({"model.layers": 3, "model.hidden": 32})
 
@@ -154,7 +154,7 @@ class FingerprintNetwork(Model):
         note = "Bright nodes vote for this entry. The largest entries come first."
         total = "Every node casts one vote in each layer, so the entries sum to nodes × layers."
         return [
-            OnGraph("The nodes behind an entry", note, frames, "Votes"),
+            OnGraph("The nodes that add to an entry", note, frames, "Votes"),
             Plot("The fingerprint", total, [bars], "Entry", "Votes"),
         ]
 

@@ -45,7 +45,7 @@ class SmoothSpectral(ShapedSpec):
     position = 130
     bound_to = "eigenvectors"
 
-    splines: int = param(8, "Size q of the cubic spline basis K.", low=4, high=32)
+    splines: int = param(8, "Size of the cubic spline basis B.", low=4, high=32)
 
     def groundwork(self, graph: Graph) -> Groundwork:
         return fourier.groundwork(graph, self.title)

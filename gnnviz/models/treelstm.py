@@ -62,7 +62,7 @@ class Nary(TreeLSTM):
         GATES
         | dict.fromkeys("ℓl", ("index", "A child's position: first, second and so on.", "senders"))
     )
-    summary = "Each place among the children has weights of its own, so their order matters."
+    summary = "Each position among the children has weights of its own, so their order matters."
     position = 300
     equivariant = False
     hearing = ("Σₗ Uₗ hₗ", "Σₗ Uₖₗ hₗ")

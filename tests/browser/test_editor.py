@@ -35,7 +35,7 @@ def board(page, server):
 
 
 def expect_kept(page, size):
-    expect(page.get_by_text(f"{size} · kept")).to_be_visible()
+    expect(page.get_by_text(f"{size} · saved")).to_be_visible()
 
 
 def expect_drawn(page, nodes):
@@ -64,7 +64,7 @@ def draw_two_triangles(page):
 
 def saved(page):
     """The graph as the server has it."""
-    expect(page.get_by_text("· kept")).to_be_visible()
+    expect(page.get_by_text("· saved")).to_be_visible()
     page.get_by_role("button", name="Save").first.click()
     with page.expect_download() as download:
         button(page, "Node-link JSON").click()

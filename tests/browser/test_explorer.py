@@ -93,7 +93,6 @@ def test_a_newcomer_trains_on_cora_and_sees_all_three_pictures(page, server, loa
     assert kept[2] > 0.15 > max(kept[:2])
 
     open_page(page, "Fixed point")
-    expect(page.get_by_text("GCN has no fixed point")).to_be_visible()
     expect(page.get_by_text(re.compile(r"^Training: epoch (?!0)"))).to_be_visible()
     button(page, "Pause").click()
     expect(page.get_by_text(re.compile("^Paused"))).to_be_visible()

@@ -89,7 +89,7 @@ def test_the_saved_page_is_the_view_that_was_saved(page, server, tmp_path):
     page.goto(file.as_uri())
     canvas(page, "The embedding")
     assert page.evaluate(DRAWN) == shown
-    for words in ("Karate", "GCN", "epoch 3", "see which layer does the sorting."):
+    for words in ("Karate", "GCN", "epoch 3", "see which layer separates the classes."):
         expect(page.locator("body > header")).to_contain_text(words)
     expect(page.locator("body > header math")).to_be_visible()
 

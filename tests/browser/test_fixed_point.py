@@ -55,7 +55,7 @@ def test_each_tab_shows_what_it_should_of_a_contraction(page, server):
     open_tab(page, "Starts")
     page.get_by_role("img", name="Paths through").wait_for()
     page.get_by_role("slider", name="Iteration").press("End")
-    paths = [curve(page, "Paths through", name) for name in ("Own start", "Start 2", "Start 3")]
+    paths = [curve(page, "Paths through", name) for name in ("Start 1", "Start 2", "Start 3")]
     assert np.ptp([path[0] for path in paths], axis=0).max() > 50
     assert np.ptp([path[-1] for path in paths], axis=0).max() < 1
 
@@ -99,8 +99,8 @@ def test_a_preset_fails_as_it_says_and_its_remedy_works(page, server):
 def test_an_implicit_network_draws_its_own_condition(page, tmp_path):
     result = gnnviz.train("karate", "eignn", params={"gamma": 2, "hidden": 2}, epochs=2)
     opened(page, result.show("fixed-point", tab="contraction"), tmp_path)
-    expect(page.get_by_role("status")).to_contain_text("γ‖g(F)‖₂ reaches 1 by epoch 0")
-    own, radius = curves(page, "The norm and", "γ‖g(F)‖₂", "Spectral radius")
+    expect(page.get_by_role("status")).to_contain_text("γ‖g(W)‖₂ reaches 1 by epoch 0")
+    own, radius = curves(page, "The norm and", "γ‖g(W)‖₂", "Spectral radius")
     np.testing.assert_allclose(own, radius, atol=0.1)
 
 
@@ -128,7 +128,7 @@ def test_the_stand_alone_replay_works_offline(page, tmp_path):
     check_replay(page)
     expect(page.locator(".gv-words")).to_contain_text("Damping 0.5converged in")
     page.get_by_label("Show").select_option("Remedies")
-    damped, own = curves(page, "The residual under each remedy", "Damping", "As it is")
+    damped, own = curves(page, "The residual under each remedy", "Damping", "Unchanged")
     assert damped[-1, 0] < own[-1, 0] / 2
     assert np.nanmax(damped[:, 1]) > own[-1, 1] + 50
 

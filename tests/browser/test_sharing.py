@@ -121,8 +121,8 @@ def test_an_embedding_moves_explains_a_node_and_is_exported(page, server, tmp_pa
     page.get_by_role("slider", name="Frame").fill("2")
     expect(page.locator("output")).to_have_text("Output layer")
     page.mouse.click(*node_places(canvas(page, "The graph"))[10])
-    expect(page.get_by_text(re.compile(r"Nearest in the layer: \d of 8"))).to_be_visible()
-    expect(page.get_by_text(re.compile(r"Joined in the graph: \d+ of 36"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Nearest embeddings: \d of 8"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Neighbours in the graph: \d+ of 36"))).to_be_visible()
     page.keyboard.press("Escape")
 
     picture = np.asarray(Image.open(saved(page, "PNG of this panel", tmp_path)).convert("RGB"))

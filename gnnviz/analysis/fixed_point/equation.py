@@ -1,4 +1,4 @@
-"""A network's x = F(x) and its adjoint z = zJ + b, which the analyses beside this one share."""
+"""A network's z = F(z) and its adjoint z̄ = z̄J + b, which the analyses beside this one share."""
 
 from typing import cast
 

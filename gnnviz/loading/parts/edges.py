@@ -38,7 +38,7 @@ def build(document: Document, roles: Roles, wanted: bool | None, notes: list[str
         if not any("symmetric" in note for note in notes):
             notes.append("Every edge is listed both ways, and counts once.")
         if labels is not None and not is_mirrored(pairs, count, labels):
-            notes.append("Edge labels differ by direction. To keep both, read it as directed.")
+            notes.append("Edge features differ by direction. To keep both, read it as directed.")
         once = pairs[:, 0] <= pairs[:, 1]
         pairs, rows = pairs[once], rows[once]
     if document.directed is None and wanted is None:

@@ -69,7 +69,7 @@ def edge_labels(roles: Roles, notes: list[str]) -> np.ndarray | None:
         limits.check("values", block.shape[0] * block.shape[1])
         blocks.append(sparse.csr_array(block).toarray())
     if names:
-        notes.append(f"Edge labels come from {listed(names)}.")
+        notes.append(f"Edge features come from {listed(names)}.")
     return np.hstack(blocks).astype(float) if blocks else None
 
 

@@ -240,7 +240,7 @@ def _of_edges(roles: Roles, document: Document, edge_class: str) -> Choices:
         wanted = tuple(named(roles.free("edge"), usual))
         if relation and len(roles.edges[relation].kinds) <= limits.MOST_EDGE_LABELS:
             wanted += (relation,) * (len(roles.edges[relation].kinds) > 1)
-    found = dict.fromkeys(find_column(name, roles.edges, "an edge label") for name in wanted)
+    found = dict.fromkeys(find_column(name, roles.edges, "an edge feature") for name in wanted)
     labels = tuple(name for name in found if name != edge_class)
     roles.give("edge", "feature", *(name for name in labels if name not in (weight, relation)))
     return replace(layout, weight=weight, relation=relation, edge_labels=labels)

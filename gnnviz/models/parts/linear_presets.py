@@ -20,7 +20,7 @@ TUTORIAL = Preset(
     },
     "The tutorial reports a test accuracy of 0.667. Its code gathers each node's own state, so "
     "that nothing crosses an edge, and applies softmax twice. Both are mended here, and with nine "
-    "test nodes and learned labels the result swings widely from seed to seed.",
+    "test nodes and learned features the result swings widely from seed to seed.",
 )
 RANKING = Preset(
     "The paper's ranking network",

@@ -51,7 +51,7 @@ class PenalisedTransition(Transition):
 
     @abstractmethod
     def blocks(self, state: Tensor) -> Tensor:
-        """∂x_n/∂x_u for every edge, as `Wiring` lays blocks out."""
+        """∂z_n/∂z_u for every edge, as `Wiring` lays blocks out."""
 
     @torch.no_grad()
     def pull(self, state: np.ndarray) -> Step:

@@ -34,7 +34,9 @@ class Condition(NamedTuple):
 
 
 def tolerance_param(default: float) -> float:
-    return param(default, "Stop at a step this small beside the state.", low=0, high=0.5)
+    return param(
+        default, "Stop when the residual is this small, relative to the state.", low=0, high=0.5
+    )
 
 
 def iterations_param(default: int) -> int:

@@ -74,7 +74,7 @@ class ScarselliSpec(FixedPointSpec):
     )
     output: str = param(
         "network",
-        "A network on the state and the label, or the state's first entry times that.",
+        "A network on the state and the features, or the state's first entry times that.",
         choices=("network", "product"),
     )
     special_node: str = param(
@@ -98,7 +98,7 @@ class ScarselliSpec(FixedPointSpec):
 
 
 class ScarselliModel(FixedPointModel):
-    """x = F(x), and the output o_n = g(x_n, l_n). The reader named "g" is the output's."""
+    """z = F(z), and the output y_n = g(z_n, x_n). The reader named "g" is the output's."""
 
     output_equation = "y = g(z, x)"
 
@@ -150,7 +150,7 @@ class ScarselliModel(FixedPointModel):
 
 
 class EdgeInput(nn.Module):
-    """A first layer on [l_n, l_nu, l_u], from the readers named "receiver" and "sender"."""
+    """A first layer on [x_n, e_nu, x_u], from the readers named "receiver" and "sender"."""
 
     def __init__(self, edges: MessageEdges, outputs: int, generator: Generator) -> None:
         super().__init__()

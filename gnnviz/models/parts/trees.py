@@ -67,7 +67,7 @@ class TreeSpec(ModelSpec):
         {"optimiser": "adagrad", "learning_rate": 0.05, "weight_decay": 1e-4}
     )
 
-    hidden: int = param(150, "Size d of each node's state.", low=1, high=300)
+    hidden: int = param(150, "Size of each node's state.", low=1, high=300)
     embedding: int = param(300, "Size of word vectors that are learned.", low=1, high=300)
     vectors: str = param(
         "learned",
