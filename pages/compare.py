@@ -8,6 +8,7 @@ import streamlit as st
 from gnnviz.embedding.frames import Method
 from gnnviz.figures import compare
 from gnnviz.figures.embeddings import Series, side_by_side
+from gnnviz.figures.glossary import with_terms
 from gnnviz.figures.tabs import TABS
 from gnnviz.session import embeddings
 from gnnviz.session.comparison import compared_with, linkable, names, pins_shown
@@ -25,7 +26,7 @@ from gnnviz.ui.widgets import choice
 session, page = state.current(), open_run_page()
 with (beside := row("tabs")):
     tab = tabs(TABS["compare"].values())
-    st.markdown(tab.caption, width="stretch")
+    st.markdown(with_terms(tab.caption), width="stretch")
 
 
 def run_picker(key: str, titles: list[str]) -> int:

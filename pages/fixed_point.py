@@ -4,6 +4,7 @@ import streamlit as st
 
 from gnnviz.figures import convergence
 from gnnviz.figures.fixed_point import with_condition
+from gnnviz.figures.glossary import with_terms
 from gnnviz.figures.tabs import TABS
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.session.experiments import preset_note
@@ -38,7 +39,7 @@ def of_our_model() -> None:
             controls.presets(page.experiment)
             controls.sliders(page.experiment)
             controls.verdict(page.experiment, report, page.playing)
-            st.caption(preset_note(session, page.experiment))
+            st.caption(with_terms(preset_note(session, page.experiment)))
     with main:
         page.follow(draw, seconds=0.6)
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gnnviz.figures.glossary import with_terms
 from gnnviz.figures.tabs import TABS
 from gnnviz.ui import shell
 from gnnviz.ui.controls.example import example_diagram
@@ -12,7 +13,7 @@ with (heading := row("tabs")):
     caption = st.container(key="network-caption", width="stretch")
 
 if tab.name == "small-example":
-    caption.markdown(tab.caption)
+    caption.markdown(with_terms(tab.caption))
     example_diagram(tour=True)
 else:
     with st.container(key="network-loading"):

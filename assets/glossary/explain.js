@@ -13,6 +13,9 @@ let shown = null;
 /** @type {?Element} what was tapped or focused, which a passing pointer only interrupts */
 let held = null;
 
+// A picture that follows training is drawn afresh, and the subject may go with it.
+const redrawn = new MutationObserver(() => (shown?.isConnected ? light(shown) : show(null)));
+
 /** A subscript is too small to hit, so a typeset equation gives its nearest symbol. @param {Event} event */
 function subjectOf(event) {
   if (!(event.target instanceof Element)) return null;
@@ -44,12 +47,14 @@ function show(subject) {
   const definition = subject && definitionOf(subject);
   light(subject);
   tip.hidden = !definition;
+  redrawn.disconnect();
   if (!definition) return;
   const kind = [...subject.classList].find((name) => name.startsWith("gv-kind-"));
   tip.replaceChildren(el(kind ? `b.${kind}` : "b", definition.name), " ", definition.meaning);
   subject.setAttribute("aria-describedby", tip.id);
   (document.fullscreenElement ?? document.body).append(tip);
   place(subject);
+  redrawn.observe(document.body, { childList: true, subtree: true });
 }
 
 /** Above its subject if there is room, since the picture that it lights is below. @param {Element} subject */
@@ -72,8 +77,10 @@ function light(subject) {
     subject?.getAttribute(key),
   );
   const parts = lights ? lights.split(" ") : [];
-  for (const each of document.querySelectorAll(".gv-symbol"))
-    each.classList.toggle("gv-lit", each.getAttribute("data-meaning") === meaning);
+  for (const each of document.querySelectorAll(".gv-symbol")) {
+    const alike = each.getAttribute("data-meaning") === meaning;
+    each.classList.toggle("gv-lit", alike && each.getAttribute("data-lights") === lights);
+  }
   for (const each of document.querySelectorAll("[data-depicts]")) {
     const depicted = each.getAttribute("data-depicts")?.split(" ");
     each.classList.toggle(

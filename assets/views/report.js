@@ -15,7 +15,7 @@ import { TrajectoryChart } from "../widgets/trajectories.js";
 export default class ReportView {
   constructor(root) {
     this.plane = new Plane("The replay");
-    this.colouring = new Colouring(this.plane, ["square", "Changing most"]);
+    this.colouring = new Colouring(this.plane, ["square", "Most affected"]);
     this.player = new Player("Iteration", (position) => this.draw(position));
     this.words = el("dl.gv-words");
     this.steps = new Chart(

@@ -44,8 +44,9 @@ def _written(text: str, own: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[s
         map(re.escape, sorted((n for n in known if len(n) > 1), key=len, reverse=True))
     )
     parts: list[str | Symbol] = []
-    # Two small letters in a row make a word, and "hW" is a product.
-    for token in re.findall(rf"(?:{names})(?![a-z_])|[A-Za-z]?[a-z_]{{2}}[A-Za-z_'-]*|.", text):
+    # "hW" is a product, but two small letters or three capitals in a row make a word.
+    word = r"[A-Za-z]*(?:[a-z_]{2}|[A-Z]{3})[A-Za-z_'-]*"
+    for token in re.findall(rf"(?:{names})(?![a-z_])|{word}|.", text):
         if symbol := known.get(token) or known.get(_level(token)):
             parts.append(symbol._replace(name=token))
         elif parts and isinstance(parts[-1], str):

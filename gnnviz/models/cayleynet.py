@@ -48,7 +48,10 @@ class CayleyNet(ShapedSpec):
             "Re": ("operator", "The real part of a complex number."),
         }
     )
-    summary = "Each layer learns rational filters, and a zoom h that focuses them on one band of frequencies."
+    summary = (
+        "Each layer learns rational filters, and a zoom h that focuses them on one band of "
+        "frequencies."
+    )
     position = 150
 
     order: int = param(2, "Degree K in the Cayley transform.", low=1, high=8)

@@ -66,7 +66,10 @@ class LinearGNN(ScarselliSpec):
             "d": ("graph", "How many edges leave the sender."),
         }
     )
-    summary = "States pass along the edges until they converge to a fixed point. For μ < 1 they always do."
+    summary = (
+        "States pass along the edges until they converge to a fixed point. For μ < 1 they always "
+        "do."
+    )
     position = 10
     presets = PRESETS
 

@@ -61,7 +61,10 @@ class NonlinearGNN(PenalisedSpec):
             "φ": ("weights", "A small network that computes the message from u to n."),
         }
     )
-    summary = "A small network computes each message. Only a penalty in the loss keeps the iteration converging."
+    summary = (
+        "A small network computes each message. Only a penalty in the loss keeps the iteration "
+        "converging."
+    )
     position = 20
     presets = (MOLECULES, OSCILLATE, DEPEND)
 

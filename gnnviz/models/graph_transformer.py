@@ -49,7 +49,6 @@ class GraphTransformer(ModelSpec):
             ),
             "g": ("values", "What the node gathers from the whole graph by attention.", "node"),
             "s": ("values", "The local and the global part together.", "node"),
-            "norm": ("function", "Normalises the numbers, so that they keep a steady scale."),
             "p": (
                 "values",
                 "The positional encoding: numbers that describe the node's place in the graph.",

@@ -17,7 +17,10 @@ class MLP(StackSpec):
     title = "MLP (no graph)"
     paper = "The baseline in Kipf and Welling (2017)"
     equation = r"H' = \sigma\left(H\,W + b\right)"
-    summary = "Each node is classified from its own features alone. It is the baseline that shows how much the graph helps."
+    summary = (
+        "Each node is classified from its own features alone. It is the baseline that shows how "
+        "much the graph helps."
+    )
     position = 900
     baseline = True
 

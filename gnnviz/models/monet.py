@@ -47,7 +47,10 @@ class MoNet(StackSpec):
             "exp": ("function", "The exponential function."),
         }
     )
-    summary = "Each edge gets coordinates from the degrees at its ends. Learned Gaussian kernels turn those into its weight."
+    summary = (
+        "Each edge gets coordinates from the degrees at its ends. Learned Gaussian kernels turn "
+        "those into its weight."
+    )
     position = 250
     training = MappingProxyType({"epochs": 300, "patience": 100, "weight_decay": 5e-3})
 

@@ -38,7 +38,10 @@ class NeuralFingerprint(ModelSpec):
             "ℓ": ("index", "Counts the layers."),
         }
     )
-    summary = "In every layer, each node adds a softmax of its vector to one fingerprint of the whole graph."
+    summary = (
+        "In every layer, each node adds a softmax of its vector to one fingerprint of the whole "
+        "graph."
+    )
     position = 220
     on_collections = MappingProxyType({"model.layers": 3, "model.hidden": 32})
 
@@ -136,7 +139,7 @@ class FingerprintNetwork(Model):
         for name, layer in zip(hidden, self.layers, strict=False):
             found[name] = [
                 layer.step(h, graph),
-                Step(f"h′ = {self.spec.activation}(a)", hidden[name]),
+                Step("h′ = σ(a)", hidden[name]),
             ]
             h = hidden[name]
             votes[name] = (h @ layer.votes).softmax(dim=1)

@@ -118,3 +118,13 @@ def test_awkward_graphs_get_a_picture_or_a_remedy(visit, text, words):
                 await said(visitor, words)
 
     visit(steps)
+
+
+def test_only_a_visitor_who_chose_a_model_hears_that_another_stands_in(visit):
+    async def steps(visitor):
+        for model, notes in (("gcn", 0), ("gat", 1)):
+            await visitor.open("fixed-point", f"model={model}&epochs=1")
+            await said(visitor, "every node updates its state")
+            assert sum("has no fixed point" in text for text in texts(visitor)) == notes
+
+    visit(steps)

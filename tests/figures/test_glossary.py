@@ -48,7 +48,7 @@ def test_every_symbol_of_a_models_steps_is_defined(name):
             rest = " ".join(
                 part for part in written(step.equation, spec.symbols) if isinstance(part, str)
             )
-            letters = re.sub(r"[A-Za-z]?[a-z]{2}[A-Za-z'-]*", "", rest)
+            letters = re.sub(r"[A-Za-z]*[a-z]{2}[A-Za-z'-]*", "", rest)
             assert [letter for letter in letters if letter.isalpha()] == [], step.equation
 
 
@@ -78,6 +78,7 @@ def test_plain_text_keeps_its_words():
     parts = written("a = Σᵤ hᵤW, where the solver stopped")
     assert [part.name for part in parts if not isinstance(part, str)] == [*"aΣᵤhᵤW"]
     assert parts[-1] == ", where the solver stopped"
+    assert written("SAGE, GCNConv, lin_l") == ["SAGE, GCNConv, lin_l"]
 
 
 def test_terms_are_marked_once_and_only_in_prose():

@@ -19,6 +19,9 @@ class OwnSpec(ModelSpec):
     symbols = MappingProxyType(
         {
             "layer": ("weights", "One layer of your model."),
+            "x": ("values", "The vector that a sender offers.", "input"),
+            "w": ("graph", "The weight that this node gives to a sender."),
+            "message": ("values", "The vector that arrives from one sender.", "senders"),
             "k": ("index", "Counts the layers."),
             "H": ("values", "The vectors of all nodes after a layer, with a row for each."),
         }

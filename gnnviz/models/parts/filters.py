@@ -43,8 +43,8 @@ class SpectralLayer(Layer):
     def term(self) -> str:
         """What one sender adds."""
         if self.theta.shape[1] == 1:
-            return "g[n, u] · hᵤW, where g is the filter as a matrix"
-        return "Σₖ gₖ[n, u] · hᵤWₖ, where gₖ is the filter's k-th term as a matrix"
+            return "g[n, u] · hᵤW"
+        return "Σₖ gₖ[n, u] · hᵤWₖ"
 
     def filtered(self, h: Features, theta: Tensor, graph: Graph) -> Tensor:
         """The layer's output if its coefficients were `theta`."""
