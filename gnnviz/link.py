@@ -10,6 +10,7 @@ from gnnviz.params import Param, Value, choose, quoted
 OWN = "mine"  # as the name of the data: the visitor's own graph
 FIRST_MODEL = "gcn"
 HIDEABLE = ("pages", "data", "model", "settings", "share", "tabs", "toolbar", "caption", "options")
+SHUFFLES = 6
 _LONGEST = 20_000
 
 # Options say how to show things, and leave the experiment as it is.
@@ -27,10 +28,19 @@ PARAMS = {
     "show": Param("eigenvectors", "What is drawn of it.", choices=("eigenvectors", "rebuilt")),
     "a": Param(1, "One of two runs that may disagree.", 1, 5),
     "b": Param(2, "The other.", 1, 5),
+    "shuffle": Param(1, "Which numbering of the nodes; 0 is the data's own.", 0, SHUFFLES),
+    "round": Param(3, "Of the Weisfeiler–Leman test.", 0, 1000),
+    "aggregate": Param("sum", "How neighbours are combined.", choices=("sum", "mean", "max")),
+    "start": Param(
+        "painted",
+        "What the nodes of a pair start with, besides their paint.",
+        choices=("painted", "random-walk", "laplacian", "random"),
+    ),
+    "budget": Param(10, "The most edge changes that an attack may make.", 1, 30),
 }
 # Only the page can check these.
 _NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles", "example")
-_STATES = ("pins", "sweep", "overlay", "filter", "signal")
+_STATES = ("pins", "sweep", "overlay", "filter", "signal", "pair", "left", "right")
 _PARTS = ("panels", "cover")  # of a picture
 KEYS = (*PARAMS, *_NAMES, *_STATES, *_PARTS, "hide")
 MOMENT = ("epoch", "pause")
@@ -47,6 +57,7 @@ OF_ONE_PAGE: tuple[str, ...] = (
     *_STATES,
 )
 OF_ONE_PAGE += ("stages", *_PARTS)
+OF_ONE_PAGE += ("shuffle", "round", "aggregate", "start", "budget")
 
 Entry = Mapping[str, Value | None]
 

@@ -4,6 +4,7 @@ import { classColour, css } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { counted, number, percent } from "../core/format.js";
 import { bar } from "../inspect/bars.js";
+import { markChanges, stroke } from "../inspect/changes.js";
 import { Edits } from "../inspect/edits.js";
 import { FocusPlane } from "../inspect/focus.js";
 import { Pictures } from "../inspect/pictures.js";
@@ -79,27 +80,8 @@ export default class WhatIfView {
     return { move: (...at) => show([plane.at(from), at]), end, cancel: () => show(null) };
   }
 
-  /** Added edges in green, removed ones dashed in red. */
   mark(context, { ink }) {
-    const { plane } = this;
-    const stroke = (ends, colour, dashed) => {
-      context.strokeStyle = colour;
-      context.lineWidth = 3;
-      context.setLineDash(dashed ? [3, 5] : []);
-      context.beginPath();
-      for (const end of ends) context.lineTo(...end);
-      context.stroke();
-      context.setLineDash([]);
-    };
-    for (const { ends, removed } of this.data.edges) {
-      const drawn = ends.map((id) => plane.ids.indexOf(id));
-      if (drawn.includes(-1)) continue;
-      stroke(
-        drawn.map((node) => plane.at(node)),
-        removed ? "#d55e00" : "#009e73",
-        removed,
-      );
-    }
-    if (this.line) stroke(this.line, ink, true);
+    markChanges(context, this.plane, this.data.edges);
+    if (this.line) stroke(context, this.line, ink, true);
   }
 }

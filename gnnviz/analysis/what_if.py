@@ -7,6 +7,7 @@ import numpy as np
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import IN_PLACE, Runner
 from gnnviz.datasets.edits import Edits
+from gnnviz.datasets.task import Task
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.spectrum import Spectrum, spectrum
 from gnnviz.models.parts.filters import SpectralSpec
@@ -30,7 +31,7 @@ class WhatIf:
 
 
 def what_if(before: Network, edits: Edits, runner: Runner = IN_PLACE) -> WhatIf:
-    spec, refusal = before.spec, _why_edges_stay(before)
+    spec, refusal = before.spec, why_edges_stay(before)
     edits = replace(edits, edges=()) if refusal else edits
     after, origins = before.edited(edits)
     task = after.task
@@ -65,8 +66,13 @@ def readings(network: Network) -> np.ndarray:
 
 
 @one_thread()
-def _why_edges_stay(network: Network) -> str:
-    spec, task = network.spec, network.task
+def why_edges_stay(network: Network) -> str:
+    known = why_edges_are_bound(network.task, network.spec)
+    return known or network.model.why_edges_stay(network.graph)
+
+
+def why_edges_are_bound(task: Task, spec: ModelSpec) -> str:
+    """As far as that is known without running the network."""
     if isinstance(spec, TreeSpec) or task.vocabulary:
         return "With an edge more or less this would be no tree. Regroup it on the Trees page."
     # Where edges are predicted, each is a node to the network.
@@ -75,4 +81,4 @@ def _why_edges_stay(network: Network) -> str:
             f"The weights of {spec.title} belong to this graph's {spec.bound_to}, which an edge "
             "would change. Only features can be edited."
         )
-    return network.model.why_edges_stay(network.graph)
+    return ""

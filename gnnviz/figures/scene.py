@@ -36,6 +36,10 @@ class Scene:
     points: np.ndarray
     note: str  # what is left out, if anything
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One that a worker has made is served by the process that it comes to."""
+        return _arrived, (self.key, self.payload, self.nodes, self.points, self.note)
+
     def places(self, nodes: np.ndarray) -> np.ndarray:
         """Where these nodes of the task are among the drawn ones, or −1."""
         found = np.searchsorted(self.nodes, nodes).clip(max=len(self.nodes) - 1)
@@ -48,6 +52,10 @@ class Scene:
 SERVED: WeakValueDictionary[str, Scene] = WeakValueDictionary()
 _of_task: WeakKeyDictionary[Task, Scene] = WeakKeyDictionary()
 _of_items: WeakKeyDictionary[Task, Scene] = WeakKeyDictionary()
+
+
+def _arrived(key: str, *rest: Any) -> Scene:
+    return SERVED.setdefault(key, Scene(key, *rest))
 
 
 def scene_of(task: Task, runner: Runner = IN_PLACE) -> Scene:

@@ -225,12 +225,33 @@ TABS = {
     ),
     "limits": _named(
         Tab(
+            "symmetry",
+            "Symmetry",
+            "A node's number is only a name. Shuffle the numbers: the matrix changes, but the "
+            "graph does not, and so a network's answers should stay with their nodes.",
+            r"f(P A P^\top, P X) = P\,f(A, X)",
+        ),
+        Tab(
+            "telling-apart",
+            "Telling graphs apart",
+            "In each round, nodes of one colour part ways if their neighbours' colours differ. "
+            "Graphs that keep equal counts of every colour look alike to message passing.",
+            r"c'_n = \big(c_n,\ \{\!\{c_u : u \to n\}\!\}\big)",
+        ),
+        Tab(
             "over-smoothing",
             "Over-smoothing",
             "Each layer mixes a node with its neighbours. After too many, all nodes look alike: "
             "watch for a cloud whose colours run together into one dot.",
             r"E(H) = \operatorname{tr}\left(H^\top (I - \hat A)\,H\right) / \|H\|^2",
             {"H": ("values", "The vectors of all nodes after a layer, with a row for each.")},
+        ),
+        Tab(
+            "attack",
+            "Attack",
+            "Click a node. With the weights frozen, a search adds or removes one edge at a time, "
+            "and keeps the change that hurts that node's prediction most.",
+            r"\text{margin} = y_c - \max_{k \ne c} y_k",
         ),
     ),
     "compare": _named(

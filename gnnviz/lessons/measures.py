@@ -27,6 +27,7 @@ from gnnviz.figures.scene import of_points, scene_of, scene_of_items
 from gnnviz.figures.signals import Filtering
 from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
+from gnnviz.lessons import limits
 from gnnviz.lessons.tables import OfTheExample, Tables
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.params import Value
@@ -145,6 +146,20 @@ class Measures:
         graph, found = self._on_sentence.graph, trees.readings(self._on_sentence).predictions
         guesses = [] if found is None else found.tolist()
         return {phrase(graph, node): self._task.class_names[c] for node, c in enumerate(guesses)}
+
+    # Of its limits.
+
+    @cached_property
+    def shuffle(self) -> limits.OfTheShuffle:
+        return limits.of_the_shuffle(self._network, self._focus(self._run.task), self._option)
+
+    @cached_property
+    def pair(self) -> limits.OfThePair:
+        return limits.of_the_pair(self._task, self._option)
+
+    @cached_property
+    def attack(self) -> limits.OfTheAttack:
+        return limits.of_the_attack(self._network, self._focus(self._run.task), self._option)
 
     # Of its fixed point.
 

@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 from gnnviz import link
 from gnnviz.analysis import response, workings
+from gnnviz.analysis.attack import why_no_attack
 from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
 from gnnviz.analysis.links import links_of
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
+from gnnviz.analysis.symmetry import why_no_shuffle
 from gnnviz.analysis.what_if import what_if
+from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import (
     convergence,
@@ -39,7 +42,7 @@ from gnnviz.figures.signals import Filtering
 from gnnviz.figures.tabs import LINKS, TABS, WAVELETS, Tab
 from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.spectrum import spectrum
-from gnnviz.library import options, replies
+from gnnviz.library import limits, options, replies
 from gnnviz.library.progress import WITH_BAR, progress_bar, tracked
 from gnnviz.link import named
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
@@ -283,6 +286,7 @@ class View(NamedTuple):
     make: Callable[..., Shown]  # its keyword arguments are the view's options
     needs: type[ModelSpec] = ModelSpec
     lacks: str = ""  # what is to be said of any other model
+    refusal: Callable[[Task, ModelSpec], str] = lambda task, spec: ""  # why it does not fit
 
     @property
     def options(self) -> list[str]:
@@ -301,6 +305,9 @@ VIEWS = {
     "picture": View(_picture),
     "what-if": View(_what_if),
     "depth": View(_depth),
+    "symmetry": View(limits.symmetry, refusal=lambda task, spec: why_no_shuffle(task)),
+    "telling-apart": View(limits.telling_apart),
+    "attack": View(limits.attack, refusal=why_no_attack),
     "network": View(_network),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
@@ -320,6 +327,7 @@ def views_of(run: Run) -> list[str]:
     if not (isinstance(run, LoggedRun) and run.checks.by_epoch):
         names.remove(CHECKS)
     names = [name for name in names if name != ("what-if" if run.task.links else "links")]
+    names = [name for name in names if not VIEWS[name].refusal(run.task, spec)]
     return [name for name in names if name in _RECORDED or not isinstance(spec, RecordedSpec)]
 
 
@@ -332,6 +340,8 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
         links_of(run.task)
     elif name == "what-if" and run.task.links:
         raise GnnvizError(LinkPrediction.refusal)
+    if why := view.refusal(run.task, spec):
+        raise GnnvizError(why)
     if name not in fitting:
         why = f"{spec.title} {view.lacks}." if view.lacks else RecordedSpec.needs_model
         raise GnnvizError(f"{why} Choose from: {', '.join(fitting)}.")

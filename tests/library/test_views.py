@@ -33,6 +33,7 @@ EVERYWHERE = {
     "picture",
     "what-if",
     "depth",
+    "telling-apart",
 }
 TABBED = {
     "training": ["progress"],
@@ -82,7 +83,9 @@ def every_figure(result):
 )
 def test_every_view_that_is_offered_draws_and_needs_no_care_about_threads(data, model, own):
     result, counts, before = trained(data, model), set(), torch.get_num_threads()
-    assert set(result.views) == EVERYWHERE | own
+    refused = {"toy-bond-count": {"attack"}, "toy-sentiment": {"attack", "symmetry"}}.get(data, ())
+    refused = {"attack"} if model == "spectral-cnn" else set(refused)
+    assert set(result.views) == EVERYWHERE | own | ({"symmetry", "attack"} - refused)
     hook = torch.nn.modules.module.register_module_forward_pre_hook(
         lambda module, _: counts.add(torch.get_num_threads())
     )
