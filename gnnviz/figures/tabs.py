@@ -230,13 +230,21 @@ TABS = {
             "A node's number is only a name. Shuffle the numbers: the matrix changes, but the "
             "graph does not, and so a network's answers should stay with their nodes.",
             r"f(P A P^\top, P X) = P\,f(A, X)",
+            {
+                "f": ("function", "The network: from a graph and its features to a row a node."),
+                "P": ("graph", "The shuffle: a matrix that puts the rows in another order."),
+            },
         ),
         Tab(
             "telling-apart",
             "Telling graphs apart",
-            "In each round, nodes of one colour part ways if their neighbours' colours differ. "
-            "Graphs that keep equal counts of every colour look alike to message passing.",
+            "The Weisfeiler–Leman test: nodes of one colour part ways if their neighbours' colours "
+            "differ. Graphs that keep equal counts look alike to message passing.",
             r"c'_n = \big(c_n,\ \{\!\{c_u : u \to n\}\!\}\big)",
+            {
+                "c": ("values", "A node's colour. Double braces list colours with their repeats."),
+                "c′": ("values", "Its next colour: one for each different pair of this kind."),
+            },
         ),
         Tab(
             "over-smoothing",
@@ -251,7 +259,13 @@ TABS = {
             "Attack",
             "Click a node. With the weights frozen, a search adds or removes one edge at a time, "
             "and keeps the change that hurts that node's prediction most.",
-            r"\text{margin} = y_c - \max_{k \ne c} y_k",
+            r"\text{margin} = y_c - \max_k y_k",
+            {
+                "margin": ("values", "How far the first answer is ahead. Below 0, it has flipped."),
+                "c": ("index", "The class that was predicted before the attack."),
+                "k": ("index", "Runs over the other classes."),
+                "max": ("operator", "The highest of the other classes' scores."),
+            },
         ),
     ),
     "compare": _named(

@@ -63,7 +63,7 @@ def every_figure(result):
     for view in result.views:
         for tab in TABBED.get(view, [None]):
             if tab != "iterations" or "fixed-point" in result.views:
-                options = {"method": "PCA"} if view == "embeddings" else {}
+                options = {"embeddings": {"method": "PCA"}, "attack": {"budget": 1}}.get(view, {})
                 yield result.show(view, **options, **({"tab": tab} if tab else {}))
 
 

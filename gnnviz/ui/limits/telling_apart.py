@@ -37,6 +37,6 @@ def show(rows: Rows) -> None:
 
     name, shown = pair.shown_pair(chosen, task)
     kept.update(data=data, options={k: v for k, v in chosen.options.items() if k in pair.KEYS})
-    explain(rows.tab.caption, rows.tab.equation)
+    explain(rows.tab.caption, rows.tab.equation, symbols=rows.tab.symbols)
     payload = round_by_round(compared(shown.left, shown.right), shown, name, chosen.option)
     canvas.show(payload, partial(pair.receive, chosen))
