@@ -16,6 +16,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.components import links
 from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.training.objective import LinkPrediction
 
 _TRIES = (8, 120)  # changes that are run for each step: the fewest and the most
 _SERIES = (4, 20)  # of random changes
@@ -74,6 +75,8 @@ def attack(network: Network, node: int | None, budget: int) -> Attack:
 
 
 def why_no_attack(task: Task, spec: ModelSpec) -> str:
+    if task.links:
+        return LinkPrediction.refusal
     if task.values is not None:
         return "This run predicts numbers, so it has no class to flip. Choose data with classes."
     if len(task.class_names) < 2:

@@ -12,6 +12,7 @@ from gnnviz.graphs.sample import subgraph
 from gnnviz.link import SHUFFLES
 from gnnviz.models.parts.in_order import InOrder
 from gnnviz.training.experiment import Experiment, Training
+from gnnviz.training.objective import LinkPrediction
 from gnnviz.training.run import Run
 
 _ROUNDING = 1e-4  # as a share of the largest output
@@ -72,6 +73,8 @@ def shuffled_in_order(seed: int, whole: Task, part: Task, nodes: np.ndarray) -> 
 
 
 def why_no_shuffle(task: Task) -> str:
+    if task.links:
+        return LinkPrediction.refusal
     if task.vocabulary:
         return "A sentence's words have an order, so they cannot be shuffled. Choose other data."
     return ""

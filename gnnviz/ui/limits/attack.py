@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from gnnviz.analysis.attack import why_no_attack
+from gnnviz.errors import GnnvizError
 from gnnviz.params import counted
 from gnnviz.session import focus
 from gnnviz.session.limits import TRAINING, attack_picture
@@ -35,6 +37,8 @@ def show(rows: Rows) -> None:
             width=170,
         )
     page.explain(rows.tab)
+    if why := why_no_attack(page.task, page.experiment.model):
+        raise GnnvizError(why)
     chosen = focus.focus_on(session, page.task)
     # Until a node is chosen, the attack picks a typical one.
     if chosen is not before or selection.option("node"):

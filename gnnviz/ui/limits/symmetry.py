@@ -3,6 +3,8 @@
 from typing import Any
 
 from gnnviz import link
+from gnnviz.analysis.symmetry import why_no_shuffle
+from gnnviz.errors import GnnvizError
 from gnnviz.session import focus
 from gnnviz.session.limits import TRAINING, symmetry_picture
 from gnnviz.ui import canvas, state
@@ -18,6 +20,9 @@ def show(rows: Rows) -> None:
         with rows.beside:
             focus_picker(page.task, page.notices)
     page.explain(rows.tab)
+
+    if why := why_no_shuffle(page.task):
+        raise GnnvizError(why)
 
     def received(message: Any) -> None:
         match message:
