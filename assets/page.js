@@ -28,6 +28,31 @@
     document.documentElement.style.setProperty("--gv-page", JSON.stringify(name));
   }).observe(document.head, { childList: true, subtree: true, characterData: true });
 
+  /** @type {(selector: string) => ?HTMLElement} */
+  const inToolbar = (selector) => document.querySelector(`.st-key-toolbar ${selector}`);
+
+  // A panel that fills the screen hides the toolbar. If it has no player, a clicker works that.
+  addEventListener("gv-clicker", (event) => {
+    const by = /** @type {CustomEvent<number>} */ (event).detail;
+    const slider = /** @type {?HTMLInputElement} */ (inToolbar('input[type="range"]'));
+    if (!by) inToolbar(".st-key-play button")?.click();
+    else if (by > 0 && slider?.value === slider?.max) inToolbar(".st-key-step button")?.click();
+    else {
+      const key = { key: by > 0 ? "ArrowRight" : "ArrowLeft", bubbles: true };
+      for (const type of ["keydown", "keyup"]) slider?.dispatchEvent(new KeyboardEvent(type, key));
+    }
+  });
+
+  addEventListener("gv-project", () => {
+    const copyStatus = () => {
+      const panel = /** @type {?HTMLElement} */ (document.querySelector(".gv-projected"));
+      const status = inToolbar(".st-key-epoch-place p")?.textContent ?? "";
+      panel?.style.setProperty("--gv-status", JSON.stringify(status));
+      if (panel) setTimeout(copyStatus, 200);
+    };
+    copyStatus();
+  });
+
   /** @param {string} text */
   async function writeText(text) {
     /** @param {ClipboardEvent} event */

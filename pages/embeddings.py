@@ -15,7 +15,8 @@ from gnnviz.ui.run_page import RunPage, open_run_page
 
 shown: dict[str, Embedding] = {}
 page: RunPage = open_run_page(
-    files=lambda: {"Coordinates (CSV)": ("coordinates.csv", lambda: coordinates(page.task, shown))}
+    files=lambda: {"Coordinates (CSV)": ("coordinates.csv", lambda: coordinates(page.task, shown))},
+    plays_epochs=lambda spec: state.current().selection.view == "epochs",
 )
 session, live, task = state.current(), page.live, page.task
 with row("tabs"):

@@ -10,7 +10,12 @@ with st.container(key="home", horizontal=True, vertical_alignment="center"):
         st.markdown("Who joins the team, and who the band? Point at any number, or press Train.")
     with st.container(key="ways-in", horizontal=True, width="content"):
         with st.container(key="start-here", width="content"):
-            st.page_link("pages/network.py", label="Start here", icon=":material/arrow_forward:")
+            st.page_link(
+                "pages/lessons.py",
+                label="Start here",
+                icon=":material/arrow_forward:",
+                query_params={"lesson": "network"},
+            )
         st.page_link(
             "pages/graph.py",
             label="Draw a graph",

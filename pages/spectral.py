@@ -37,7 +37,9 @@ with (beside := row("tabs")):
 
 def with_a_model() -> None:
     with top:
-        page = open_run_page()
+        page = open_run_page(
+            plays_epochs=lambda spec: tab.name == "measured" or not isinstance(spec, WaveletSpec)
+        )
     spec = page.experiment.model
     if tab.name == "learned-filters" and isinstance(spec, SpectralSpec):
         learned(page, spec)
@@ -54,7 +56,7 @@ def measured(page: RunPage) -> None:
     def draw() -> None:
         wait = collect if page.playing else page.result_if_done
         if payload := measured_so_far(session, page.live, page.playing, wait):
-            canvas.show(payload)
+            page.show_epochs(payload)
         else:
             canvas.waiting("Measuring the response…")
 
@@ -76,11 +78,12 @@ def learned(page: RunPage, spec: SpectralSpec) -> None:
         chosen = filtering_on(session, task)
         if wavelets:
             return filters.wavelets(live.network(), chosen, found)
-        own, *rest = (filters.over_epochs(r.run, r.epoch, r.playing) for r in (live, *others))
+        own = filters.over_epochs(live.run, live.run.epoch, live.playing, also=live.epoch)
+        rest = [filters.over_epochs(other.run, other.epoch, other.playing) for other in others]
         return filters.learned(own, chosen, found, live.playing, rest)
 
     received = partial(receive, session, task)
-    page.follow(lambda: canvas.show(payload(), received), 0.6 if wavelets else 0.4, others)
+    page.follow(lambda: page.show_epochs(payload(), received), 0.6 if wavelets else 0.4, others)
 
 
 def without_a_model() -> None:

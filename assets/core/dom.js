@@ -3,6 +3,7 @@
 import { withTerms } from "../glossary/terms.js";
 
 const SAVE_ICON = "M12 4v11M7 11l5 5 5-5M5 20h14";
+const PROJECT_ICON = "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6";
 
 /** `el("div.a.b", { title: "x", onclick }, child, "text")`. The attributes are optional. */
 export function el(selector, ...content) {
@@ -31,13 +32,31 @@ function fill(create, selector, content) {
 
 /** A card with a title, controls to the title's right, and a body that takes the spare room. */
 export function panel(title, controls, ...body) {
-  const save = iconButton("Save this panel", SAVE_ICON, () =>
-    save.dispatchEvent(new Event("gv-save", { bubbles: true })),
-  );
-  save.classList.add("gv-save");
+  const project = eventButton("Fill the screen", PROJECT_ICON, "gv-project");
+  const save = eventButton("Save this panel", SAVE_ICON, "gv-save");
   const words = typeof title === "string" ? withTerms(title) : title;
-  const heading = el("header", el("h3", words), el("div.gv-controls", controls), save);
+  const heading = el("header", el("h3", words), el("div.gv-controls", controls), project, save);
   return el("section.gv-panel", heading, ...body);
+}
+
+/** `name` is its class, and the event by which it asks the view's host to act. */
+function eventButton(label, path, name) {
+  const made = iconButton(label, path, () =>
+    made.dispatchEvent(new Event(name, { bubbles: true })),
+  );
+  made.classList.add(name);
+  return made;
+}
+
+/** How many times larger than its layout an element is drawn, as it is on the projector. */
+export function zoomOf(element) {
+  return Number(getComputedStyle(element).getPropertyValue("--gv-zoom")) || 1;
+}
+
+/** Where a pointer is, in the element's own pixels. */
+export function pointerIn(element, { clientX, clientY }) {
+  const [{ left, top }, zoom] = [element.getBoundingClientRect(), zoomOf(element)];
+  return [(clientX - left) / zoom, (clientY - top) / zoom];
 }
 
 /** A button that shows a 24×24 outline, and says `label` to pointers and screen readers. */

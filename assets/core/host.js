@@ -4,8 +4,10 @@ import { offerExports } from "../export/menu.js";
 import { replay } from "../export/replay.js";
 import { SharedColour } from "./choices.js";
 import { button, el } from "./dom.js";
+import { SharedEpoch } from "./epoch.js";
 import { showOnly } from "./panels.js";
 import { unpack } from "./payload.js";
+import { offerProjector } from "./projector.js";
 import { Scene } from "./scene.js";
 
 const KEPT_SCENES = 6;
@@ -39,7 +41,7 @@ export async function present(parent, bytes, folder, post) {
     host.view = new View(host.root, (value) => host.post("message", value));
   }
   host.root.replay = () => replay(host.root, folder, [bytes, ...fetched.map((s) => s.bytes)]);
-  host.view.update({ ...data, scene: fetched[0], scenes: fetched });
+  host.epoch.around(data, () => host.view.update({ ...data, scene: fetched[0], scenes: fetched }));
   host.colour.follow(data.colour);
   showOnly(host.root, data.shownPanels);
 }
@@ -47,8 +49,10 @@ export async function present(parent, bytes, folder, post) {
 function newHost(parent) {
   const host = { root: screenFilling(parent), updates: 0 };
   // The time makes it news, also if Python has chosen another since the same one was sent.
-  const tell = (message) => host.post("colour", { ...message, at: Date.now() });
-  return Object.assign(host, { colour: new SharedColour(host.root, tell) });
+  const tell = (slot) => (message) => host.post(slot, { ...message, at: Date.now() });
+  host.colour = new SharedColour(host.root, tell("colour"));
+  host.epoch = new SharedEpoch(host.root, tell("message"));
+  return host;
 }
 
 /** The old picture goes too, since it may be of another graph. */
@@ -63,6 +67,7 @@ function offerRetry(host, retry) {
 function screenFilling(parent) {
   const root = el("div.gv-view");
   offerExports(root);
+  offerProjector(root);
   const page = parent.closest('[data-testid="stMainBlockContainer"]');
   const observer = new ResizeObserver(() =>
     requestAnimationFrame(() => {

@@ -69,6 +69,8 @@ function copied(element, { width, height }) {
   }
   const [view, style] = [element.closest(".gv-view"), getComputedStyle(element)];
   const { gridTemplateColumns } = style;
+  copy.classList.remove("gv-projected");
+  copy.removeAttribute("popover");
   Object.assign(copy.style, { width: `${width}px`, height: `${height}px`, gridTemplateColumns });
   const frame = el("div.gv-captured", {
     style: { color: style.color, fontFamily: FONT, width: `${width}px` },

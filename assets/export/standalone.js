@@ -2,8 +2,10 @@
 // Plays a view in a page of its own, or in a notebook's frame, with no server behind it.
 
 import { SharedColour } from "../core/choices.js";
+import { SharedEpoch } from "../core/epoch.js";
 import { showOnly } from "../core/panels.js";
 import { unpack } from "../core/payload.js";
+import { offerProjector } from "../core/projector.js";
 import { Scene } from "../core/scene.js";
 import { explainInPlace } from "../glossary/explain.js";
 import { withTerms } from "../glossary/terms.js";
@@ -83,7 +85,8 @@ async function open(View, root, status) {
     if (reply || status.textContent) queueMicrotask(() => view.update(shown));
   });
   offerExports(root);
-  view.update(opening);
+  offerProjector(root);
+  new SharedEpoch(root).around(values, () => view.update(opening));
   new SharedColour(root).follow(values.colour);
   showOnly(root, values.shownPanels);
   if (state) restore(root, JSON.parse(state));

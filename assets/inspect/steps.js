@@ -5,8 +5,8 @@ import { number } from "../core/format.js";
 import { leftSide, written } from "../glossary/symbols.js";
 
 const SIGNS = { sum: "+", max: "max", min: "min", sequence: "then", apart: "" };
-// On a phone the table scrolls sideways, but its note wraps.
 const NOTE = { fontWeight: 400, maxWidth: "100cqw" };
+const FEW = 4; // the entries that a narrow table keeps: see styles/7-inspect.css
 
 export function stepTable(step, plane) {
   const { note, channels, width, combine, receives, rows, result } = step;
@@ -32,7 +32,11 @@ export function stepTable(step, plane) {
     ),
   );
   const silent = receives && !rows.some((row) => row.node !== undefined);
-  const shown = channels.length < width ? `${channels.length} of ${width} entries` : "";
+  const entries = (count) => (count < width ? `${count} of ${width} entries` : "");
+  const shown = [
+    el("span.gv-all-entries", entries(channels.length)),
+    el("span.gv-few-entries", entries(Math.min(FEW, channels.length))),
+  ];
   const caption = el(
     "caption",
     written(step.written),

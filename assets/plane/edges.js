@@ -4,17 +4,17 @@ import { strokes } from "./bonds.js";
 
 const BATCH = 200;
 
-export function drawEdges(context, scene, pixels, { radius, ink, width, height }) {
+export function drawEdges(context, scene, pixels, { radius, ink, width, height, edgeWidth = 1 }) {
   const { edges, weights, directed, edgeKinds, edgeKindNames } = scene;
   const count = edges.length / 2;
   const detailed = radius >= 4.5;
   const heaviest = detailed && weights?.reduce((most, w) => Math.max(most, Math.abs(w)), 0);
-  const thin = count > 1000 ? 1 / devicePixelRatio : 1.2;
+  const thin = count > 1000 ? 1 / devicePixelRatio : 1.2 * edgeWidth;
   context.strokeStyle = context.fillStyle = ink;
   context.lineWidth = thin;
   const sparseness = Math.min(1, (4 * scene.count) / count);
   const opacity = (sparseness * radius * 2.6) / Math.sqrt(count);
-  context.globalAlpha = Math.max(0.05, Math.min(0.33, opacity));
+  context.globalAlpha = edgeWidth * Math.max(0.05, Math.min(0.33, opacity));
 
   context.beginPath();
   for (let edge = 0; edge < count; edge++) {

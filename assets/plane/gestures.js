@@ -1,5 +1,7 @@
 // Turns mouse, pen and touch into hovering, tapping, dragging and pinching.
 
+import { pointerIn } from "../core/dom.js";
+
 const TAP_SLACK = 5;
 
 /**
@@ -18,10 +20,7 @@ export function listen(element, on) {
   let pressed = null;
   let drag = null;
 
-  const place = (event) => {
-    const box = element.getBoundingClientRect();
-    return [event.clientX - box.left, event.clientY - box.top];
-  };
+  const place = (event) => pointerIn(element, event);
   const grip = () => {
     const [[ax, ay], [bx, by]] = pointers.values();
     return [(ax + bx) / 2, (ay + by) / 2, Math.hypot(ax - bx, ay - by) || 1];

@@ -1,6 +1,6 @@
 // A scene's nodes on a canvas, with pan, zoom, hover and lasso: the graph, or a scatter plot.
 
-import { el, iconButton } from "../core/dom.js";
+import { el, iconButton, zoomOf } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { TRAINING } from "../core/scene.js";
 import { Tooltip } from "../widgets/tooltip.js";
@@ -235,7 +235,7 @@ export class Plane {
   }
 
   /** @param {number} density canvas pixels to a CSS pixel */
-  resize(density = devicePixelRatio) {
+  resize(density = devicePixelRatio * zoomOf(this.element)) {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!width || !height) return;
     Object.assign(this.camera, { width, height });
@@ -253,7 +253,8 @@ export class Plane {
     if (!this.#edgesDrawn) {
       const style = getComputedStyle(this.element);
       const theme = { ink: style.color, paper: style.backgroundColor, font: style.fontFamily };
-      this.#look = { ...theme, width, height, radius };
+      const edgeWidth = Number(style.getPropertyValue("--gv-edge-width")) || 1;
+      this.#look = { ...theme, width, height, radius, edgeWidth };
       this.#drawEdges();
     }
     const selection = scene.selection?.slice();

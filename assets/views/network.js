@@ -63,10 +63,10 @@ export default class NetworkView {
     this.#listen(/** @type {HTMLElement} */ (root.lastElementChild));
     let width = 0;
     new ResizeObserver(() => {
-      if (width === root.clientWidth) return;
-      width = root.clientWidth;
+      if (width === this.room.clientWidth) return;
+      width = this.room.clientWidth;
       requestAnimationFrame(() => this.strip?.fit());
-    }).observe(root);
+    }).observe(this.room);
   }
 
   /** @param {Record<string, any>} data */

@@ -1,6 +1,6 @@
 // Lines, areas and dots on labelled axes, as SVG.
 
-import { el, svg } from "../core/dom.js";
+import { el, pointerIn, svg } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { axis } from "./axis.js";
 import { key } from "./legend.js";
@@ -205,8 +205,7 @@ export class Chart {
 
   #point(event) {
     if (!this.across) return;
-    const box = this.frame.getBoundingClientRect();
-    const [px, py] = [event.clientX - box.left, event.clientY - box.top];
+    const [px, py] = pointerIn(this.frame, event);
     const x = this.across.value(Math.max(0, Math.min(1, (px - this.margin.left) / this.size[0])));
     const y = this.up.value(1 - (py - this.margin.top) / this.size[1]);
     if (event.buttons) this.onScrub?.(x, y, event);

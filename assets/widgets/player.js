@@ -20,6 +20,7 @@ export class Player {
   growing = false;
   #labels = [0];
   #names = [];
+  #total;
   #rested = 0;
   #ticket = 0;
 
@@ -31,8 +32,7 @@ export class Player {
    */
   constructor(unit, draw, { rate = 3, seconds = 10 } = {}) {
     Object.assign(this, { unit, draw, rate, seconds });
-    const step = (by) => () => this.seek(Math.round(this.position) + by);
-    this.toggle = iconButton("Play", ICONS.play, () => this.play(!this.playing));
+    this.toggle = iconButton("Play", ICONS.play, () => this.playOrPause());
     const oninput = () => this.seek(Math.round(this.slider.valueAsNumber));
     this.slider = el("input", { type: "range", min: 0, step: 1, "aria-label": unit, oninput });
     this.readout = el("output", { "aria-live": "off" });
@@ -40,9 +40,9 @@ export class Player {
     this.speed.offer(Object.keys(SPEEDS), "1×");
     this.element = el(
       "div.gv-player",
-      iconButton("Previous frame", ICONS.back, step(-1)),
+      iconButton("Previous frame", ICONS.back, () => this.step(-1)),
       this.toggle,
-      iconButton("Next frame", ICONS.forward, step(1)),
+      iconButton("Next frame", ICONS.forward, () => this.step(1)),
       this.slider,
       this.readout,
       this.speed.element,
@@ -93,6 +93,22 @@ export class Player {
   seek(position) {
     this.play(false);
     this.#go(position);
+    this.element.dispatchEvent(new Event("gv-rest", { bubbles: true }));
+  }
+
+  step(by) {
+    this.seek(Math.round(this.position) + by);
+  }
+
+  playOrPause() {
+    if (this.playing) this.step(0);
+    else this.play(true);
+  }
+
+  /** @param {number} [total] the number that frames count towards, if it is not the last one's */
+  setTotal(total) {
+    this.#total = total;
+    this.#read();
   }
 
   /** Go to the frame whose number is nearest to `label`. */
@@ -132,10 +148,14 @@ export class Player {
   #go(position) {
     this.position = Math.max(0, Math.min(this.last, position));
     this.slider.value = Math.round(this.position);
-    const { unit, label } = this;
-    const text =
-      typeof label === "string" ? label : `${unit} ${label} of ${this.#labels[this.last]}`;
-    if (text !== this.readout.value) this.readout.value = text;
+    this.#read();
     this.draw(this.position);
+  }
+
+  #read() {
+    const { unit, label } = this;
+    const total = this.#total ?? this.#labels[this.last];
+    const text = typeof label === "string" ? label : `${unit} ${label} of ${total}`;
+    if (text !== this.readout.value) this.readout.value = text;
   }
 }

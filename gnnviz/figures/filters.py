@@ -21,12 +21,15 @@ _MOST_VALUES = 300_000
 _SCALES = np.array([0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 7, 10])
 
 
-def over_epochs(run: Run, last: int, training: bool = False) -> list[Network]:
+def over_epochs(
+    run: Run, last: int, training: bool = False, also: int | None = None
+) -> list[Network]:
     """While it trains only the last frame shows, and the rest would be worked out for nothing."""
     frames = min(MOST_FRAMES, _MOST_VALUES // len(scene_of(run.task).nodes))
     recorded = sorted(epoch for epoch in run.snapshots.by_epoch if epoch <= last) or [last]
     places = np.unique(np.linspace(0, len(recorded) - 1, max(2, frames)).round().astype(int))
-    return [Network.at(run, recorded[place]) for place in (places[-1:] if training else places)]
+    epochs = sorted({recorded[place] for place in places} | {e for e in recorded if e == also})
+    return [Network.at(run, epoch) for epoch in (epochs[-1:] if training else epochs)]
 
 
 def learned(

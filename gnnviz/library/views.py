@@ -352,6 +352,8 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
             f"The outputs at epoch {network.epoch} are not finite numbers. Give an earlier epoch."
         )
     tab, payload = view.make(run, network, **chosen)
+    if "epochs" in payload.values:  # its player may stop at the epoch that is shown
+        payload = replace(payload, values=payload.values | {"lastEpoch": run.epoch})
     title = f"{spec.title} on {run.experiment.data_name}: {name}" + f", {tab.name}" * (
         "tab" in given
     )

@@ -19,11 +19,12 @@ def measured_so_far(
 ) -> Payload | None:
     """None until an epoch is ready. `collect` gives a job's result, or None if it has not ended."""
     run = live.run
-    epochs = response.epochs_to_measure(
-        run.task, run.snapshots.by_epoch, nearest_measured(run, "response", live.epoch)
-    )
+    shown, last = (nearest_measured(run, "response", epoch) for epoch in (live.epoch, run.epoch))
+    epochs = response.epochs_to_measure(run.task, run.snapshots.by_epoch, last)
     if playing:  # only the epochs that will still be wanted when it stops
         epochs = epochs[: -1 if response.is_cheap(run.task) else 1]
+    else:
+        epochs = [*(epoch for epoch in epochs if epoch != shown), shown]
     # The epoch that is shown goes first, and on a small graph it waits for no long job.
     first = Size.QUICK if run.setup.graph.node_count <= EXACT_NODES else Size.LONG
     sizes = dict.fromkeys(reversed(epochs), Size.BULK) | dict.fromkeys(epochs[-1:], first)

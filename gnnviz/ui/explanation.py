@@ -51,7 +51,7 @@ def tabs(offered: Collection[Tab]) -> Tab:
         chosen.view = names[clicked]
         chosen.forget("panels")
 
-    shown: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    shown: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
     st.segmented_control(
         "View", list(names), default=tab.title, **shown, **bound("tab", tab.title, changed)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.errors import StreamlitAPIException
 
 from gnnviz.datasets.task import Task
+from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
 from gnnviz.link import FIRST_MODEL
@@ -20,7 +21,7 @@ from gnnviz.session import experiments, focus
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
-from gnnviz.ui import jobs, state
+from gnnviz.ui import canvas, jobs, state
 from gnnviz.ui.controls import model_file, model_picker, run_controls
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.share_menu import Files, share_menu
@@ -108,6 +109,23 @@ class RunPage:
             case {"node": int()} | {"graph": int()}:
                 self.leads_to = "pages/inspect.py"
 
+    def show_epochs(
+        self, payload: Payload, received: Callable[[Any], None] = lambda message: None
+    ) -> None:
+        """For a view with a player of epochs, which then chooses the epoch for every page."""
+        live = self.live
+
+        def chosen(message: Any) -> None:
+            match message:
+                case {"epoch": int(epoch)} if not live.playing:
+                    live.viewed = epoch
+                    experiments.show(state.current(), live, start=False)
+                case _:
+                    received(message)
+
+        shown = {} if self.playing else {"shownEpoch": live.epoch}
+        canvas.show(replace(payload, values=payload.values | shown), chosen)
+
     def go_to_epoch(self, message: Any) -> None:
         """For a view in which an epoch can be chosen."""
         match message:
@@ -123,11 +141,13 @@ def open_run_page(
     preset_notes: bool = True,
     data: Offer | None = None,
     files: Callable[[], Files] = dict,
+    plays_epochs: Callable[[ModelSpec], bool] = lambda spec: False,
 ) -> RunPage:
     """Choose the experiment, get its run, and draw the toolbar around them.
 
     If the chosen model is not a `needs`, one that is stands in, and `lacks` ends the sentence that
     says so. With `start`, a new run trains at once. `files` gives the page's own downloads.
+    If the view `plays_epochs` of this model, the toolbar has no slider to disagree with it.
     """
     session, toolbar, notices = state.current(), row("toolbar"), st.container(key="notices")
     with notices:
@@ -151,7 +171,7 @@ def open_run_page(
         if preset_notes and (note := experiments.preset_note(session, experiment)):
             say(note, "notice")
     with toolbar:
-        progress = run_controls.transport(live, playing)
+        progress = run_controls.transport(live, playing, not plays_epochs(experiment.model))
         if not session.selection.hides("share"):
             run_controls.pin_button(live)
             share_menu(live, files)

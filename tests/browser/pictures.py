@@ -2,6 +2,8 @@
 
 import io
 import re
+from pathlib import Path
+from time import monotonic
 
 import numpy as np
 from PIL import Image
@@ -84,6 +86,14 @@ def open_tab(page, title):
 
 def wait_until_trained(page):
     expect(page.get_by_text(ENDED)).to_be_visible()
+
+
+def fits(page):
+    """The toolbar is one row, the picture starts high, and nothing is squeezed or too wide."""
+    faults, deadline = Path(__file__).with_name("layout_faults.js").read_text(), monotonic() + 10
+    while (found := page.evaluate(faults)) and monotonic() < deadline:
+        page.wait_for_timeout(100)
+    assert found == [], (page.viewport_size, found)
 
 
 def downloaded(page, title, folder):

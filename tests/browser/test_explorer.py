@@ -15,6 +15,7 @@ from tests.browser.pictures import (
     count_colour,
     curve,
     curves,
+    fits,
     node_places,
     open_page,
     pixels,
@@ -120,15 +121,25 @@ def test_a_link_selects_its_experiment_on_a_cold_server(page, start_server):
 
 def test_step_settings_reset_and_reload(page, server):
     page.goto(f"{server}/train?data=karate&model=mlp")
-    for epoch in (1, 2):
-        button(page, "Step").click()
+    button(page, "Step").click()
+    expect(page.get_by_text("Paused: epoch 1 of 200")).to_be_visible()
+    button(page, "Fill the screen").first.click()
+    for key, epoch in (("PageDown", 2), ("PageUp", 1), ("PageDown", 2)):
+        page.keyboard.press(key)  # this view has no player, so a clicker works the toolbar
         expect(page.get_by_text(f"Paused: epoch {epoch} of 200")).to_be_visible()
+    expect(page.locator(".gv-projected")).to_have_count(1)
+    expect(page).to_have_url(re.compile("epoch=2"))
     page.reload()
     expect(page.get_by_text("Paused: epoch 2 of 200")).to_be_visible()
     button(page, "Reset").click()
     expect(page.get_by_text("Untrained")).to_be_visible()
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("spinbutton", name="Epochs").fill("7")
+    expect(page.get_by_role("spinbutton")).to_have_count(4)
+    button(page, "More").click()
+    last = page.get_by_role("spinbutton", name="Seed").bounding_box()
+    assert last["y"] + last["height"] < page.locator(".gv-view").bounding_box()["y"]
+    page.get_by_role("spinbutton", name="Epochs").focus()
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile("epochs=7&"))
     button(page, "Start").click()
@@ -166,12 +177,15 @@ def test_the_tutorial_preset_explains_its_result(page, server):
 
 
 @pytest.mark.parametrize(
-    "path", ["", "graph", "train", "fixed-point", "spectral", "embeddings", "compare"]
+    "path", ["", "graph", "train", "fixed-point", "spectral", "trees", "embeddings", "compare"]
 )
 def test_every_page_fits_a_small_screen(page, server, path):
-    page.goto(f"{server}/{path}?data=example18&epochs=3")
-    expect(page.locator(".gv-panel").first).to_be_visible()
+    page.goto(f"{server}/{path}?" + ("epochs=1" if path == "trees" else "data=example18&epochs=3"))
+    expect(page.locator(".gv-panel:not(.gv-waiting)").first).to_be_visible()
     page.wait_for_function(
         "() => document.querySelector('.gv-view').getBoundingClientRect().bottom <= innerHeight"
     )
     assert page.locator(".gv-view").bounding_box()["height"] > 480
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 720})
+        fits(page)

@@ -22,6 +22,21 @@ _FORMATS = (
     "DOT, JSON, tables of molecules as SMILES, or a run file. Give a folder, an OGB data set or "
     "a collection as a zip."
 )
+SAMPLES = {
+    "Pairs": ("One edge a line.", "Ann, Bob\nAnn, Cy\nBob, Cy\nCy, Dee\nDee, Eve"),
+    "A table": (
+        "Its first line names the columns.",
+        "source,target,weight\nOslo,Bergen,3\nOslo,Malmo,2\nMalmo,Lund,5\nLund,Oslo,1",
+    ),
+    "A matrix": (
+        "A 1 joins its row to its column.",
+        "0 1 1 0 0\n1 0 1 0 0\n1 1 0 1 0\n0 0 1 0 1\n0 0 0 1 0",
+    ),
+    "DOT": (
+        "The language of Graphviz.",
+        "digraph {\n  seed -> plant -> flower\n  flower -> fruit -> seed\n  bee -> flower\n}",
+    ),
+}
 _TYPED = {"Source": "source", "Target": "target", "Weight": "weight", "Class": "label"}
 _GIVEN = "\n"  # stands for whichever column holds the classes
 # The other answer to a doubt, by the choice that it makes.
@@ -70,10 +85,9 @@ def inputs() -> None:
 def receipt() -> None:
     work = state.current().workspace
     if work.source is None:
-        st.subheader("Receipt", anchor=False)
-        st.caption("What was read, and everything that was assumed or repaired, will show here.")
         if _tables():
             say("The node table is here. Now add the graph file that holds its edges.", "notice")
+        _samples()
         return
     source, loaded = work.source, work.loaded
     tables = [*filter(None, [source.nodes_filename]), *(name for name, _ in source.more)]
@@ -103,6 +117,25 @@ def receipt() -> None:
         with st.container(key="receipt-notes", gap="xxsmall"):
             st.markdown("**What was assumed or repaired**")
             st.text("\n".join(f"• {note}" for note in (*answered, *loaded.receipt.notes)))
+
+
+def _samples() -> None:
+    st.subheader("No file yet? Try one of these", anchor=False)
+    st.caption(
+        "Each is plain text, which you can change and load again. After loading, this column "
+        "shows what was read, and everything that was assumed or repaired."
+    )
+    with st.container(key="samples", horizontal=True):
+        for title, (meaning, text) in SAMPLES.items():
+            with st.container(border=True, gap="xsmall"):
+                st.markdown(f"**{title}.** {meaning}")
+                st.code(text, language=None)
+                st.button("Try it", f"sample-{title}", on_click=_sample_chosen, args=[text])
+
+
+def _sample_chosen(text: str) -> None:
+    st.session_state["pasted"] = text
+    _text_submitted()
 
 
 def _ask() -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.figures.training import scores_at
+from gnnviz.params import counted
 from gnnviz.session import experiments
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model
@@ -15,6 +16,7 @@ from gnnviz.training.run import Ending, Run
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound
 
+_UNTRAINED = "Untrained. Press Start."
 _STATES = {
     None: "Paused",
     Ending.COMPLETED: "Finished",
@@ -23,13 +25,13 @@ _STATES = {
 }
 
 
-def transport(live: LiveRun, playing: bool) -> DeltaGenerator | None:
+def transport(live: LiveRun, playing: bool, slider: bool) -> DeltaGenerator | None:
     """Start, Step and Reset; and then the slider or, while it trains, a place for `progress`."""
     if not holds_no_model(live.run.experiment.model):
         _buttons(live, playing)
     with st.container(key="epoch-place"):
         if not playing:
-            _epoch_slider(live)
+            (_epoch_slider if slider else _outcome)(live)
             return None
         progress(live.run, place := st.empty())
         return place
@@ -77,15 +79,27 @@ def pin_button(live: LiveRun) -> None:
     )
 
 
+def _status(run: Run) -> str:
+    return "From a file" if holds_no_model(run.experiment.model) else _STATES[run.ending]
+
+
+def _outcome(live: LiveRun) -> None:
+    """Of the whole run, so that it holds whichever epoch the view is playing."""
+    run = live.run
+    kept = run.best_epoch if run.ending else run.epoch
+    best = f", best at epoch {kept}" * (kept != run.epoch)
+    label = f"{_status(run)} after {counted(run.epoch, 'epoch')}{best} · {scores_at(run, kept)}"
+    st.caption(label if run.epoch or run.ending else _UNTRAINED, width="stretch")
+
+
 def _epoch_slider(live: LiveRun) -> None:
     run, epoch = live.run, live.epoch
     kept = "best " if run.ending and epoch == run.best_epoch != run.epoch else ""
     last = run.epoch if run.ending else run.experiment.training.epochs
-    status = "From a file" if holds_no_model(run.experiment.model) else _STATES[run.ending]
-    label = f"{status}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
+    label = f"{_status(run)}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
     recorded = sorted(run.snapshots.by_epoch)
     if len(recorded) == 1:
-        st.caption(label if run.ending else "Untrained. Press Start.", width="stretch")
+        st.caption(label if run.ending else _UNTRAINED, width="stretch")
         return
 
     # Streamlit keeps the callback of every slider that a page has ever shown.

@@ -14,7 +14,7 @@ DEPTHS = (2, 4, 8, 16, 32, 64)
 
 def show(rows: Rows) -> None:
     with rows.top:
-        session, page = state.current(), open_run_page()
+        session, page = state.current(), open_run_page(plays_epochs=lambda spec: True)
     with rows.beside:
         _layers_picker(page)
     page.explain(rows.tab)
@@ -24,7 +24,7 @@ def show(rows: Rows) -> None:
         if unfinished and not page.playing:
             page.wait_for(unfinished)
         if payload:
-            canvas.show(payload)
+            page.show_epochs(payload)
         else:
             canvas.waiting("Measuring each layer…")
 
