@@ -23,6 +23,9 @@ export function classColour(index) {
 /** For runs, rules and other curves, far from the first classes' hues and the diverging scale's. */
 const SERIES = [0x8e5be8, 0x5b9a1e, 0xd6336c, 0x8b8d98, 0x15b8c4, 0x9c6b3f, 0xc9b400].map(hex);
 
+/** For nodes that are sorted into kinds other than their classes. Grey is for none. */
+export const kindColour = (index) => (index < 0 ? NEUTRAL : SERIES[index < 3 ? index : index + 1]);
+
 /** As CSS. */
 export const seriesColour = (index) => css(SERIES[index % SERIES.length]);
 
@@ -62,10 +65,10 @@ export function shade(values, palette, low, high) {
   return colours;
 }
 
-export function classColours(classes) {
+export function classColours(classes, colourOf = classColour) {
   const known = [];
   return Uint32Array.from(classes, (index) => {
-    known[index + 1] ??= classColour(index);
+    known[index + 1] ??= colourOf(index);
     return known[index + 1];
   });
 }

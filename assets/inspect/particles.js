@@ -4,7 +4,8 @@ import { el } from "../core/dom.js";
 import { cleared } from "../plane/plane.js";
 
 const TRIP_MS = 1700;
-const STILL_AT = 0.6;
+const STILL_AT = 0.4;
+const CLEARANCE = 12; // pixels around the ringed node, whose name must stay legible
 
 export class Particles {
   canvas = el("canvas.gv-particles", { "aria-hidden": true });
@@ -61,6 +62,8 @@ export class Particles {
       const leg = Math.floor(along);
       const [[ax, ay], [bx, by]] = [plane.at(path[leg]), plane.at(path[leg + 1])];
       const [x, y] = [ax + (along - leg) * (bx - ax), ay + (along - leg) * (by - ay)];
+      const gap = Math.hypot(...plane.at(path.at(-1)).map((at, axis) => at - [x, y][axis]));
+      if (own && gap < CLEARANCE) continue;
       context.globalAlpha = fade * (own ? 1 : 0.3);
       context.beginPath();
       context.arc(x, y, (own ? 2 : 1) + (own ? 5 : 3) * Math.sqrt(size / this.largest), 0, 7);

@@ -68,8 +68,8 @@ function depicted(label, node) {
 }
 
 function cell(value, largest) {
-  const hue = value < 0 ? "#5fa3dc" : "#f09a4a";
-  const tint = `${Math.round((60 * Math.abs(value || 0)) / largest)}%`;
+  const hue = value < 0 ? "#ec4a63" : "#12a594"; // as on the network page
+  const tint = `${Math.round((48 * Math.abs(value || 0)) / largest)}%`;
   const style = { background: `color-mix(in srgb, ${hue} ${tint}, transparent)` };
   // Beside larger numbers, a power of ten would only be in the way.
   const tiny = value && Math.abs(value) < 0.01 && largest >= 0.01;

@@ -13,6 +13,7 @@ import { at } from "./writing.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [100, 80, 10];
 const NEAREST = 22;
+const SHORTEST_LABELLED = 28; // on a shorter edge the nodes would cover the label
 
 /** Each node's place in the drawing. @param {Diagram} d @returns {number[][]} */
 export function placesOf(d) {
@@ -121,7 +122,10 @@ export class Picture {
     );
     const labels = drawn.flatMap(({ from, to, label }) => {
       const [x, y] = [0, 1].map((axis) => (this.places[from][axis] + this.places[to][axis]) / 2);
-      return label && this.stage === null ? [svg("text", { x, y: y - 3 }, label)] : [];
+      const length = Math.hypot(...this.places[from].map((at, axis) => at - this.places[to][axis]));
+      return label && this.stage === null && length >= SHORTEST_LABELLED
+        ? [svg("text", { x, y: y - 3 }, label)]
+        : [];
     });
     this.messages.replaceChildren(...paths, ...labels);
     for (const [row, node] of this.nodes.entries()) {

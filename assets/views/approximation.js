@@ -10,7 +10,11 @@ import { Colouring } from "../widgets/colouring.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
-const look = (index) => ({ colour: seriesColour(index), width: index ? 2 : 4 });
+const look = (index) => ({
+  colour: seriesColour(index),
+  width: index ? 2 : 7,
+  opacity: index ? 1 : 0.35,
+});
 
 export default class ApproximationView {
   constructor(root, send) {

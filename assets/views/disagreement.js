@@ -1,6 +1,6 @@
 // Where two runs predict differently: on the graph, and as a list.
 
-import { classColour, css } from "../core/colours.js";
+import { css, kindColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { Plane } from "../plane/plane.js";
 import { Colouring } from "../widgets/colouring.js";
@@ -11,7 +11,7 @@ export default class DisagreementView {
   constructor(root, send) {
     this.send = send;
     this.plane = new Plane("Disagreements on the graph");
-    this.colouring = new Colouring(this.plane);
+    this.colouring = Object.assign(new Colouring(this.plane), { colourOf: kindColour });
     this.summary = el("span");
     this.counts = el("p.gv-note");
     this.names = el("p.gv-note");
@@ -39,7 +39,7 @@ export default class DisagreementView {
     this.table.replaceChildren(
       tableRow("th", "", ["Split", "True", "A says", "B says"]),
       ...rows.map(({ message, place, verdict, cells: [name, ...cells] }) => {
-        const swatch = key("disc", el("span", name), css(classColour(verdict)));
+        const swatch = key("disc", el("span", name), css(kindColour(verdict)));
         return tableRow("td", el("button.gv-plain", { type: "button" }, swatch), cells, {
           "data-node": place,
           onpointerenter: () => scene.hover(place),

@@ -7,6 +7,8 @@ import { stepTable } from "../inspect/steps.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
+const FEW_LINES = 12;
+
 export default class EquationView {
   constructor(root, send) {
     this.plane = new FocusPlane("Messages on the graph", send);
@@ -15,7 +17,10 @@ export default class EquationView {
     this.player = new Player("Layer", (position) => this.draw(Math.round(position)), pace);
     this.layer = new Picker("Layer", (index) => this.player.seek(index));
     this.tables = el("div.gv-fill", { style: { containerType: "inline-size" } });
-    this.note = el("p.gv-note", "Orange dots are messages: the larger, the longer the vector.");
+    this.note = el(
+      "p.gv-note",
+      "Orange dots are messages: the larger, the longer the vector. Teal entries are positive, and red ones negative.",
+    );
     root.append(
       this.plane.panel([], this.player.element),
       panel("The layer's equation", this.layer.element, this.tables, this.note),
@@ -43,6 +48,8 @@ export default class EquationView {
     this.particles.show(layer.messages);
     this.note.hidden = !layer.steps.some((step) => step.receives);
     this.tables.replaceChildren(...layer.steps.map((step) => stepTable(step, this.plane)));
+    const lines = this.tables.querySelectorAll("tr, caption").length;
+    this.tables.classList.toggle("gv-few-terms", lines <= FEW_LINES);
     this.plane.highlightIn(this.tables);
   }
 }

@@ -44,9 +44,10 @@ export default class GraphView {
     );
     this.facts.replaceChildren(...factRows(data.facts));
     const { degree, nodes } = data.histogram;
-    const log = Math.max(...nodes) > 50;
+    const log = Math.max(...nodes) > 50 || Math.max(...degree) > 60;
     this.degrees.draw({
-      series: [{ x: degree, y: nodes, kind: "disc", colour: "var(--gv-curve)" }],
+      series: [{ x: degree, y: nodes, kind: log ? "disc" : "bars", colour: "var(--gv-curve)" }],
+      x: { range: log ? [0, null] : [Math.min(...degree, 1) - 1, Math.max(...degree) + 1] },
       y: { log, range: [log ? 1 : 0, null] },
     });
     this.paint();

@@ -76,7 +76,7 @@ export default class ReportView {
       marks,
       series: [
         { name: "State", x: data.steps, y: data.sizes, kind: "dashed", width: 1.5 },
-        { ...own, name: data.plain ? "Step" : "Residual", colour: "var(--gv-accent)" },
+        { ...own, name: data.plain ? "Step" : "Residual", colour: "var(--gv-curve)" },
       ],
     });
     const tried = data.remedies.map(({ name, steps, residuals }, index) => {

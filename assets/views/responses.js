@@ -153,8 +153,9 @@ export default class ResponsesView {
     const other = drawn.find((curve) => !chosen(curve));
     const name = (curve) => {
       const [from, to] = pairs[curve];
+      if (chosen(curve) && !this.single) return `Channel ${from + 1} → ${to + 1}`;
       if (chosen(curve)) return `The filter from channel ${from + 1} to channel ${to + 1}`;
-      return curve === other ? "Other strong filters" : "";
+      return curve === other ? "Others" : "";
     };
     const filters = [
       ...lines(curves, (curve) => ({

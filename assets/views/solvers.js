@@ -46,6 +46,8 @@ export default class SolversView {
       x: gradients.steps,
       y: gradients[way],
       colour: seriesColour(i + 4),
+      // The two lines nearly coincide, so the lower one is wider.
+      ...(way === "unrolled" && { width: 7, opacity: 0.45 }),
     });
     this.gradients.draw({ series: gradients ? WAYS.map(line) : [] });
     setWords(

@@ -7,7 +7,7 @@ import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { Player } from "../widgets/player.js";
-import { TrajectoryChart } from "../widgets/trajectories.js";
+import { runName, TrajectoryChart } from "../widgets/trajectories.js";
 
 export default class StartsView {
   constructor(root) {
@@ -40,7 +40,12 @@ export default class StartsView {
     this.colouring.offer(data.fields);
     const x = data.iterations;
     this.gaps.draw({
-      series: data.gaps.map((y, run) => ({ x, y, colour: seriesColour(run + 1) })),
+      series: data.gaps.map((y, run) => ({
+        name: runName(run + 1),
+        x,
+        y,
+        colour: seriesColour(run + 1),
+      })),
     });
     const { iteration, gap } = data.final;
     this.ends.textContent = `After ${iteration} steps, the runs differ by ${number(gap)} times the largest state.`;

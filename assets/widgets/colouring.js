@@ -23,6 +23,8 @@ export class Colouring {
   picker = new Picker("Colour by", () => this.paint(this.position));
   /** @type {?Uint8Array} 1 for each node to cross out, which `crossMark` explains */
   crosses = null;
+  /** @type {((index: number) => number) | undefined} in place of the classes' colours */
+  colourOf;
 
   constructor(plane, squareMark = null) {
     Object.assign(this, { plane, squareMark });
@@ -52,8 +54,8 @@ export class Colouring {
     this.position = position;
     if (scale === "classes") {
       this.values = row(frames, Math.min(Math.round(position), frames.shape[0] - 1));
-      plane.paint(classColours(this.values), crosses);
-      const own = names && { names, none: this.field.none ?? "None" };
+      plane.paint(classColours(this.values, this.colourOf), crosses);
+      const own = names && { names, none: this.field.none ?? "None", colourOf: this.colourOf };
       return this.legend.showClasses(plane.scene, { classes: this.values, marks, ...own });
     }
     const palette = scale === "signed" ? DIVERGING : SEQUENTIAL;

@@ -113,8 +113,8 @@ export class Gallery {
       { type: "button", "data-graph": card.graph },
       el("span.gv-note", { title: card.name }, card.name),
       drawing(card, this.data, 190, 130),
-      key("area", el("span", card.guess ? `true: ${card.truth}` : card.truth), colour),
-      card.guess && el("span.gv-guess", `predicted: ${card.guess}`),
+      key("bars", el("span", card.guess ? `true: ${card.truth}` : card.truth), colour),
+      card.guess && el("span.gv-guess", `✕ predicted: ${card.guess}`),
     );
   }
 }

@@ -22,8 +22,9 @@ export class Legend {
       names = scene.classNames,
       none = scene.item === "edge" ? "Node" : "No class",
       marks = [],
+      colourOf = classColour,
     } = options;
-    Object.assign(this, { scene, classes });
+    Object.assign(this, { scene, classes, colourOf });
     const unlabelled = classes.includes(-1);
     this.#show([names, unlabelled, marks], () => [
       ...names.slice(0, MOST_CLASSES).map((name, index) => this.#classKey(name, index)),
@@ -68,7 +69,7 @@ export class Legend {
       const already = scene.selection?.every((on, node) => on === +(classes[node] === index));
       scene.select((node) => !already && classes[node] === index);
     };
-    const swatch = key("disc", el("span", name), css(classColour(index)));
+    const swatch = key("disc", el("span", name), css(this.colourOf(index)));
     return el("button", { type: "button", title: `Select ${name}`, onclick }, swatch);
   }
 }

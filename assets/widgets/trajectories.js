@@ -22,12 +22,13 @@ export class TrajectoryChart extends Chart {
       const past = (values, head) => [...values.subarray(0, frame + 1), head];
       return [
         { x, y, colour, opacity: 0.15, width: 1 },
-        { name: runName(run), x: past(x, headX), y: past(y, headY), colour, width: 1.5 },
+        { name: runName(run), x: past(x, headX), y: past(y, headY), colour, width: 2 },
+        { x: [x[0]], y: [y[0]], colour, width: 7 },
         { x: [headX], y: [headY], colour, width: 15 - 2 * run },
       ];
     });
     this.draw({
-      series: [0, 1, 2].flatMap((layer) => series.map((run) => run[layer])),
+      series: [0, 1, 2, 3].flatMap((layer) => series.map((run) => run[layer])),
       quiet: true,
     });
   }
