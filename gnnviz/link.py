@@ -37,6 +37,15 @@ PARAMS = {
         choices=("painted", "random-walk", "laplacian", "random"),
     ),
     "budget": Param(10, "The most edge changes that an attack may make.", 1, 30),
+    "study": Param("added-layers", "Of over-smoothing.", choices=("added-layers", "one-network")),
+    "shape": Param(
+        "barbell", "Where over-squashing is shown.", choices=("barbell", "tree", "data")
+    ),
+    "remedy": Param(
+        "none",
+        "For over-squashing.",
+        choices=("none", "edges", "virtual-node", "graph-transformer"),
+    ),
 }
 # Only the page can check these.
 _NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles", "example")
@@ -56,6 +65,7 @@ OF_ONE_PAGE: tuple[str, ...] = (
     "smiles",
     *_STATES,
 )
+OF_ONE_PAGE += ("study", "shape", "remedy")
 OF_ONE_PAGE += ("stages", *_PARTS)
 OF_ONE_PAGE += ("shuffle", "round", "aggregate", "start", "budget")
 

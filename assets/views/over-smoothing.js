@@ -1,11 +1,11 @@
 // @ts-check
 // The nodes as each layer sees them, and six measures by layer, through the epochs of training.
 
-import { classColour, css } from "../core/colours.js";
 import { el, panel, svg } from "../core/dom.js";
 import { number, percent } from "../core/format.js";
 import { between } from "../core/payload.js";
 import { Chart } from "../widgets/chart.js";
+import { classKeys, cloud, placeDots } from "../widgets/cloud.js";
 import { key } from "../widgets/legend.js";
 import { Player } from "../widgets/player.js";
 
@@ -48,8 +48,6 @@ const MEASURES = [
     words: "Numbers in the vector that are zero for every node, and so tell nothing.",
   },
 ];
-const MOST_CLASSES = 8;
-const EXTENT = 1.5; // of a cloud's frame. Vectors of length 1 lie about 1 from their mean at most.
 
 export default class OverSmoothingView {
   /** @type {any} */
@@ -91,28 +89,17 @@ export default class OverSmoothingView {
     const moved = opening(data) !== opening(this.data);
     [this.data, this.frame] = [data, -1];
     const { pictured, layers, classes, classNames, nodeCount } = data;
-    const viewBox = [-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT].join(" ");
-    const r = classes.length > 60 ? 0.04 : 0.07;
     const names = Array.from(pictured, (k) =>
       k === 0 ? "Input" : k === layers.length ? "Output" : `Layer ${k}`,
     );
-    this.clouds = names.map(() =>
-      svg(
-        "svg",
-        { viewBox },
-        Array.from(classes, (index) => svg("circle", { r, fill: css(classColour(index), 0.8) })),
-      ),
-    );
+    this.clouds = names.map(() => cloud(classes));
     this.strip.replaceChildren(
       ...names.map((name, i) => el("figure", this.clouds[i], el("figcaption", name))),
     );
     const which = classes.length < nodeCount ? `one of ${classes.length} sampled nodes` : "a node";
     this.legend.replaceChildren(
       el("span.gv-note", `Each dot is ${which}. Nodes lie close if their vectors point alike.`),
-      ...(classNames.length > MOST_CLASSES ? [] : classNames).map(
-        (/** @type {string} */ name, /** @type {number} */ i) =>
-          key("disc", el("span", name), css(classColour(i))),
-      ),
+      ...classKeys(classNames),
       key("line", "This epoch", "inherit"),
       key("line", "Other epochs", "color-mix(in srgb, currentColor 25%, transparent)"),
     );
@@ -122,13 +109,7 @@ export default class OverSmoothingView {
 
   /** @param {number} position */
   draw(position) {
-    const points = between(this.data.points, position);
-    const inside = (/** @type {number} */ at) =>
-      Math.max(-0.96 * EXTENT, Math.min(0.96 * EXTENT, at));
-    let i = 0;
-    for (const dot of this.clouds.flatMap((cloud) => [...cloud.children])) {
-      for (const axis of ["cx", "cy"]) dot.setAttribute(axis, inside(points[i++]).toFixed(3));
-    }
+    placeDots(this.clouds, between(this.data.points, position));
     if (Math.round(position) !== this.frame) this.showEpoch(Math.round(position));
   }
 
@@ -139,8 +120,8 @@ export default class OverSmoothingView {
     const { verdict, layer, sentence } = findings[frame];
     this.sentence.textContent = sentence;
     this.sentence.dataset.verdict = verdict;
-    this.clouds.forEach((cloud, i) => {
-      cloud.classList.toggle("gv-faulty", layer !== null && pictured[i] >= layer);
+    this.clouds.forEach((one, i) => {
+      one.classList.toggle("gv-faulty", layer !== null && pictured[i] >= layer);
     });
     const x = Array.from(layers, (_, i) => i + 1);
     MEASURES.forEach(({ name, y: options }, i) => {

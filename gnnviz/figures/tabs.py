@@ -255,6 +255,14 @@ TABS = {
             {"H": ("values", "The vectors of all nodes after a layer, with a row for each.")},
         ),
         Tab(
+            "over-squashing",
+            "Over-squashing",
+            "News from many far nodes must fit through few edges, and little of it arrives. "
+            "Sensitivity is how far the ringed node's output moves when another node is nudged.",
+            r"s = \left\| \partial y_n / \partial x_u \right\|",
+            {"s": ("values", "The sensitivity of the ringed node n to any node u, however far.")},
+        ),
+        Tab(
             "attack",
             "Attack",
             "Click a node. With the weights frozen, a search adds or removes one edge at a time, "
@@ -296,6 +304,14 @@ LINKS = Tab(
         "y": ("values", "A node's embedding: the vector that the network gives it."),
         "u": ("index", "Any other node."),
     },
+)
+
+# What the tab on over-smoothing opens with.
+ADDED_LAYERS = Tab(
+    "added-layers",
+    "Adding layers",
+    "Each layer mixes a node with its neighbours, so after many all nodes look alike, and the "
+    "cloud shrinks to a dot. Switch on a remedy to compare.",
 )
 
 # What a wavelet network shows in the place of learned filters.

@@ -17,6 +17,7 @@ from gnnviz.analysis.fixed_point.solvers import GradientErrors, solvers
 from gnnviz.analysis.influence import influence
 from gnnviz.analysis.links import baseline
 from gnnviz.analysis.network import Network
+from gnnviz.analysis.squashing import EXAMPLES, part_around, part_of_example
 from gnnviz.datasets import linked
 from gnnviz.datasets.task import Task
 from gnnviz.embedding.quality import Quality, separation
@@ -28,6 +29,7 @@ from gnnviz.figures.signals import Filtering
 from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.trees import phrase
 from gnnviz.lessons import limits
+from gnnviz.lessons.remedies import Depths, Squashed
 from gnnviz.lessons.tables import OfTheExample, Tables
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.params import Value
@@ -161,6 +163,17 @@ class Measures:
     def attack(self) -> limits.OfTheAttack:
         return limits.of_the_attack(self._network, self._focus(self._run.task), self._option)
 
+    @property
+    def at_depth(self) -> Depths:
+        return Depths(self._experiment, self._task)
+
+    @cached_property
+    def squashing(self) -> Squashed:
+        if (shape := self._option("shape")) in EXAMPLES:
+            return Squashed(part_of_example(shape), shape, self._option("remedy"))
+        focus = self._focus(self._task)
+        return Squashed(part_around(focus.task.graph, focus.node), shape, self._option("remedy"))
+
     # Of its fixed point.
 
     @cached_property
@@ -227,14 +240,18 @@ class Measures:
         return eigenbasis(self._filtering.domain.graph)
 
     @cached_property
-    def _run(self) -> Run:
+    def _experiment(self) -> Experiment:
         given, task = self._link, self._task
         experiment, problems = Experiment.from_link(
             self._data, link.FIRST_MODEL, given.settings, task.recipe
         )
         if problems := given.problems + problems:
             raise GnnvizError(problems[0])
-        return _trained(experiment, task, given.options.get("pause"))
+        return experiment
+
+    @cached_property
+    def _run(self) -> Run:
+        return _trained(self._experiment, self._task, self._link.options.get("pause"))
 
     @cached_property
     def _network(self) -> Network:

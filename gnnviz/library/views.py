@@ -39,10 +39,10 @@ from gnnviz.figures.report import replayed
 from gnnviz.figures.response import measured
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.signals import Filtering
-from gnnviz.figures.tabs import LINKS, TABS, WAVELETS, Tab
+from gnnviz.figures.tabs import ADDED_LAYERS, LINKS, TABS, WAVELETS, Tab
 from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.spectrum import spectrum
-from gnnviz.library import limits, options, replies
+from gnnviz.library import limits, options, remedies, replies
 from gnnviz.library.progress import WITH_BAR, progress_bar, tracked
 from gnnviz.link import named
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
@@ -185,12 +185,24 @@ def _exact_filters(run: Run, network: Network, node: object) -> Shown:
     )
 
 
-def _depth(run: Run, network: Network) -> Shown:
-    epochs, tab = sampled_epochs(run, network.epoch), TABS["limits"]["over-smoothing"]
+def _depth(
+    run: Run,
+    network: Network,
+    *,
+    tab: object = "one-network",
+    remedy: object = None,
+    layers: object = None,
+    seeds: object = None,
+) -> Shown:
+    if link.PARAMS["study"].parse("tab", tab) == ADDED_LAYERS.name:
+        return remedies.added_layers(run, remedy, layers, seeds)
+    if any(option is not None for option in (remedy, layers, seeds)):
+        raise GnnvizError('remedy, layers and seeds train new networks. Add tab="added-layers".')
+    epochs, words = sampled_epochs(run, network.epoch), TABS["limits"]["over-smoothing"]
     found = tracked("Epochs", epochs, lambda epoch: depth(Network.at(run, epoch)))
     sentence = found[epochs.index(network.epoch)].finding.sentence
     caption = f"Epoch {network.epoch}: {sentence}"
-    return tab._replace(caption=caption), by_layer(found, run.task, network.epoch)
+    return words._replace(caption=caption), by_layer(found, run.task, network.epoch)
 
 
 def _equation(
@@ -308,6 +320,7 @@ VIEWS = {
     "symmetry": View(limits.symmetry, refusal=lambda task, spec: why_no_shuffle(task)),
     "telling-apart": View(limits.telling_apart),
     "attack": View(limits.attack, refusal=why_no_attack),
+    "over-squashing": View(remedies.over_squashing),
     "network": View(_network),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }

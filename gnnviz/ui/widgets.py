@@ -1,7 +1,7 @@
 """Widgets that show a value which the app keeps elsewhere."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -44,6 +44,24 @@ def choice(
     options = list(options)
     value, index = (value, options.index(value)) if value in options else (None, None)
     st.selectbox(label, options, index, **bound(f"choice-{label}", value, changed), **shown)
+
+
+def switch(
+    label: str, titles: Mapping[Any, str], value: Any, changed: Callable[[Any], None]
+) -> None:
+    """A labelled row of buttons, of which one is always down."""
+    placed: dict[str, Any] = {"vertical_alignment": "center", "width": "content", "gap": "xsmall"}
+    with st.container(key=f"switch-{label}", horizontal=True, **placed):
+        st.markdown(label, width="content")
+        st.segmented_control(
+            label,
+            list(titles),
+            default=value,
+            required=True,
+            format_func=titles.__getitem__,
+            label_visibility="collapsed",
+            **bound(f"choice-{label}-{list(titles)}", value, changed),
+        )
 
 
 def fold_button(label: str, key: str, icon: str) -> bool:

@@ -34,6 +34,7 @@ EVERYWHERE = {
     "what-if",
     "depth",
     "telling-apart",
+    "over-squashing",
 }
 TABBED = {
     "training": ["progress"],

@@ -1,23 +1,65 @@
-"""The chosen run's measures by layer, as layers are added."""
+"""The chosen model at many depths, or the inside of the chosen run; with remedies for both."""
+
+from functools import partial
 
 import streamlit as st
 
-from gnnviz.session import depth, experiments
-from gnnviz.training.experiment import MODEL_PREFIX
+from gnnviz.analysis.added_layers import DEPTHS, remedies_for, remedy_of, why_no_depths
+from gnnviz.figures.tabs import ADDED_LAYERS, TABS
+from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.session import depth, experiments, remedies
+from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 from gnnviz.ui import canvas, state
+from gnnviz.ui.controls import model_picker
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.task_picker import task_picker
+from gnnviz.ui.explanation import explain, row
 from gnnviz.ui.limits import Rows
-from gnnviz.ui.run_page import RunPage, open_run_page
-from gnnviz.ui.widgets import bound
+from gnnviz.ui.limits.pieces import show_so_far
+from gnnviz.ui.run_page import open_run_page
+from gnnviz.ui.widgets import switch
 
-DEPTHS = (2, 4, 8, 16, 32, 64)
+_ONE = "one-network"
+_STUDIES = {ADDED_LAYERS.name: ADDED_LAYERS.title, _ONE: "Inside one network"}
 
 
 def show(rows: Rows) -> None:
+    session = state.current()
+    chosen, others = session.selection, TABS["limits"].keys() - {rows.tab.name}
+    # A link that gives settings and no study is from when this tab showed one network alone.
+    named = chosen.unread and st.query_params.get("view") not in others
+    if "study" not in chosen.options:
+        chosen.tell("study", _ONE if named else ADDED_LAYERS.name)
+    experiment = experiments.for_page(session, ModelSpec, chosen.data)
+    if chosen.option("study") == _ONE or why_no_depths(experiment.model):
+        _one_network(rows)
+    else:
+        _added_layers(rows, experiment)
+
+
+def _added_layers(rows: Rows, experiment: Experiment) -> None:
+    with rows.top:
+        toolbar, notices = row("toolbar"), st.container(key="notices")
+    with toolbar:
+        data_picker()
+        model_picker.model_picker(experiment, ModelSpec)
+        task_picker(experiment)
+        settings_open = model_picker.settings_button(experiment)
+    state.write_link()
+    with notices:
+        if settings_open:
+            model_picker.settings(experiment)
+        task = chosen_task()
+    explain(ADDED_LAYERS.caption, experiment.model.formula, symbols=experiment.model.symbols)
+    _options(experiment, with_layers=False)
+    show_so_far(remedies.depths_picture(state.current(), experiment, task))
+
+
+def _one_network(rows: Rows) -> None:
     with rows.top:
         session, page = state.current(), open_run_page(plays_epochs=lambda spec: True)
-    with rows.beside:
-        _layers_picker(page)
     page.explain(rows.tab)
+    _options(page.experiment, with_layers=True)
 
     def draw() -> None:
         payload, unfinished = depth.picture(session, page.live, page.playing)
@@ -31,24 +73,28 @@ def show(rows: Rows) -> None:
     page.follow(draw, seconds=0.6)
 
 
-def _layers_picker(page: RunPage) -> None:
-    session, spec = state.current(), page.experiment.model
-    if "layers" not in spec.params() or session.selection.hides("settings"):
+def _options(experiment: Experiment, with_layers: bool) -> None:
+    session, spec = state.current(), experiment.model
+    chosen, settable = session.selection, not session.selection.hides("settings")
+    if "layers" not in spec.params() or chosen.hides("options"):
         return
-    now, allowed = int(spec.values()["layers"]), spec.params()["layers"]
 
-    def changed(layers: int) -> None:
-        # Against the present selection: another widget may have changed it in the same rerun.
-        present = experiments.with_model(session, spec.name, page.experiment.data)
-        experiments.change(session, present, {MODEL_PREFIX + "layers": layers})
+    def present() -> Experiment:
+        """Another widget may have changed it in the same rerun."""
+        return experiments.with_model(session, spec.name, experiment.data)
 
-    with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        st.markdown("Layers", width="content")
-        st.segmented_control(
-            "Layers",
-            sorted({now, *(count for count in DEPTHS if allowed.low <= count <= allowed.high)}),
-            default=now,
-            required=True,
-            label_visibility="collapsed",
-            **bound(f"layers-{spec.name}", now, changed),
-        )
+    def deepen(layers: int) -> None:
+        experiments.change(session, present(), {MODEL_PREFIX + "layers": layers})
+
+    def mend(remedy: str) -> None:
+        remedies.choose_remedy(session, present(), remedy)
+
+    with row("remedies"):
+        if not why_no_depths(spec):
+            switch("Show", _STUDIES, chosen.option("study"), partial(chosen.tell, "study"))
+        if settable and not why_no_depths(spec):
+            switch("Remedy", remedies_for(spec), remedy_of(spec), mend)
+        if settable and with_layers:
+            now, allowed = int(spec.values()["layers"]), spec.params()["layers"]
+            counts = sorted({now, *(n for n in DEPTHS if allowed.low <= n <= allowed.high)})
+            switch("Layers", {count: str(count) for count in counts}, now, deepen)
