@@ -26,7 +26,7 @@ export class Side {
     this.edited = edited;
     /** @type {any} */
     this.board = new Board(this);
-    this.board.camera.margin = 32;
+    this.board.camera.margin = 24;
     this.board.canvas.ariaLabel = `${name} graph`;
     this.board.underlay = this.#ring.bind(this);
     this.graphPanel = panel(`${name} graph`, this.size, this.board.element);

@@ -28,6 +28,7 @@ export default class AttackView {
     this.player = new Player("Changes:", (position) => this.draw(Math.floor(position)), {
       rate: 1,
     });
+    this.player.speed.element.remove();
     this.sentence = el("p.gv-finding", { role: "status" });
     const whole = (/** @type {number} */ count) => (Number.isInteger(count) ? String(count) : "");
     this.chart = new Chart(
@@ -115,7 +116,7 @@ export default class AttackView {
     const { plane, data } = this;
     plane.colouring.crosses = row(data.flipped, step);
     plane.colouring.paint(step);
-    plane.verdict.textContent = `At first ${data.verdict}`;
+    plane.verdict.textContent = data.verdict;
     plane.invalidate();
     this.chart.cursor(step);
     for (const [i, line] of [...this.table.children].entries()) {

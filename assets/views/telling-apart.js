@@ -174,7 +174,10 @@ export default class TellingApartView {
 
   /** @param {Shown} shown */
   ask(shown) {
-    this.waiting = { shown, at: performance.now() };
+    const waiting = { shown, at: performance.now() };
+    this.waiting = waiting;
+    // After a quick Undo, Python may have nothing new to say.
+    setTimeout(() => this.waiting === waiting && this.update(this.data), 1000);
     [shown.left, shown.right].forEach((text, i) => {
       if (text) this.sides[i].open(text, false);
     });
@@ -202,7 +205,7 @@ export default class TellingApartView {
         row(colours, k)[node + i * split];
       side.show(round);
     });
-    this.sentence.replaceChildren(el("b", sentence), ` ${this.data.note}`);
+    this.sentence.replaceChildren(el("b", sentence), el("span", ` ${this.data.note}`));
     this.sentence.dataset.verdict = right ? "healthy" : "wrong";
     const { picture, unequal } = counts(Array.from(row(colours, round)), split);
     this.histogram.replaceChildren(picture);

@@ -1,5 +1,7 @@
 """An attack's changes on the graph, one at a time, with its margins beside random ones."""
 
+from typing import Any
+
 import numpy as np
 
 from gnnviz.analysis.attack import Attack, attack
@@ -8,7 +10,7 @@ from gnnviz.datasets.edits import has_edge
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.inspect import surroundings
 from gnnviz.figures.payload import Payload
-from gnnviz.figures.predictions import predicted
+from gnnviz.figures.predictions import predicted, truth, verdict
 from gnnviz.figures.scene import Scene, scene_of_part
 from gnnviz.params import counted
 
@@ -22,7 +24,7 @@ def attacked(network: Network, focus: Focus, node: int | None, budget: int) -> P
     predictions = np.array([step.predictions for step in steps])
     margins = np.array([step.margin for step in steps])
     flipped = (predictions != predictions[0]) & (predictions >= 0)
-    values = surroundings(network, scene, found.node) | {
+    values: dict[str, Any] = surroundings(network, scene, found.node) | {
         "field": predicted(task, predictions, scene.nodes),
         "flipped": task.per_node(flipped.T, False)[scene.nodes].T,
         "changes": [
@@ -41,6 +43,10 @@ def attacked(network: Network, focus: Focus, node: int | None, budget: int) -> P
         "sentence": sentence(found, network, budget),
         "tried": found.tried,
     }
+    item = network.item(found.node) or 0
+    values["verdict"] = f"At first {verdict(network, item)}, true {truth(task, item)}"
+    if task.level == "graph":
+        values |= {"title": task.graph_name(0), "node": -1, "flipped": values["flipped"] & False}
     data = {
         "node": found.node,
         "changes": np.array(changes, dtype=int).reshape(-1, 2),

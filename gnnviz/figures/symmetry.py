@@ -42,7 +42,7 @@ def sentence(found: Shuffled, frame: int, task: Task) -> str:
     if not changed:
         return f"It depends on the numbers: outputs moved by up to {move:.2g}."
     share = f"{changed} of {counted(len(found.items), task.level)}"
-    return f"It changed its mind: {share} got another class, on the very same graph."
+    return f"It changed its mind on {share}, in the same graph."
 
 
 def _network(found: Shuffled, focus: Focus) -> dict[str, Any]:

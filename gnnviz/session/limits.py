@@ -39,7 +39,8 @@ def attack_picture(
     session: Session, live: LiveRun, focus: Focus, collect: Collect
 ) -> Payload | None:
     network, budget = live.network(focus.task), session.selection.option("budget")
-    node = focus.node if session.selection.option("node") else None
+    chosen = session.selection.option("node") and focus.task.level != "graph"
+    node = focus.node if chosen else None
     key = (focus.item, focus.smiles, focus.scene.key, node, budget)
     size = Size.QUICK if _is_small(live) and budget <= PARAMS["budget"].default else Size.LONG
     job = job_on(session, live, network, attacked, key, focus, node, budget, size=size)

@@ -30,7 +30,7 @@ def test_the_crosses_and_the_matrix_follow_the_shuffle(page, result, tmp_path):
     ]
     assert (figure.data["numbers"][1][cells[0]] == cells[1]).all()
     crossed = canvas(page, "The network that reads in order").evaluate(CROSSED)
-    expect(page.locator(".gv-finding").last).to_contain_text(f": {crossed} of 34 nodes")
+    expect(page.locator(".gv-finding").last).to_contain_text(f"on {crossed} of 34 nodes")
     assert canvas(page, "The chosen network").evaluate(CROSSED) == 0 < crossed
 
 
