@@ -28,7 +28,10 @@ class Visitor:
         self.errors: list[str] = []
         self.path = ""  # of the page that is open
         self.elements: dict[tuple[int, ...], Any] = {}
-        self._query = self._page = ""
+        self.containers: dict[tuple[int, ...], str] = {}  # their keys
+        self.whole_runs = 0  # of a page, and not just of a fragment
+        self._fragments: dict[tuple[int, ...], str] = {}  # that each element is in
+        self._query = self._page = self._clicked = self._answering = ""
         self._timers: dict[str, asyncio.Task[None]] = {}
         self._complete, self._refreshing = asyncio.Event(), False
         self._cached: dict[str, ForwardMsg] = {}
@@ -78,7 +81,7 @@ class Visitor:
         return dict(parse_qsl(self._query))
 
     def shown(self, kind: str) -> list[Any]:
-        return [getattr(e, kind) for e in self.elements.values() if e.WhichOneof("type") == kind]
+        return [getattr(e, kind) for e in self.elements.values() if _kind(e) == kind]
 
     def view(self) -> dict[str, Any]:
         """The picture's data, with its arrays of floats."""
@@ -99,12 +102,17 @@ class Visitor:
         return next((each for each in usable if f"-{key}" in each.id or key == each.label), None)
 
     async def _set(self, widget: Any, **value: Any) -> None:
-        message = self._message()
+        """A widget in a fragment runs only that fragment."""
+        ids = {getattr(getattr(e, _kind(e)), "id", ""): p for p, e in self.elements.items()}
+        path = ids[widget.id]
+        message = self._message(fragment_id=self._fragments.get(path, ""))
         message.rerun_script.widget_states.widgets.add(id=widget.id, **value)
         await self._act(message)
 
     async def _act(self, message: BackMsg) -> None:
-        self._stop_timers()
+        if not (clicked := message.rerun_script.fragment_id):
+            self._stop_timers()
+        self._clicked, self._answering = clicked, ""
         self._complete.clear()
         began = time.perf_counter()
         await self._socket.send(message.SerializeToString())
@@ -132,9 +140,21 @@ class Visitor:
             case "new_session" if not message.metadata.run.fragment_ids:
                 self._stop_timers()
                 self._complete.clear()
-                self.elements = {}
+                self.elements, self.containers, self._clicked = {}, {}, ""
+                self.whole_runs += 1
+            case "new_session" if self._clicked in message.metadata.run.fragment_ids:
+                self._answering = clicked = self._clicked
+                kept = (p for p in self.elements if self._fragments[p] != clicked)
+                self.elements = {p: self.elements[p] for p in kept}
+            case "script_finished" if self._clicked and self._answering == self._clicked:
+                if message.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
+                    self._clicked = ""
+                    self._complete.set()
+            case "delta" if message.delta.HasField("add_block"):
+                self.containers[path] = message.delta.add_block.id.split("-", 2)[-1]
             case "delta" if message.delta.HasField("new_element"):
                 element = self.elements[path] = message.delta.new_element
+                self._fragments[path] = message.delta.fragment_id
                 if element.HasField("exception"):
                     self.errors.append(f"{element.exception.type}: {element.exception.message}")
             case "navigation":
@@ -161,3 +181,7 @@ class Visitor:
     def _stop_timers(self) -> None:
         while self._timers:
             self._timers.popitem()[1].cancel()
+
+
+def _kind(element: Any) -> str:
+    return element.WhichOneof("type")

@@ -1,4 +1,6 @@
+import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.server import logged, running
+from benchmarks.visitor import Visitor
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.memory import collect_rarely
@@ -52,6 +55,23 @@ def server(tmp_path_factory, served_lessons):
         with patch.dict(os.environ, GNNVIZ_LESSONS=str(served_lessons)):
             address = stack.enter_context(serving(tmp_path_factory.mktemp("server")))
         yield address
+
+
+@pytest.fixture
+def visit(server):
+    """Play `async def steps(visitor)` on the server, without a browser.
+
+    A traceback on any page fails the test.
+    """
+
+    async def played(steps):
+        async with Visitor(int(server.rpartition(":")[2])) as visitor:
+            await steps(visitor)
+        assert visitor.errors == []
+
+    # Playwright may have an event loop running on this thread.
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda steps: thread.submit(asyncio.run, played(steps)).result()
 
 
 @pytest.fixture

@@ -1,12 +1,18 @@
 import csv
 import io
+import json
 import re
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gnnviz
 from gnnviz import datasets
@@ -15,28 +21,25 @@ from gnnviz.errors import GnnvizError
 from gnnviz.folders import APP
 from gnnviz.lessons.answers import Answers
 from gnnviz.lessons.files import VARIABLE, lessons
+from gnnviz.lessons.judging import judge
 from gnnviz.lessons.measures import Measures
 from gnnviz.lessons.outcome import Outcome, outcome
 from gnnviz.lessons.proofreading import SCORES, proofread
+from gnnviz.lessons.typed_numbers import readings
 from gnnviz.training.objective import Classification, Regression, Relatedness
 
 LESSONS, FAULTS = lessons()
 STEPS = {f"{name}-{n}": s for name, one in LESSONS.items() for n, s in enumerate(one.steps, 1)}
-# The choice that each step's explanation is written for.
-RIGHT = {
-    "messages": "ccc",
-    "contraction": "bacb",
-    "gradients": "bc",
-    "frequencies": "ccc",
-    "filters": "cbb",
-    "smoothing": "bbbb",
-    "spatial": "cab",
-    "trees": "ccaa",
-    "tsne": "bcc",
-}
+RELEASED = Path(__file__).parent / "released"
 MANUAL = (APP / "docs" / "teaching.md").read_text(encoding="utf-8")
 (EXAMPLE,) = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
 FIRST_STEP = "[[step]]".join(EXAMPLE.split("[[step]]")[:2]).replace("recap =", "#")
+
+
+def right_choice(step):
+    """Every other one has a reply."""
+    (right,) = (choice for choice, _ in step.choices if choice not in dict(step.replies))
+    return right
 
 
 def own(folder, monkeypatch, text):
@@ -49,6 +52,99 @@ def test_ours_have_no_faults_and_all_work_offline():
     assert FAULTS == []
     places = [place for step in STEPS.values() for place in (step.before, step.after)]
     assert not any(datasets.find(dict(place.query)["data"]).downloaded for place in places)
+
+
+@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+def test_ours_explain_before_they_ask_and_end_with_a_recap(lesson):
+    assert lesson.steps[-1].title == "Recap"
+    assert lesson.picture, f"Run: python -m benchmarks.lesson_cards {lesson.name}"
+    assert lesson.picture.with_stem(f"{lesson.picture.stem}-dark").is_file()
+    for step in lesson.questions.values():
+        assert len(step.text.split()) >= 35, step.title
+        assert right_choice(step) if step.choices else "other" in dict(step.replies)
+
+
+def test_released_links_lead_to_the_same_questions():
+    text = (RELEASED / "lesson-steps-v1.json").read_text(encoding="utf-8")
+    for name, steps in json.loads(text.replace("can sway", "can influence")).items():
+        now = LESSONS[name].steps[: len(steps)]
+        assert [{"question": s.question, "right": right_choice(s)} for s in now] == steps
+
+
+def test_a_file_of_version_1_opens_as_it_did(tmp_path, monkeypatch):
+    found, faults = own(tmp_path, monkeypatch, (RELEASED / "lesson-v1.toml").read_bytes())
+    _, step, _ = found["my-depth"].steps
+    assert (faults, step.before.get("hide")) == ([], "data,model,share")
+    assert outcome(step).right == ("12",)
+    assert outcome(step).explanation.startswith(
+        "12 nodes, up from 5: all that lie within two hops."
+    )
+
+
+def test_a_file_of_version_2_replies_compares_and_recaps(tmp_path, monkeypatch):
+    found, faults = own(tmp_path, monkeypatch, (RELEASED / "lesson-v2.toml").read_bytes())
+    chosen, typed, read, recap = (lesson := found["my-depth"]).steps
+    assert (faults, lesson.group, lesson.minutes) == ([], "Week 3", 4)
+    assert (list(lesson.questions), recap.before) == ([1, 2], read.after)
+    assert read.before.get("hide") == "data,model,share,tabs,caption,options"
+
+    result = outcome(chosen)
+    assert result.compared[0] == ("Nodes in reach", "6", "18")  # networkx's balls of 2 and 3 hops
+    assert judge(result, "More nodes") == (True, "As you predicted.", "")
+    assert judge(result, "No change").reply.startswith("The third layer")
+
+    result = outcome(typed)
+    assert json.loads(json.dumps(result))[0] == ["9%"]
+    for text in ("3/34", "0,09", "9 %", "9", "8.8"):
+        assert judge(result, text).right, text
+    assert judge(result, "6%") == (
+        False,
+        "Not as you predicted. It found: 9%.",
+        typed.replies[0][1],
+    )
+    for text in ("0.9", "-9%", "9%%", "nine", ""):
+        assert judge(result, text)[::2] == (False, "Count the rows of the table."), text
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        ("0.5|0,5|.5| ,5 |1/2|1 / 2|50%|50 %|½|5e-1|+0.50|= 0.5|０.５", [0.5]),
+        ("-1.5|−1,5|-3/2|-1 1/2|-1½|- 150%", [-1.5]),
+        ("1,234.5|1.234,5|1 234,5|1'234.5", [1234.5]),
+        ("1,500|1.500", [1.5, 1500]),
+        ("0,500", [0.5]),
+        ("|.|-|%|one|1/0|1/2/3|1,2,3|nan|inf|1e999|1_0|2²|--1|" + "1" * 41, []),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(texts, numbers):
+    for text in texts.split("|"):
+        assert readings(text) == pytest.approx(numbers), text
+
+
+@given(st.text("0123456789.,/ %-e½", max_size=8))
+def test_nothing_typed_raises(text):
+    assert all(np.isfinite(readings(text)))
+
+
+def test_the_first_lesson_is_checked_without_torch():
+    code = (
+        "import sys; from gnnviz.lessons import files, outcome;"
+        "first = next(iter(files.lessons()[0].values()));"
+        "found = [outcome.outcome(step).right for step in first.questions.values()];"
+        "print(first.name, found[0], 'torch' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=APP, text=True)
+    assert printed.strip() == "network ('2.5',) False"  # (5 + 3 + 1 + 1) / 4
+
+
+def test_a_student_goes_on_with_the_reading_before_the_first_open_question():
+    lesson, answers = LESSONS["network"], Answers()
+    visited = [answers.next_step(lesson)]
+    for step in lesson.questions.values():
+        answers.to(lesson, step).outcome = Outcome((), "", ())
+        visited.append(answers.next_step(lesson))
+    assert visited == [1, 3, 4, 5, 6, 1]
 
 
 def test_the_manuals_lesson_works_as_notepad_saves_it(tmp_path, monkeypatch):
@@ -122,6 +218,8 @@ def test_the_manual_lists_every_measure():
         ("view=influence", "view=influense", "Unknown view"),
         ("view=influence", "hide=all", "Unknown control"),
         ("model.layers=3", "model.layers=-1", "layers must be"),
+        ('= "reached"', '= "reachd"', "Unknown measure 'reachd'"),
+        ("passes on", "<<after.x>>", "Unknown measure 'x'"),
     ],
 )
 def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old, new, words):
@@ -133,6 +231,24 @@ def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old
     assert found == LESSONS
     with pytest.raises(SystemExit, match="My Depth"):
         main(["--lessons", str(tmp_path)])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("version = 2", "version = 3", "Upgrade gnnviz"),
+        ("version = 2", "", "needs the line version = 2"),
+        ('"No change" = "The', '"No chnage" = "The', "'No chnage' has no choice"),
+        ("beside = true", 'beside = "yes"', "true or false"),
+        ("beside = true", 'answer = "1"', "either 'choices' or"),
+        ('question = "What does', '# "', "needs a 'question'"),
+        ("within = 0.01", "within = nan", "0 or more"),
+        ('["settings"]', '["setings"]', "Step 3: Unknown control"),
+    ],
+)
+def test_a_misused_key_is_explained(tmp_path, monkeypatch, old, new, words):
+    (fault,) = own(tmp_path, monkeypatch, EXAMPLE.replace(old, new))[1]
+    assert words in fault
 
 
 def test_ours_pass_the_proofreading_that_they_are_spared():
@@ -176,9 +292,9 @@ def test_a_step_without_its_graph_takes_the_visitors_if_it_is_the_one(tmp_path, 
     (step,) = own(tmp_path, monkeypatch, text.replace("=karate", "=mine"))[0]["my-depth"].steps
     assert outcome(step, datasets.load("karate"))[:3:2] == (("More nodes",), ())
     other = replace(step, before=step.before.with_defaults(graph="large-0"))
-    for given in ((step, None), (other, datasets.load("karate"))):
+    for arguments in ((step, None), (other, datasets.load("karate"))):
         with pytest.raises(GnnvizError, match="graph is not here"):
-            outcome(*given)
+            outcome(*arguments)
 
 
 def handed_in(answers, known):

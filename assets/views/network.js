@@ -100,6 +100,7 @@ export default class NetworkView {
     if (opens)
       this.chosen = { cell: tour(d, data.node)[d.stages.findLastIndex((s) => s.kind !== "loss")] };
     this.root.classList.toggle("gv-partial", Boolean(data.upTo?.partial));
+    this.root.classList.toggle("gv-few-stages", Boolean(data.upTo) && d.stages.length <= 3);
     this.note.textContent = data.note;
     this.player.element.hidden = data.epochs.length < 2;
     this.player.setFrames(data.epochs);

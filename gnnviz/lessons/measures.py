@@ -50,6 +50,8 @@ class Measures:
         self._task = own or _task(self._data, given.graph)
         self._example = OfTheExample(query)
 
+    # Of the small example.
+
     @property
     def table(self) -> Tables:
         return self._example.table
@@ -57,6 +59,10 @@ class Measures:
     @property
     def heard(self) -> dict[str, int]:
         return self._example.heard
+
+    @property
+    def mean_loss(self) -> float:
+        return self._example.mean_loss
 
     # Of the graph.
 

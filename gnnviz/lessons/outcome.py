@@ -70,7 +70,7 @@ def is_recorded(step: Step) -> bool:
     """Whether it asks only of the small example as it opens, which needs no torch or worker."""
     named = {name for each, _ in figures(step) for name in _MEASURE.findall(each)}
     edited = step.before.get("example") or step.after.get("example")
-    return bool(named) and named <= {"table", "heard"} and not edited
+    return bool(named) and named <= vars(OfTheExample).keys() and not edited
 
 
 def outcome(step: Step, own: Task | None = None) -> Outcome:

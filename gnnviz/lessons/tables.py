@@ -33,6 +33,10 @@ class OfTheExample:
         return found
 
     @property
+    def mean_loss(self) -> float:
+        return float(np.nanmean(list(self.table["L"].values())))
+
+    @property
     def heard(self) -> dict[str, int]:
         """For each node, how many nodes' features are in its row of the last stage shown."""
         names = self._values["names"]

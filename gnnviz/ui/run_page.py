@@ -153,6 +153,7 @@ def open_run_page(
     with notices:
         model_file.follow_saves()
     data = data or all_data(session)
+    start = start or session.selection.hides("toolbar")  # which holds the Start button
     experiment = experiments.for_page(session, needs, data.shown)
     with toolbar:
         data_picker(data)

@@ -77,12 +77,29 @@ def test_an_inserted_step_is_unanswered_and_a_failing_check_leaves_a_way_on(visi
     visit(steps)
 
 
+def test_what_is_no_number_is_no_prediction(visit):
+    async def steps(visitor):
+        await visitor.open("lessons", "lesson=network&step=2")
+        for text, usable in [("2,5", True), ("two", False), ("5/2", True)]:
+            await visitor.pick("text_input", "predict", string_value=text)
+            (check,) = (each for each in visitor.shown("button") if each.label == "Check")
+            assert check.disabled != usable
+            assert any("Type a number" in each for each in texts(visitor)) != usable
+        await visitor.press("check")
+        await said(visitor, "As you predicted")
+
+    visit(steps)
+
+
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_prediction_is_final_once_the_result_is_seen(visit, by_hand):
     async def steps(visitor):
         await visitor.open("lessons", "lesson=messages")
+        await visitor.settle()
+        runs = visitor.whole_runs
         for choice in ("Only its own", "All 18"):
             await visitor.pick("radio", "predict", string_value=choice)
+        assert visitor.whole_runs == runs  # only the step's fragment ran
         other = Visitor(visitor.port)
         other.cookie = visitor.cookie
         async with other:

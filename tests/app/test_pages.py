@@ -1,4 +1,4 @@
-"""Lessons and presets, played through the pages."""
+"""Presets and awkward graphs, played through the pages."""
 
 import re
 
@@ -7,7 +7,6 @@ import pytest
 from gnnviz.datasets import linked
 from gnnviz.figures.tabs import TABS
 from gnnviz.loading.imported import import_file
-from tests.test_lessons import LESSONS, RIGHT
 
 
 def texts(visitor):
@@ -17,66 +16,6 @@ def texts(visitor):
 
 async def said(visitor, words):
     return await visitor.until(lambda: next((t for t in texts(visitor) if words in t), None))
-
-
-def number_or_text(value):
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return value
-
-
-async def arrived(visitor, place):
-    """The address holds all that the step asked for, and a picture is there with no complaint."""
-    view = await visitor.until(
-        lambda: visitor.view().get("view") not in (None, "waiting") and visitor.view()
-    )
-    assert visitor.path == place.page
-    for key, value in place.query:
-        assert number_or_text(visitor.link.get(key, "")) == number_or_text(value), key
-    assert [text.body for text in visitor.shown("text") if "left out" in text.body] == []
-    if sentence := dict(place.query).get("sentence"):
-        assert view["texts"] == [sentence]
-
-
-def wrong_answer(name, number, step):
-    """And the right choice, which is the one with no reply."""
-    choices, replies = [choice for choice, _ in step.choices], dict(step.replies)
-    if step.answer:
-        return "-987", None
-    (right,) = (
-        [choice for choice in choices if choice not in replies]
-        if replies
-        else [choices["abcd".index(RIGHT[name][number - 1])]]
-    )
-    return next(choice for choice in choices if choice != right), right
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_each_step_arrives_has_one_right_choice_and_its_claims_hold(visit, name):
-    async def steps(visitor):
-        await visitor.open("lessons", f"lesson={name}")
-        for number, step in enumerate(LESSONS[name].steps, 1):
-            await arrived(visitor, step.before)
-            if step.asks:
-                wrong, right = wrong_answer(name, number, step)
-                await visitor.pick(
-                    "radio" if right else "text_input", "predict", string_value=wrong
-                )
-            if step.after != step.before:
-                await visitor.press("try")
-                await arrived(visitor, step.after)
-            if step.asks:
-                await visitor.press("check")
-                # After a wrong choice, the page lists every right one.
-                verdict = await said(visitor, "you predicted")
-                assert verdict.startswith("Not as you predicted. It found: ")
-                assert not right or verdict.endswith(f"found: {right}.")
-            assert [text for text in texts(visitor) if "<<" in text or "wrong about" in text] == []
-            await visitor.press("next")
-        await said(visitor, f"{len(LESSONS[name].questions)} done, 0 as predicted")
-
-    visit(steps)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from gnnviz.training import run_file
 from tests.browser.pictures import button, canvas, downloaded, wait_until_trained
-from tests.test_lessons import LESSONS, RIGHT
+from tests.test_lessons import LESSONS, right_choice
 
 
 def arrived(page, place):
@@ -24,21 +24,32 @@ def arrived(page, place):
     expect(page.locator(".st-key-preface [class*=st-key-problem]")).to_have_count(0)
 
 
-def test_a_student_plays_a_lesson_from_page_to_page(page, server):
-    """tests/app plays all of them."""
-    name = "filters"
-    page.goto(f"{server}/lessons?lesson={name}")
-    panel, steps = page.locator(".st-key-lesson"), LESSONS[name].steps
-    for step, letter in zip(steps, RIGHT[name], strict=True):
-        expect(panel.get_by_role("heading", name=step.title)).to_be_visible()
-        arrived(page, step.before)
-        panel.get_by_text(step.choices["abcd".index(letter)][0], exact=True).click()
-        button(panel, re.escape(step.action)).click()
-        arrived(page, step.after)
-        button(panel, "Check").click()
-        expect(panel.get_by_text("As you predicted.")).to_be_visible()
-        button(panel, "(Next|Finish)").click()
-    expect(page.get_by_text(f"{len(steps)} done, {len(steps)} as predicted")).to_be_visible()
+def test_a_student_plays_a_lesson_on_a_phone_and_on_a_projector(page, server):
+    """test_lesson_screens.py plays all of them."""
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(f"{server}/lessons?lesson=messages")
+    panel, (step, following, *_) = page.locator(".st-key-lesson"), LESSONS["messages"].steps
+    arrived(page, step.before)
+    expect(panel.get_by_text(step.question)).to_be_in_viewport(ratio=1)
+    expect(page.locator(".gv-plane").first).to_be_in_viewport(ratio=0.15)
+
+    page.set_viewport_size({"width": 1280, "height": 720})
+    expect(page.locator(".gv-panel:visible")).to_have_count(1)
+    expect(page.locator(".st-key-toolbar")).to_be_hidden()
+    panel.get_by_text(right_choice(step), exact=True).click()
+    button(panel, re.escape(step.action)).click()
+    arrived(page, step.after)
+    button(panel, "Check").click()
+    expect(panel.get_by_text("As you predicted.")).to_be_visible()
+    pictures = page.locator(".gv-plane:visible")
+    expect(pictures).to_have_count(2)
+    text, before, after = (each.bounding_box() for each in (panel, *pictures.all()))
+    assert text["x"] + text["width"] < before["x"] < before["x"] + before["width"] < after["x"]
+    assert min(before["height"], after["height"]) > 400
+    expect(page.locator(".gv-view").first).to_have_attribute("data-view", "equation")
+    button(panel, "Next").click()
+    expect(panel.get_by_role("heading", name=following.title)).to_be_visible()
+    expect(pictures).to_have_count(1)
 
 
 def test_a_wrong_prediction_survives_a_reload_and_is_handed_in_with_the_run(page, server, tmp_path):
@@ -50,6 +61,8 @@ def test_a_wrong_prediction_survives_a_reload_and_is_handed_in_with_the_run(page
     expect(page.get_by_text("Not as you predicted. It found: 12.")).to_be_visible()
     page.reload()
     expect(page.get_by_text("12 nodes, up from 5")).to_be_visible()
+    expect(page.get_by_text("The nodes at the bottom")).to_be_visible()
+    page.goto(page.url.replace("toolbar,", ""))
     wait_until_trained(page)
     with zipfile.ZipFile(downloaded(page, "My answers", tmp_path)) as archive:
         (row,) = csv.DictReader(io.StringIO(archive.read("answers.csv").decode("utf-8-sig")))
