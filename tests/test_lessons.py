@@ -27,6 +27,7 @@ from gnnviz.lessons.outcome import Outcome, outcome
 from gnnviz.lessons.proofreading import SCORES, proofread
 from gnnviz.lessons.typed_numbers import readings
 from gnnviz.training.objective import Classification, Regression, Relatedness
+from gnnviz.training.ranking import ranking_scores
 
 LESSONS, FAULTS = lessons()
 STEPS = {f"{name}-{n}": s for name, one in LESSONS.items() for n, s in enumerate(one.steps, 1)}
@@ -263,7 +264,7 @@ def test_proofreading_knows_every_score():
         objective.scores(torch.eye(3, objective.outputs), items)
         for objective in (*objectives, Regression(np.ones(3), items))
     )
-    assert set().union(*found) == set(SCORES)
+    assert set(ranking_scores(np.ones(1), np.zeros(1))).union(*found) == set(SCORES)
 
 
 @pytest.mark.parametrize("wrong", ["after.reachd", "after._task", "open('x')"])

@@ -13,7 +13,7 @@ export class CurveChart extends Chart {
     Object.assign(this, { score, title });
   }
 
-  show({ curves, epochs, epoch, best, horizon, lossName }) {
+  show({ curves, epochs, epoch, best, keepsLast, horizon, lossName }) {
     const { score } = this;
     const isLoss = score === "loss";
     this.draw({
@@ -24,7 +24,7 @@ export class CurveChart extends Chart {
         colour: partColour(curve.part),
         kind: curve.part === "training" ? "dashed" : "line",
       })),
-      marks: best === null ? [] : [{ x: best, label: isLoss ? "best epoch" : "" }],
+      marks: best === null || keepsLast ? [] : [{ x: best, label: isLoss ? "best epoch" : "" }],
       x: { range: [0, horizon] },
       y: isLoss ? { label: lossName } : {},
     });

@@ -56,6 +56,7 @@ def curves(run: Run, epoch: int) -> Payload:
         "lossName": run.objective.loss_name,
         "epoch": epoch,
         "best": run.best_epoch if run.ending and len(split.validation) else None,
+        "keepsLast": run.experiment.training.keep == "last",
         "horizon": max(1, run.epoch if run.ending else run.experiment.training.epochs),
         "epochs": epochs,
         "curves": [{"part": PART_NAMES[part], **scores} for part, scores in by_part.items()],

@@ -62,7 +62,7 @@ def test_a_wrong_prediction_survives_a_reload_and_is_handed_in_with_the_run(page
     page.reload()
     expect(page.get_by_text("12 nodes, up from 5")).to_be_visible()
     expect(page.get_by_text("The nodes at the bottom")).to_be_visible()
-    page.goto(page.url.replace("toolbar,", ""))
+    page.goto(page.url.replace("toolbar%2C", ""))
     wait_until_trained(page)
     with zipfile.ZipFile(downloaded(page, "My answers", tmp_path)) as archive:
         (row,) = csv.DictReader(io.StringIO(archive.read("answers.csv").decode("utf-8-sig")))
