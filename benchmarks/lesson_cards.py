@@ -9,6 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlencode
 
 from PIL import Image, ImageChops, ImageOps
@@ -43,7 +44,7 @@ def picture(page: Page, screen: Screen) -> Image.Image:
     drawing = next(each for each in found if each.count()).first
     shot = drawing.screenshot(style=".gv-icon, .gv-note { visibility: hidden }")
     image = Image.open(io.BytesIO(shot)).convert("RGB")
-    paper = Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((0, 0))
+    paper: Any = Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((0, 0))
     ink = ImageChops.difference(image, Image.new("RGB", image.size, paper))
     inked = image.crop(ink.point(lambda level: 255 * (level > 3)).getbbox())
     return ImageOps.pad(ImageOps.expand(inked, 8, paper), SIZE, Image.Resampling.LANCZOS, paper)
