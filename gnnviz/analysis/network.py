@@ -32,6 +32,8 @@ _LONGEST_PHRASE = 60
 class Network:
     """Activations are worked out when asked for, since weights take far less room."""
 
+    sent_once = True  # to each worker
+
     def __init__(
         self,
         setup: Setup,
@@ -60,7 +62,8 @@ class Network:
         if task is self.task:
             return self
         moved = Network(self.setup, self.weights, self.epoch, task, self.dtype)
-        moved.model = self.model
+        if "model" in vars(self):
+            moved.model = self.model
         return moved
 
     def edited(self, edits: Edits) -> tuple["Network", np.ndarray]:
@@ -76,8 +79,9 @@ class Network:
         return Network(self.setup, self.weights, self.epoch, self.task, torch.float64)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy, or a worker's, starts without all that was worked out."""
-        return type(self), (self.setup, self.weights, self.epoch, self.task, self.dtype)
+        """A copy, or a worker's, starts without all that was worked out, but for the outputs."""
+        known = {"outputs": self.outputs} if "outputs" in vars(self) else None
+        return type(self), (self.setup, self.weights, self.epoch, self.task, self.dtype), known
 
     @cached_property
     @one_thread()

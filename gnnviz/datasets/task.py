@@ -72,6 +72,8 @@ class Links:
 class Task:
     """Predict a class or a number for each item: a node, a listed edge, or a graph of many."""
 
+    sent_once = True  # to each worker
+
     graph: Graph
     targets: np.ndarray  # [items], an index into class_names or UNLABELLED
     class_names: tuple[str, ...]

@@ -1,10 +1,11 @@
 """A task's graph as the browser draws it. assets/core/scene.js reads it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from threading import Lock
 from typing import Any
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -29,6 +30,8 @@ _NEIGHBOURHOOD = 300
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Browsers fetch `payload` by `key`, its hash, for as long as the scene lives."""
+
+    sent_once = True  # to each worker
 
     key: str
     payload: bytes
@@ -61,8 +64,23 @@ def _arrived(key: str, *rest: Any) -> Scene:
 def scene_of(task: Task, runner: Runner = IN_PLACE) -> Scene:
     """The whole graph or, if that is too large to draw, a sample that says so."""
     if task not in _of_task:
-        _of_task[task] = scene_of_part(task, *_drawn(task), runner=runner)
+        graph = task.graph
+        if runner is not IN_PLACE and (
+            graph.node_count > MOST_NODES or len(graph.senders) > MOST_EDGES
+        ):  # even to choose the sample takes long
+            _of_task[task] = runner.run("Layout", ref(task), scene_of, task)
+        else:
+            _of_task[task] = scene_of_part(task, *_drawn(task), runner=runner)
     return _of_task[task]
+
+
+def known(tasks: Iterable[Task]) -> dict[Task, Scene]:
+    """The scenes that are at hand, for another process to `adopt`."""
+    return {task: _of_task[task] for task in tasks if task in _of_task}
+
+
+def adopt(scenes: dict[Task, Scene]) -> None:
+    _of_task.update(scenes)
 
 
 def _laid_out(task: Task) -> Graph:
@@ -182,7 +200,7 @@ def _served(
         data | labels | {"points": points, "note": note and f"{note} Training uses all."}
     )
     key = blake2b(payload + nodes.tobytes(), digest_size=16).hexdigest()
-    return SERVED.setdefault(key, Scene(key, payload, nodes, points, note))
+    return _arrived(key, payload, nodes, points, note)
 
 
 def _on_edges(ends: np.ndarray, directed: bool) -> np.ndarray:

@@ -22,6 +22,8 @@ class Graph:
     An undirected edge is stored both ways. Build one with `from_edges`; never alter its arrays.
     """
 
+    sent_once = True  # to each worker
+
     features: Matrix  # [nodes, channels]
     senders: np.ndarray  # [edges]
     receivers: np.ndarray  # [edges]

@@ -9,7 +9,11 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.trees import check_roots
 from gnnviz.link import OWN
 from gnnviz.loading.document import Doubt
+from gnnviz.loading.sources import Source
+from gnnviz.serving.workers import Size
 from gnnviz.session.session import Session
+
+_SMALL_FILE_BYTES = 500_000
 
 
 class Offer(NamedTuple):
@@ -67,6 +71,10 @@ def task_named(session: Session, name: str, progress: Progress | None = None) ->
     return own if name == OWN and own else datasets.load(name, progress)
 
 
+def size_to_read(data: bytes) -> Size:
+    return Size.PAGE if len(data) <= _SMALL_FILE_BYTES else Size.LONG
+
+
 def read_offered(session: Session) -> None:
     """Read the file that was last offered. A refusal or a doubt leaves the present graph alone."""
     work = session.workspace
@@ -74,7 +82,7 @@ def read_offered(session: Session) -> None:
         return
     loaded, refusal = None, ""
     try:
-        loaded = source.load()
+        loaded = session.compute(Source.load, source, size=size_to_read(source.data))
     except GnnvizError as error:
         refusal = str(error)
     with work.lock:

@@ -12,14 +12,20 @@ from gnnviz.errors import GnnvizError
 from gnnviz.link import FIRST_MODEL, MOMENT, OWN
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.params import Value, quoted
+from gnnviz.serving.limits import limits
+from gnnviz.serving.remote_run import RemoteRun, first_turn, fitted
+from gnnviz.serving.transport import digest
+from gnnviz.serving.workers import Size
 from gnnviz.session import recordings
+from gnnviz.session.data import size_to_read
 from gnnviz.session.live import LiveRun
 from gnnviz.session.session import Session
 from gnnviz.training import run_file
+from gnnviz.training.checkpoint import Checkpoint
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.recording import Recording
 from gnnviz.training.run import Run
-from gnnviz.training.setup import Setup
+from gnnviz.training.run_file import SavedRun
 
 OF_THE_DATA = ("fold", "split", "subset", "node_features")
 
@@ -153,13 +159,35 @@ def run_of(
     runs = session.workspace.runs
     if (live := runs.get((experiment, task))) is None:
         if recording := session.workspace.recordings.get(experiment.model.name):
-            return runs.keep(LiveRun(recording.resumed(), session.visitor))
-        prepare(experiment.model, Setup(experiment, task, runner.prepared).graph, runner)
-        live = LiveRun(Run(experiment, task), session.visitor)
-        shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
-        if start := max(shorter, key=lambda other: other.run.epoch, default=None):
-            live.take_over_from(start)
-    return runs.keep(live)
+            live = LiveRun(recording.resumed(), session.visitor)
+        else:
+            shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
+            start = max(shorter, key=lambda other: other.run.epoch, default=None)
+            point, playing = (start.run.checkpoint(), start.playing) if start else (None, False)
+            point = point if point and point.epoch <= experiment.training.epochs else None
+            live = LiveRun(_begun(session, experiment, task, runner, point), session.visitor)
+            if runs.keep(live) is live and playing:
+                live.play()
+    live = runs.keep(live)
+    live.tabs.add(session.tab)
+    live.resume()
+    return live
+
+
+def _begun(
+    session: Session,
+    experiment: Experiment,
+    task: Task,
+    runner: Runner = IN_PLACE,
+    point: Checkpoint | None = None,
+) -> RemoteRun:
+    """At epoch 0 or at the `point`. Workers do all that grows with the data or the settings."""
+    setup = session.compute(fitted, experiment, task, limits(), key=digest(experiment, task))
+    prepare(experiment.model, setup.graph, runner)
+    blank = RemoteRun(experiment, task, setup)
+    if point:
+        return (blank := blank.at(point)).after(session.compute(first_turn, blank))
+    return blank.after(session.compute(first_turn, blank, key=digest(setup)))
 
 
 def show(session: Session, live: LiveRun, start: bool) -> None:
@@ -174,7 +202,7 @@ def show(session: Session, live: LiveRun, start: bool) -> None:
 
 
 def reset(session: Session, live: LiveRun) -> None:
-    _put(session, Run(*live.key))
+    _put(session, _begun(session, *live.key))
 
 
 def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
@@ -184,24 +212,32 @@ def open_saved(session: Session, runner: Runner = IN_PLACE) -> None:
         given, work.saved_run = work.saved_run, None
     if given is None:
         return
-    saved = run_file.opened(given) if isinstance(given, bytes) else given
-    name, task = saved.experiment.data, saved.task
-    # A file may be from a time when its data set had only the first fold.
-    forms = [known, replace(known, other_splits=())] if (known := datasets.at_hand(name)) else []
-    if known and stored.digest(task) in map(stored.digest, forms):
-        task = known
-    else:
-        name = OWN
-    saved = replace(saved, task=task, experiment=replace(saved.experiment, data=name))
-    prepare(saved.experiment.model, Setup(saved.experiment, task, runner.prepared).graph, runner)
+    size = size_to_read(given) if isinstance(given, bytes) else Size.PAGE
+    saved = session.compute(_read, given, size=size)
+    name = saved.experiment.data
+    task = saved.task if name == OWN else datasets.load(name)
     if isinstance(saved, Recording):
-        saved = recordings.add(session, saved)
-    _put(session, saved.resumed())
+        _put(session, (saved := recordings.add(session, replace(saved, task=task))).resumed())
+    else:
+        _put(session, _begun(session, saved.experiment, task, runner, saved.checkpoint))
     if name == OWN:
         session.adopt(task, received=True)
     choose(session, saved.experiment)
     session.selection.unread = {}
     session.selection.forget(*MOMENT)
+
+
+def _read(given: SavedRun | Recording | bytes) -> SavedRun | Recording:
+    """Checked, and under the name of its data set if the server has that."""
+    saved = run_file.opened(given) if isinstance(given, bytes) else given
+    name = saved.experiment.data
+    # A file may be from a time when its data set had only the first fold.
+    forms = [known, replace(known, other_splits=())] if (known := datasets.at_hand(name)) else []
+    name = name if stored.digest(saved.task) in map(stored.digest, forms) else OWN
+    if isinstance(saved, SavedRun):
+        fitted(saved.experiment, saved.task, limits())
+        saved.resumed()
+    return replace(saved, experiment=replace(saved.experiment, data=name))
 
 
 def _put(session: Session, run: Run) -> None:

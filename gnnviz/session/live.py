@@ -1,96 +1,94 @@
 """A run that trains in the background while pages look at it."""
 
-import logging
-import math
-import time
 from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
+
 from gnnviz.analysis.network import Network
 from gnnviz.datasets import DATASETS
 from gnnviz.datasets.task import Task
-from gnnviz.errors import GnnvizError
-from gnnviz.serving import common_runs
-from gnnviz.serving.common_runs import CachedRun
-from gnnviz.serving.scheduler import Scheduler
+from gnnviz.serving.remote_run import RemoteFolds, RemoteRun
+from gnnviz.serving.training import Training, common
+from gnnviz.serving.transport import OnDemand
+from gnnviz.session.pool import pool
 from gnnviz.training.cross_validation import CrossValidation
-from gnnviz.training.run import Ending, Run
+from gnnviz.training.logged import LoggedRun
+from gnnviz.training.run import Run
 
 T = TypeVar("T")
 R = TypeVar("R", Run, CrossValidation)
 
-_SMALL_NODES = 1000
-_TURN_SECONDS = 0.1
-
-_scheduler = Scheduler()
+_KEPT_NETWORKS = 3  # each with its activations, in the workers that have drawn it
 
 
 class Background(Generic[R]):
-    """Training that takes its turn on the scheduler's threads."""
+    """One visitor's hold on some training."""
 
-    def __init__(self, run: R, owner: str) -> None:
-        self.run: R = run
-        self.owner, self.slow = owner, run.task.graph.node_count > _SMALL_NODES
+    def __init__(self, training: Training, owner: str) -> None:
+        self._training, self.owner = training, owner
         self.touched = False  # whether it was ever started, stepped or reset
         self.viewed: int | None = None  # an epoch that the visitor has scrubbed to
         self.until: int | None = None  # the epoch at which it is to pause
-        self._stepping = Lock()
+
+    @property
+    def run(self) -> R:
+        """As it is now. Read it again for what training has added."""
+        raise NotImplementedError
 
     @property
     def playing(self) -> bool:
-        return self in _scheduler and not self.run.ending
+        return self in self._training
 
     def play(self, until: int | None = None) -> None:
         self.touched, self.viewed, self.until = True, None, until
-        _scheduler.add(self)
+        self._training.play(self, self.owner, until)
 
     def pause(self) -> None:
-        _scheduler.remove(self)
-        with self._stepping:  # a turn under way ends first
-            self.touched, self.viewed, self.until = True, None, None
+        self._training.stop(self)
+        self.touched, self.viewed, self.until = True, None, None
 
-    def settled(self, read: Callable[[R], T]) -> T:
-        """`read(run)`, between two turns."""
-        with self._stepping:
-            return read(self.run)
 
-    def finish_epoch(self) -> None:
-        self.step(math.inf)
+class LiveFolds(Background[CrossValidation]):
+    def __init__(self, like: Run, owner: str) -> None:
+        self._folds = folds = RemoteFolds(like)
+        super().__init__(Training(pool(), folds.current, folds.after_turn), owner)
 
-    def step(self, seconds: float = _TURN_SECONDS) -> bool:
-        """An epoch, or as much of it as fits the time."""
-        self.touched = True
-        with self._stepping:
-            epoch, deadline = self.run.epoch, time.monotonic() + seconds
-            try:
-                while (
-                    self.run.epoch == epoch and time.monotonic() < deadline and not self.run.ending
-                ):
-                    self.run.advance()
-            except Exception as error:
-                # The scheduler's thread serves everyone, so one run's fault must end only that run.
-                if not isinstance(error, GnnvizError):
-                    logging.getLogger(__name__).exception("Training failed")
-                self.run.failure = f"Training stopped at epoch {self.run.epoch + 1}: {error}"
-                self.run.ending = Ending.FAILED
-        return not self.run.ending and self.run.epoch != self.until
+    @property
+    def run(self) -> CrossValidation:
+        return self._folds
 
 
 class LiveRun(Background[Run]):
     def __init__(self, run: Run, owner: str) -> None:
-        super().__init__(run, owner)
+        if isinstance(run, LoggedRun):  # from a file, so it has ended and never changes
+            vars(run).update(sent_once=True)
+            run.snapshots.by_epoch = OnDemand(run.snapshots.by_epoch)
+        elif not isinstance(run, RemoteRun):
+            run = RemoteRun.of(run)
+        super().__init__(Training(pool(), run), owner)  # type: ignore[arg-type]
         self.key = run.experiment, run.whole
-        self._folds: Background[CrossValidation] | None = None
-        self._use(CachedRun(run), in_common=False)
+        self.tabs: set[str] = set()  # those that have shown it, and are still open
+        self._in_common = False
+        self._folds: LiveFolds | None = None
+        self._interrupted: list[Background[Any]] = []
+
+    @property
+    def run(self) -> Run:
+        return self._training.run
+
+    @property
+    def identity(self) -> Hashable:
+        """Keys its jobs, without keeping it alive."""
+        return self._training.identity
 
     def start_by_itself(self) -> None:
         """For a page that needs a trained network. It joins others who need the same."""
         if self.touched:
             return
-        small = self.run.task.graph.node_count <= common_runs.MOST_NODES
-        if small and self.run.epoch == 0 and self.run.experiment.data in DATASETS:
-            self._use(common_runs.common(self._cached), in_common=True)
+        if self.run.epoch == 0 and self.run.experiment.data in DATASETS:
+            self._training, self._in_common = common(self._training), True
         self.play()
 
     def go_to(self, epoch: int | None, pause: int | None) -> None:
@@ -114,26 +112,15 @@ class LiveRun(Background[Run]):
     def pause(self) -> None:
         """The others go on, so this visitor goes on with a copy."""
         super().pause()
+        self._interrupted = [part for part in self._interrupted if part is not self]
         if self._in_common and not self.run.ending:
-            own = Run(*self.key)
-            own.restore(self.settled(Run.checkpoint))
-            self._use(CachedRun(own), in_common=False)
-
-    def take_over_from(self, other: "LiveRun") -> None:
-        """Go on from where it is, and at once if it is training."""
-        playing = other.playing
-        if (point := other.settled(Run.checkpoint)).epoch <= self.run.experiment.training.epochs:
-            self.run.restore(point)
-        if playing:
-            self.play()
+            self._training, self._in_common = Training(pool(), self._training.run), False
 
     def finish_epoch(self) -> None:
+        """If that takes long, it returns while the run still trains."""
         self.pause()
-        super().finish_epoch()
-
-    def _use(self, cached: CachedRun, in_common: bool) -> None:
-        self._cached, self._in_common = cached, in_common
-        self.run, self._stepping, self.identity = cached.run, cached.stepping, cached.identity
+        self.play(self.run.epoch + 1)
+        self._training.wait_briefly()
 
     @property
     def epoch(self) -> int:
@@ -143,34 +130,52 @@ class LiveRun(Background[Run]):
         chosen = None if self.playing else self.viewed
         return run.snapshots.nearest(usual if chosen is None else chosen)[0]
 
-    def cross_validation(self) -> Background[CrossValidation]:
+    def cross_validation(self) -> LiveFolds:
         """The same experiment on every fold. It begins when it is first asked for."""
         if self._folds is None:
-            self._folds = Background(CrossValidation(*self.key), self.owner)
+            self._folds = LiveFolds(self.run, self.owner)
             self._folds.play()
         return self._folds
 
-    def close(self) -> list[Background[Any]]:
-        """Stop all its training, and give that which was going on."""
-        parts: list[Background[Any]] = [self, *([self._folds] if self._folds else [])]
-        stopped = [part for part in parts if part.playing]
-        for part in stopped:
-            _scheduler.remove(part)
-        return stopped
+    def interrupt(self) -> None:
+        """Stop all its training, until `resume`."""
+        for part in (self, self._folds):
+            if part and part.playing:
+                part._training.stop(part)
+                self._interrupted.append(part)
+
+    def resume(self) -> None:
+        parts, self._interrupted = self._interrupted, []
+        for part in parts:
+            part.play(part.until)
 
     def discard(self) -> None:
         """Free the snapshots now. Streamlit may hold on to a closed page, and so to this."""
-        if not self._in_common:
-            self.settled(lambda _: self._cached.empty())
+        self.interrupt()
+        self._interrupted, self._folds, self._in_common = [], None, False
+        if isinstance(run := self.run, RemoteRun):
+            self._training = Training(pool(), run.thinned())
 
     def network(self, task: Task | None = None) -> Network:
-        """At the epoch shown, on the run's task or on a part of it."""
-        epoch = self.epoch
-        whole = self.remember((Network, epoch), lambda: Network.at(self.run, epoch))
+        """At the epoch shown, on the run's task or a part of it. For a worker to compute with."""
+        run, epoch, networks = self.run, self.epoch, self.remember(Network, _Networks)
+        whole = networks.get((epoch, None), lambda: Network.at(run, epoch))
         if task is None or task is whole.task:
             return whole
-        return self.remember((Network, epoch, task), lambda: whole.on(task))
+        return networks.get((epoch, task), lambda: whole.on(task))
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute` must depend on nothing but the run and the key, as others may get it."""
-        return self._cached.remember(key, compute)
+        return self._training.remember(key, compute)
+
+
+class _Networks:
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._kept: LRUCache[Hashable, Network] = LRUCache(_KEPT_NETWORKS)
+
+    def get(self, key: Hashable, make: Callable[[], Network]) -> Network:
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = make()
+            return self._kept[key]

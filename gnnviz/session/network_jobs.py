@@ -1,18 +1,15 @@
-"""An analysis of one epoch in the background: by a worker, or a thread for an own model."""
+"""An analysis of one epoch, by a worker."""
 
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, TypeVar
 
 from gnnviz.analysis.network import Network
+from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.session import Session
 
 T = TypeVar("T")
-
-_here = ThreadPoolExecutor(1, "analysis")  # its thread starts with its first job
 
 
 def job_for(
@@ -32,19 +29,11 @@ def job_on(
     size: Size,
 ) -> Job[T]:
     """`analyse(network, *arguments)`. `key` stands for the arguments and the network's graph."""
-    key = network.epoch, key
-    if network.spec.portable:
-        return session.submit((live.identity, key), analyse, network, *arguments, size=size)
-    begun: dict[Hashable, Job[T]] = live.remember((job_on, analyse), dict)
-    job = Job[T](key, (), size)
-    if begun.setdefault(key, job) is job:
-        job.set_running_or_notify_cancel()  # so that withdrawing from it does not cancel it
-        _here.submit(_fill, job, partial(analyse, network, *arguments))
-    return begun[key]
+    return session.submit(
+        (live.identity, network.epoch, key), analyse, network, *arguments, size=size
+    )
 
 
-def _fill(job: Job[T], work: Callable[[], T]) -> None:
-    try:
-        job.set_result(work())
-    except Exception as error:
-        job.set_exception(error)
+def fact(session: Session, live: LiveRun, read: Callable[[Network], T]) -> T:
+    """Something that is the same at every epoch, such as the layers' names."""
+    return session.compute(read, Network.at(live.run, 0), key=digest(live.run.setup))

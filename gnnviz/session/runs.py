@@ -1,14 +1,14 @@
 """The runs that a visitor has, and which of them are pinned."""
 
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.limits import limits
 
 if TYPE_CHECKING:  # these need torch, which the first pages do not wait for
-    from gnnviz.session.live import Background, LiveRun
+    from gnnviz.session.live import LiveRun
     from gnnviz.training.experiment import Experiment
 
 MOST_PINS = 4
@@ -23,7 +23,6 @@ class Runs:
         self._lock = RLock()
         self._runs: list[LiveRun] = []  # the oldest first
         self._pins: list[LiveRun] = []
-        self._interrupted: list[Background[Any]] = []
 
     def get(self, key: Key) -> "LiveRun | None":
         return next((live for live in reversed(self.all()) if live.key == key), None)
@@ -71,22 +70,35 @@ class Runs:
                 crowded = len(self._runs) > limits().runs or _bytes(self._runs) > most
                 if crowded or run.key == live.key:
                     self._runs.remove(run)
-                    run.close()
+                    run.interrupt()
 
-    def interrupt(self) -> None:
-        """Stop all training, until `resume`."""
-        with self._lock:
-            for live in self._runs:
-                self._interrupted += live.close()
+    def interrupt(self, open_tabs: set[str]) -> None:
+        """Stop the training that no open tab has shown, until one does or `resume` is called."""
+        for live in self.all():
+            shown, live.tabs = live.tabs, live.tabs & open_tabs
+            if not live.tabs and (shown or not open_tabs):
+                live.interrupt()
 
     def resume(self) -> None:
+        for live in self.all():
+            live.resume()
+
+    @property
+    def most_bytes(self) -> int:
+        return _bytes(self.all())
+
+    def drop_oldest(self) -> bool:
+        """Whether there was one to drop: neither pinned nor the newest."""
         with self._lock:
-            while self._interrupted:
-                self._interrupted.pop().play()
+            if not (spare := [run for run in self._runs[:-1] if run not in self._pins]):
+                return False
+            self._runs.remove(spare[0])
+        spare[0].discard()
+        return True
 
     def discard(self) -> None:
         with self._lock:
-            dropped, self._runs, self._pins, self._interrupted = self._runs, [], [], []
+            dropped, self._runs, self._pins = self._runs, [], []
         for live in dropped:
             live.discard()
 

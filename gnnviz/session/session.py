@@ -1,7 +1,9 @@
 """One browser tab: what it has chosen, its address, and the jobs that it waits for."""
 
+import time
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import wait
+from copy import copy
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gnnviz import datasets
@@ -23,9 +25,14 @@ if TYPE_CHECKING:  # these are slow to import, and the first pages do not wait f
 
 T = TypeVar("T")
 
+_PULSE_SECONDS = 0.1
+
 
 class Session:
-    def __init__(self, visitors: Visitors, visitor: str) -> None:
+    def __init__(self, visitors: Visitors, visitor: str, tab: str = "") -> None:
+        self.tab = tab
+        # Called again and again while `compute` waits, with the seconds so far. It may raise.
+        self.waiting: Callable[[float], None] = lambda seconds: None
         self.visitors, self.visitor, self.workers = visitors, visitor, visitors.workers
         self.selection = Selection(visitors.first_data)
         self.pages: dict[tuple[str, str], Page] = {}  # of galleries, by name and collection
@@ -90,12 +97,31 @@ class Session:
         self, key: Hashable, function: Callable[..., T], *arguments: Any, size: Size = Size.LONG
     ) -> Job[T]:
         """`function(*arguments)`, computed once for all who ask with this key."""
-        return self.workers.submit(self.visitor, size, key, function, *arguments)
+        return self.workers.submit(self.visitor, size, key, function, *arguments, asker=self.tab)
+
+    def compute(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        key: Hashable = None,
+        size: Size = Size.PAGE,
+    ) -> T:
+        """`function(*arguments)` from a worker, for a page that waits. With a `key`, it is computed
+        once for all. If the page stops waiting, the work stops too."""
+        asker, began = object(), time.monotonic()
+        job = self.workers.submit(self.visitor, size, key, function, *arguments, asker=asker)
+        try:
+            while not job.done() and wait([job], _PULSE_SECONDS).not_done:
+                self.waiting(time.monotonic() - began)
+        finally:
+            if not job.done():
+                self.workers.withdraw(self.visitor, job, asker=asker)
+        return self.result(job)
 
     def only(self, kind: Hashable, *wanted: Job[Any]) -> None:
         """Withdraws from earlier jobs of the kind, so that scrubbing leaves no queue."""
         if earlier := set(self._jobs.get(kind, ())) - set(wanted):
-            self.workers.withdraw(self.visitor, *earlier)
+            self.workers.withdraw(self.visitor, *earlier, asker=self.tab)
         self._jobs[kind] = wanted
 
     def result(self, job: Job[T]) -> T:
@@ -103,8 +129,10 @@ class Session:
         wait([job])
         if job.cancelled():
             raise GnnvizError("The job was dropped while the page was away. Reload the page.")
-        if isinstance(job.exception(), Lost):
+        if type(error := job.exception()) is Lost:
             self.workers.forget(job)
+        if error:  # a copy, since a kept one would keep every page that it was raised in
+            raise copy(error)
         return job.result()
 
     def _own_graph(self, text: str) -> str:

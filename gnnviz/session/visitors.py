@@ -7,11 +7,12 @@ from threading import Lock, Thread
 
 from gnnviz.serving import memory
 from gnnviz.serving.limits import limits
-from gnnviz.serving.workers import Workers
+from gnnviz.session.pool import pool
+from gnnviz.session.runs import Runs
 from gnnviz.session.workspace import Workspace
 
-GRACE_SECONDS = 5  # for a reload, or a line that drops
-_ROUND_SECONDS = 1
+GRACE_SECONDS = 5  # for a reload or a line that drops, before anything is freed
+_ROUND_SECONDS = 0.5
 _COLLECT_SECONDS = 60
 
 IsOpen = Callable[[str], bool]  # of a tab
@@ -21,7 +22,7 @@ class Visitors:
     def __init__(self) -> None:
         # What a new visitor starts with. `gnnviz --data` and `--open` change it.
         self.first, self.first_data = Workspace(), "karate"
-        self.workers = Workers(limits())
+        self.workers = pool()
         self.workspaces: dict[str, Workspace] = {}
         self._lock = Lock()
         self._watching = False
@@ -39,8 +40,9 @@ class Visitors:
         work = self.workspace(visitor)
         with work.lock:
             work.seen = time.monotonic()
+            if not work.tabs:
+                work.runs.resume()
             work.tabs.add(tab)
-            work.runs.resume()
 
     def watch(self, is_open: IsOpen) -> None:
         """Make rounds from now on."""
@@ -57,12 +59,18 @@ class Visitors:
         surplus, freed = len(everyone) - limits().visitors, False
         for visitor, work in everyone:
             with work.lock:
-                work.tabs = set(filter(is_open, work.tabs))
+                closed = {tab for tab in work.tabs if not is_open(tab)}
+                work.tabs -= closed
+                if closed:
+                    work.runs.interrupt(work.tabs)
+                for tab in closed:
+                    self.workers.withdraw(visitor, asker=tab if work.tabs else None)
                 work.seen = now if work.tabs else work.seen
                 if (away := now - work.seen) <= GRACE_SECONDS:
                     continue
-                self.workers.withdraw(visitor)
-                work.runs.interrupt()
+                if away < 2 * GRACE_SECONDS:  # what a page began as its tab closed
+                    work.runs.interrupt(set())
+                    self.workers.withdraw(visitor)
                 if work.runs.all() and away > limits().run_minutes * 60:
                     work.free()
                     freed = True
@@ -70,10 +78,22 @@ class Visitors:
                     surplus -= 1
                     with self._lock:
                         del self.workspaces[visitor]
+        return self._make_room([work.runs for _, work in everyone]) or freed
+
+    def _make_room(self, everyones: list[Runs]) -> bool:
+        """Whoever has most gives up their oldest run."""
+        sizes, freed = {runs: runs.most_bytes for runs in everyones}, False
+        excess = sum(sizes.values()) - limits().all_runs_megabytes * 2**20
+        while excess > 0 and sizes:
+            runs = max(sizes, key=sizes.__getitem__)
+            before = sizes.pop(runs)
+            if runs.drop_oldest():
+                sizes[runs], freed = runs.most_bytes, True
+                excess -= before - sizes[runs]
         return freed
 
     def _rounds(self, is_open: IsOpen) -> None:
-        collected = time.monotonic()
+        collected, owed = time.monotonic(), False
         while True:
             time.sleep(_ROUND_SECONDS)
             try:
@@ -82,6 +102,7 @@ class Visitors:
                 logging.getLogger(__name__).exception("Clearing up failed")
                 continue
             # Streamlit's collection after every refresh is turned off, as it is too slow.
-            if freed or time.monotonic() - collected > _COLLECT_SECONDS:
+            owed |= freed
+            if time.monotonic() - collected > (GRACE_SECONDS if owed else _COLLECT_SECONDS):
                 memory.give_back()
-                collected = time.monotonic()
+                collected, owed = time.monotonic(), False

@@ -65,4 +65,7 @@ class CrossValidation:
 
     def _next_run(self) -> Run:
         training = replace(self.experiment.training, fold=len(self.summaries) + 1)
-        return Run(replace(self.experiment, training=training), self.task)
+        return self._run_of(replace(self.experiment, training=training))
+
+    def _run_of(self, experiment: Experiment) -> Run:
+        return Run(experiment, self.task)

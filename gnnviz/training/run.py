@@ -30,9 +30,9 @@ class Ending(StrEnum):
 class Run:
     """Epoch 0 is the untrained network. One thread may step while others read."""
 
-    def __init__(self, experiment: Experiment, task: Task) -> None:
+    def __init__(self, experiment: Experiment, task: Task, setup: Setup | None = None) -> None:
         self.experiment, self.whole = experiment, task
-        self.setup = Setup(experiment, task)
+        self.setup = setup or Setup(experiment, task)
         self.task, self.objective = self.setup.task, self.setup.objective
         self.history: list[dict[str, Scores]] = []  # by epoch, then by part of the split
         self.snapshots = Snapshots()
@@ -47,11 +47,15 @@ class Run:
         self._under_way: Iterator[None] | None = None
         self._begin()
 
-    def _begin(self) -> None:
+    @one_thread()
+    def _build(self) -> None:
         self._noise = torch.Generator().manual_seed(self.experiment.seed)
+        self._model = self.setup.build(self._noise)
+        self._optimisers = optimisers_for(self._model, self.experiment.training)
+
+    def _begin(self) -> None:
+        self._build()
         with one_thread():
-            self._model = self.setup.build(self._noise)
-            self._optimisers = optimisers_for(self._model, self.experiment.training)
             if not self._record(list(map(self._outputs_on, self.setup.pieces))):
                 raise GnnvizError(
                     "The untrained network's loss is not a finite number. Scale the features "
@@ -133,6 +137,10 @@ class Run:
         if point.epoch > (epochs := self.experiment.training.epochs):
             raise GnnvizError(f"The run is at epoch {point.epoch}. Ask for more than {epochs}.")
         self._check_fit(point)
+        self.resume(point)
+
+    def resume(self, point: Checkpoint) -> None:
+        """`restore`, for a checkpoint that is known to fit."""
         self.history, self._records = [], ()
         for epoch, row in enumerate(point.history):
             best_epoch = self._judge(epoch, row.get("validation"))

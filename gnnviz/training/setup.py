@@ -24,6 +24,8 @@ from gnnviz.training.snapshots import Weights
 
 
 class Setup:
+    sent_once = True  # to each worker
+
     def __init__(self, experiment: Experiment, task: Task, prepare: Prepare | None = None) -> None:
         self.experiment, self.spec = experiment, experiment.model
         if isinstance(self.spec, TreeSpec) and self.spec.parse in task.parses:

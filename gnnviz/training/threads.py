@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from threading import Lock
 
 import torch
+from threadpoolctl import threadpool_limits
 
 
 class _Float32:
@@ -44,6 +45,12 @@ def usual_modes() -> Iterator[None]:
             modes.enter_context(torch.device("cpu"))
         modes.enter_context(torch.enable_grad())
         yield
+
+
+def one_thread_for_good() -> None:
+    """For a server. Idle threads of torch and BLAS spin, and take the cores from its pages."""
+    torch.set_num_threads(1)
+    threadpool_limits(1)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from streamlit.web import cli
 
 def current_tab() -> str:
     """Streamlit's name for the browser tab whose page is being run."""
-    context = get_script_run_ctx()
+    context = get_script_run_ctx(suppress_warning=True)
     return context.session_id if context else ""
 
 

@@ -48,6 +48,7 @@ class _InWorker(Runner):
         self, title: str, key: Hashable, work: Callable[..., T], *arguments: Any, seconds: float = 5
     ) -> T:
         job, bar, began = current().submit(key, work, *arguments), st.empty(), time.monotonic()
+        current().only(_InWorker, job)
         while wait([job], timeout=0.25).not_done:
             if text := _queued(job):
                 began = time.monotonic()

@@ -17,7 +17,7 @@ from gnnviz.link import FIRST_MODEL
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
-from gnnviz.session import experiments, focus
+from gnnviz.session import experiments, focus, pictures
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
@@ -93,6 +93,10 @@ class RunPage:
         # runs again, Streamlit sends it without its parent, and the browser's page stops for good.
         if watched := self.waiting is not None:
             jobs.watch(*self.waiting or ())
+
+    def picture(self, draw: Callable[..., Payload], *arguments: Any) -> Payload:
+        """`draw(*arguments)`, from a worker. See `Picture` for what they may be."""
+        return pictures.drawn(state.current(), draw, *arguments)
 
     def wait_for(self, waited: Sequence[Job[Any]] | None) -> None:
         """Have the page run again when one of these ends, or at once if the list is empty."""

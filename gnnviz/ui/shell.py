@@ -62,6 +62,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
 def wait_for_torch(quietly: bool = False) -> None:
     """Call it before importing a model, which must not race with the thread that warms up."""
     if not _warming_up().done():
+        state.VISITORS.workers.start()
         with nullcontext() if quietly else st.spinner("Loading PyTorch…"):
             _warming_up().result()
 
@@ -92,13 +93,12 @@ def _start_warming_up() -> Future[None]:
 
 
 def _warm_up() -> None:
-    """Pay for torch and its first optimiser while the visitor looks at the first page."""
-    from gnnviz import datasets, models
-    from gnnviz.training.experiment import Experiment
-    from gnnviz.training.run import Run
+    """Pay for torch, here and in the workers, while the visitor looks at the first page."""
+    from gnnviz.training.threads import one_thread_for_good
+    from gnnviz.ui import run_page  # noqa: F401
 
-    experiment = Experiment.of("example18", next(iter(models.MODELS)), {"epochs": 1})
-    Run(experiment, datasets.load("example18")).finish()
+    one_thread_for_good()
+    state.VISITORS.workers.start()
     typeset("x")  # which loads the fonts
     gc.collect()
     gc.freeze()  # later collections need not walk through torch's objects

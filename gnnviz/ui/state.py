@@ -6,6 +6,7 @@ import streamlit as st
 
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
+from gnnviz.ui import internals
 
 COOKIE = "gnnviz_visitor"
 VISITORS = Visitors()
@@ -16,8 +17,15 @@ def current() -> Session:
         # Where cookies do not get through, a visitor lasts as long as the page is open.
         cookie = st.context.cookies.get(COOKIE)
         visitor = cookie if isinstance(cookie, str) else token_urlsafe()
-        st.session_state["session"] = Session(VISITORS, visitor)
+        st.session_state["session"] = session = Session(VISITORS, visitor, internals.current_tab())
+        session.waiting = _waiting
     return st.session_state["session"]
+
+
+def _waiting(seconds: float) -> None:
+    """Reading the state is where Streamlit ends a page that a click has overtaken."""
+    if internals.current_tab():  # and not a download
+        st.session_state.get("session")
 
 
 def read_link(page: str) -> None:

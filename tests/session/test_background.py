@@ -3,19 +3,27 @@ import os
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 from threading import Barrier, Event
 
+import numpy as np
+import psutil
 import pytest
+from torch import nn
 
 import gnnviz
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
+from gnnviz.models.own.trained import spec_of
 from gnnviz.serving.limits import Limits
+from gnnviz.serving.workers import Size
 from gnnviz.session import experiments, runs
 from gnnviz.session.live import LiveRun
+from gnnviz.session.pool import pool
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
+from gnnviz.training.cross_validation import CrossValidation
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Run
 
@@ -38,7 +46,7 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
-def test_runs_that_share_the_scheduler_equal_their_solo_results():
+def test_runs_that_take_turns_equal_their_solo_results():
     runs = [live(seed) for seed in range(3)]
     for run in runs:
         run.play()
@@ -58,14 +66,63 @@ def test_a_paused_run_stands_still_while_another_goes_on():
     assert (paused.run.epoch, other.run.epoch) == (epoch, 12)
 
 
-def test_one_runs_fault_does_not_stop_the_others(monkeypatch):
-    broken, sound = live(), live()
-    monkeypatch.setattr(broken.run, "advance", lambda: 1 / 0)
-    broken.play()
-    sound.play()
-    wait_until(lambda: not sound.playing)
+def own(text):
+    """The run of a model whose `forward` does this once it is training."""
+
+    class Odd(nn.Linear):
+        def forward(self, x, edge_index):
+            if self.training:
+                exec(text)
+            return super().forward(x)
+
+    experiment = Experiment.of("karate", spec_of(Odd))
+    return LiveRun(Run(experiment, datasets.load("karate")), text)
+
+
+def test_a_model_that_fails_dies_or_never_returns_costs_only_its_own_run(tmp_path):
+    pid = tmp_path / "pid"
+    stuck = own(f"import os\nopen({str(pid)!r}, 'w').write(str(os.getpid()))\nwhile True: pass")
+    broken, dying, sound = own("1 / 0"), own("import os; os._exit(1)"), live()
+    stuck.play()
+    wait_until(lambda: pid.exists() and pid.read_text())
+    for run in (broken, dying, sound):
+        run.play()
+    wait_until(lambda: not (broken.playing or dying.playing or sound.playing))
     assert "epoch 1" in broken.run.failure
-    assert sound.run.epoch == 12
+    assert "ZeroDivisionError" in broken.run.failure
+    assert "ended unexpectedly" in dying.run.failure
+    assert sound.run.history == gnnviz.train("karate", "gcn", epochs=12).history
+    assert stuck.playing
+    stuck.pause()
+    wait_until(lambda: not psutil.pid_exists(int(pid.read_text())))
+
+
+def test_a_run_whose_worker_is_killed_goes_on_to_the_same_weights():
+    run, killed = live(3, epochs=40), 0
+    run.play()
+    for epoch in (5, 20):
+        wait_until(lambda epoch=epoch: run.run.epoch > epoch)
+        for worker in pool()._workers[:]:
+            if worker.lane is Size.TURN and worker.process:
+                worker.process.kill()
+                killed += 1
+    wait_until(lambda: not run.playing)
+    (solo := Run(*run.key)).finish()
+    assert killed
+    assert run.run.history == solo.history
+    np.testing.assert_equal(dict(run.run.snapshots.by_epoch), solo.snapshots.by_epoch)
+
+
+def test_the_folds_that_workers_train_equal_those_trained_here(load_task):
+    experiment, task = Experiment.of("texas", "gcn", {"epochs": 1}), load_task("texas")
+    folds, solo = (
+        LiveRun(Run(experiment, task), "a").cross_validation(),
+        CrossValidation(experiment, task),
+    )
+    while not solo.ending:
+        solo.step()
+    wait_until(lambda: not folds.playing)
+    assert [fold["test"] for fold in folds.run.summaries] == [f["test"] for f in solo.summaries]
 
 
 def test_a_job_runs_once_in_another_process(jobs):
@@ -96,28 +153,14 @@ def test_visitors_on_one_link_train_once_and_a_pause_is_ones_own():
     assert first.run.history == second.run.history == solo
 
 
-def test_a_run_that_is_stuck_in_a_slow_epoch_does_not_hold_up_a_small_one(monkeypatch):
-    slow, small, stuck, release = live(1), live(2), Event(), Event()
-    slow.slow = True
-    monkeypatch.setattr(slow.run, "advance", lambda: stuck.set() or release.wait(60))
-    monkeypatch.setattr("gnnviz.serving.scheduler._SHORT_SECONDS", 60)
-    slow.play()
-    stuck.wait(60)
-    small.play()
-    wait_until(lambda: not small.playing)
-    slow.close()
-    release.set()
-    assert (slow.run.epoch, small.run.epoch) == (0, 12)
-
-
 def test_a_closed_tab_stops_its_training_and_later_frees_its_memory():
     visitors, run = Visitors(), live(epochs=10_000)
     work = visitors.workspace("a")
     work.graphs.take(work.runs.keep(run).run.task, "Mine")
     visitors.arrive("a", "tab")
     run.play()
-    now, gone = time.monotonic(), weakref.ref(run.run)
-    for is_open, later, playing in ((True, 0, True), (False, 2, True), (False, 9, False)):
+    now, gone = time.monotonic(), weakref.ref(run)
+    for is_open, later, playing in ((True, 0, True), (False, 0.1, False)):
         visitors.make_round(lambda _, is_open=is_open: is_open, now + later)
         assert run.playing is playing
     visitors.arrive("a", "tab")
@@ -128,6 +171,38 @@ def test_a_closed_tab_stops_its_training_and_later_frees_its_memory():
     assert visitors.workspace("a").own is work.own
     visitors.make_round(lambda _: False, now + 13 * 3600)
     assert not visitors.workspaces
+
+
+def test_a_closed_tab_stops_the_runs_that_no_other_tab_has_shown():
+    visitors, experiment = Visitors(), live(epochs=10_000).key[0]
+    shown = {}
+    for seed, tab in enumerate(("left", "right")):
+        visitors.arrive("a", tab)
+        session, own = Session(visitors, "a", tab), replace(experiment, seed=seed)
+        shown[tab] = experiments.run_of(session, own, datasets.load("karate"))
+        shown[tab].play()
+    visitors.make_round(lambda tab: tab == "left", time.monotonic())
+    assert (shown["left"].playing, shown["right"].playing) == (True, False)
+    visitors.make_round(lambda tab: False, time.monotonic())
+
+
+def test_when_all_runs_together_are_too_large_whoever_has_most_gives_some_up(monkeypatch):
+    visitors = Visitors()
+    monkeypatch.setattr("gnnviz.session.visitors.limits", lambda: Limits(all_runs_megabytes=50))
+    for visitor, count in (("greedy", 3), ("modest", 1)):
+        for seed in range(count):
+            settings = {"seed": seed, "model.hidden": 256, "model.layers": 3}
+            run = Run(Experiment.of("karate", "gcn", settings), datasets.load("karate"))
+            visitors.workspace(visitor).runs.keep(LiveRun(run, visitor))
+    visitors.make_round(lambda _: True, time.monotonic())
+    kept = {v: [r.key[0].seed for r in w.runs.all()] for v, w in visitors.workspaces.items()}
+    assert kept == {"greedy": [2], "modest": [0]}
+
+
+def test_a_run_that_cannot_fit_is_refused_with_what_to_lower(jobs, load_task):
+    experiment = Experiment.of("pubmed", "gcn", {"model.layers": 64, "model.hidden": 256})
+    with pytest.raises(GnnvizError, match=r"limit of 2,000 MB.*Layers \(now 64\) or Hidden"):
+        experiments.run_of(jobs, experiment, load_task("pubmed"))
 
 
 def test_old_runs_make_room_but_pinned_ones_stay(monkeypatch):

@@ -1,4 +1,4 @@
-"""Measuring in the background, for a model that no worker can build."""
+"""Measuring a user's model in the background."""
 
 from concurrent.futures import wait
 
@@ -13,7 +13,7 @@ from gnnviz.session.visitors import Visitors
 
 
 def test_an_own_model_is_measured_once_and_its_latest_epoch_waits_for_training():
-    class Blind(nn.Linear):  # local, so that it cannot be pickled
+    class Blind(nn.Linear):
         def forward(self, x, edge_index):
             return super().forward(x)
 

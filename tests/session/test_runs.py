@@ -14,6 +14,7 @@ from gnnviz.session.visitors import Visitors
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
 from gnnviz.training.run import Ending, Run
+from tests.session.test_background import wait_until
 
 
 @pytest.fixture
@@ -60,7 +61,9 @@ def test_a_run_goes_on_if_a_new_one_would_come_to_it(session, steps, first, then
     assert (before.ending is Ending.STOPPED_EARLY) == ("patience" in first)
     after = begun(session, learning_rate=0.5, **then).run
     assert after.epoch == before.epoch * goes_on
-    after.finish()
+    (going := begun(session, learning_rate=0.5, **then)).play()
+    wait_until(lambda: not going.playing)
+    after = going.run
     (unbroken := Run(after.experiment, after.whole)).finish()
     assert (after.history, after.best_epoch) == (unbroken.history, unbroken.best_epoch)
 
@@ -77,6 +80,7 @@ def test_the_split_goes_with_the_data_and_not_with_the_model(session):
 def test_a_run_file_is_of_its_data_set_if_that_takes_no_download(
     session, load_task, monkeypatch, tmp_path
 ):
+    monkeypatch.setattr(session, "compute", lambda work, *given, **_: work(*given))
     load_task("texas")
     gnnviz.train("texas", "gcn", epochs=1).save(file := tmp_path / "texas.gnnviz")
     monkeypatch.setattr(download, "_retrieve", lambda *_: pytest.fail("It began a download."))

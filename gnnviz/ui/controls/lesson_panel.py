@@ -13,7 +13,7 @@ from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
 from gnnviz.lessons.steps import Lesson
 from gnnviz.link import parsed
 from gnnviz.params import choose
-from gnnviz.serving.workers import Job
+from gnnviz.serving.workers import Job, Size
 from gnnviz.ui import before_and_after, jobs, state
 from gnnviz.ui.controls.lesson_question import ask, prose, tell
 from gnnviz.ui.messages import explained
@@ -78,14 +78,14 @@ def place_lesson(page: str, notices: DeltaGenerator) -> None:
 
 
 def download_answers(**shown: Any) -> None:
-    work = state.current().workspace
+    work = (session := state.current()).workspace
 
     def content() -> bytes:
         file = None
         if runs := work.runs.all():
             from gnnviz.analysis import recording
 
-            file = runs[-1].settled(recording.packed)
+            file = session.compute(recording.packed, runs[-1].run, size=Size.LONG)
         return work.answers.hand_in(lessons()[0], file)
 
     icon, hint = ":material/download:", "All your answers so far, with your latest run."

@@ -1,6 +1,7 @@
 """Hand a run to someone else: as a link, a run file, tables or a script."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from io import BytesIO
 from urllib.parse import urlencode
 
@@ -10,6 +11,7 @@ from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.datasets import linked
 from gnnviz.link import HIDEABLE
+from gnnviz.serving.workers import Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model
 from gnnviz.training import exports
@@ -68,12 +70,13 @@ def _link(live: LiveRun) -> None:
 
 def _files(live: LiveRun) -> Files:
     """Each is of the run as it is when the button is pressed."""
+    made = partial(state.current().compute, size=Size.LONG)
     files: dict[str, tuple[str, Callable[[], bytes | str]]] = {
-        "Run file": (exports.RUN_FILE, lambda: live.settled(recording.packed)),
+        "Run file": (exports.RUN_FILE, lambda: made(recording.packed, live.run)),
         "Python script": ("run.py", lambda: exports.script(live.run.experiment)),
-        "Metrics (CSV)": ("metrics.csv", lambda: exports.metrics(live.run)),
-        "Predictions (CSV)": ("predictions.csv", lambda: predictions(live.network())),
-        "Activations (CSV)": ("activations.csv", lambda: activations(live.network())),
+        "Metrics (CSV)": ("metrics.csv", lambda: made(exports.metrics, live.run)),
+        "Predictions (CSV)": ("predictions.csv", lambda: made(predictions, live.network())),
+        "Activations (CSV)": ("activations.csv", lambda: made(activations, live.network())),
     }
     if not live.run.experiment.model.portable:  # a script could not name the model
         del files["Python script"]
