@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gnnviz.analysis.network import Network
-from gnnviz.analysis.what_if import why_edges_are_bound, why_edges_stay
+from gnnviz.analysis.what_if import refuse_slow_repeats, why_edges_are_bound, why_edges_stay
 from gnnviz.datasets.edits import Edits, Pair
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
@@ -54,6 +54,7 @@ def attack(network: Network, node: int | None, budget: int) -> Attack:
     """Greedy, with at most `budget` changes. Without a `node`, a typical one is chosen."""
     if why := why_no_attack(network.task, network.spec) or why_edges_stay(network):
         raise GnnvizError(why)
+    refuse_slow_repeats(network)
     if not network.outputs.isfinite().all():
         raise GnnvizError("The outputs are not finite numbers. Choose an earlier epoch.")
     target = _Target(network, typical_node(network) if node is None else node)

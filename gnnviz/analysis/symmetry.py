@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gnnviz.analysis.network import Network
-from gnnviz.analysis.what_if import readings
+from gnnviz.analysis.what_if import readings, refuse_slow_repeats
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.sample import subgraph
@@ -39,6 +39,7 @@ def shuffled(network: Network, nodes: np.ndarray) -> Shuffled:
     task, random = network.task, np.random.default_rng(1)
     if why := why_no_shuffle(task):
         raise GnnvizError(why)
+    refuse_slow_repeats(network)
     graph = task.graph
     count = graph.node_count
     numbers = np.array([np.arange(count), *(random.permutation(count) for _ in range(SHUFFLES))])

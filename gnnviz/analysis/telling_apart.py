@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import torch
+from scipy.sparse.csgraph import connected_components
 
 from gnnviz.datasets.node_features import made_features
 from gnnviz.datasets.sketch import COLOURS, Sketch
@@ -58,7 +59,10 @@ def compared(left: Sketch, right: Sketch) -> Comparison:
         told = (k for k, colours in enumerate(rounds) if not same_counts(colours, split))
         colours = np.array(rounds + rounds[-1:] * (count - len(rounds)), dtype=int)
         trials[start, aggregate] = Trial(colours, len(rounds) - 1, next(told, None), outputs, gaps)
-    return Comparison(trials, isomorphic(around, painted, split))
+    # The size of a node's component, which the test cannot see, cuts the search short.
+    component = connected_components(graph.adjacency)[1]
+    marks = (COLOURS * np.bincount(component)[component][: len(painted)] + painted).tolist()
+    return Comparison(trials, isomorphic(around, marks, split))
 
 
 def _start(graph: Graph, painted: list[int], start: str) -> tuple[np.ndarray, list[int]]:

@@ -8,6 +8,7 @@ from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import IN_PLACE, Runner
 from gnnviz.datasets.edits import Edits
 from gnnviz.datasets.task import Task
+from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.spectrum import Spectrum, spectrum
 from gnnviz.models.parts.filters import SpectralSpec
@@ -16,6 +17,7 @@ from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.threads import one_thread
 
 _ROUNDING = 1e-6
+_SLOW_SECONDS = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,15 @@ def prepare(spec: ModelSpec, graph: Graph, runner: Runner) -> None:
     """Do the slow work that this model needs on this graph."""
     if slow := spec.groundwork(graph):
         runner.prepared(slow.title, slow.work, graph, *slow.arguments, seconds=slow.seconds)
+
+
+def refuse_slow_repeats(network: Network) -> None:
+    """For an analysis that runs the network on many versions of its graph."""
+    if (slow := network.spec.groundwork(network.graph)) and slow.seconds > _SLOW_SECONDS:
+        raise GnnvizError(
+            f"{network.spec.title} takes about {slow.seconds:.0f} s to prepare for each version of "
+            "this graph, and this needs many. Choose a smaller graph, or a model such as ChebNet."
+        )
 
 
 def readings(network: Network) -> np.ndarray:

@@ -17,6 +17,8 @@ from gnnviz.analysis.telling_apart import compared
 from gnnviz.datasets.pairs import FAMOUS
 from gnnviz.datasets.sketch import Sketch
 from gnnviz.figures.scene import SERVED
+from gnnviz.models import MODELS
+from gnnviz.models.parts.spec import Groundwork
 from tests.own import zoo
 
 
@@ -172,6 +174,14 @@ def test_an_attack_keeps_its_budget_and_says_when_it_cannot_work():
     assert "No change" in trained(model="mlp", epochs=1).show("attack").caption
     with pytest.raises(GnnvizError, match="no class to flip"):
         trained("toy-bond-count", epochs=0).show("attack")
+
+
+@pytest.mark.parametrize("view", ["symmetry", "attack"])
+def test_a_model_that_is_slow_to_prepare_is_refused(view, monkeypatch):
+    result, slow = trained(), Groundwork("", print, (), seconds=5)
+    monkeypatch.setattr(MODELS["gcn"], "groundwork", lambda spec, graph: slow)
+    with pytest.raises(GnnvizError, match="about 5 s"):
+        result.show(view)
 
 
 def test_the_attacked_edge_itself_is_never_removed():
