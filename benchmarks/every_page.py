@@ -42,7 +42,8 @@ class Tourist(Visitor):
             stand_in = any("so this is the" in text.body for text in self.shown("markdown"))
             # The other tabs of these two pages show the data alone.
             if not stand_in and (model == models[0] or page not in ("graph", "spectral")):
-                for tab in self._tabs()[1:]:
+                # An unknown view opens the first tab, except on Limits.
+                for tab in self._tabs()[page != "limits" :]:
                     await self._look(page, f"{query}&view={slug(tab)}")
 
     def _tabs(self) -> list[str]:

@@ -236,7 +236,7 @@ TABS = {
             },
         ),
         Tab(
-            "telling-apart",
+            "telling-graphs-apart",
             "Telling graphs apart",
             "The Weisfeiler–Leman test: nodes of one colour part ways if their neighbours' colours "
             "differ. Graphs that keep equal counts look alike to message passing.",

@@ -51,7 +51,7 @@ def telling_apart(
         shown = pairs.Pair("", "", *pairs.sketches_of(_small(left), _small(right)))
     found = compared(shown.left, shown.right)
     payload = round_by_round(found, shown, name, partial(link.option, chosen))
-    return TABS["limits"]["telling-apart"], payload
+    return TABS["limits"]["telling-graphs-apart"], payload
 
 
 def attack(

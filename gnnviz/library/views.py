@@ -318,7 +318,7 @@ VIEWS = {
     "what-if": View(_what_if),
     "depth": View(_depth),
     "symmetry": View(limits.symmetry, refusal=lambda task, spec: why_no_shuffle(task)),
-    "telling-apart": View(limits.telling_apart),
+    "telling-graphs-apart": View(limits.telling_apart),
     "attack": View(limits.attack, refusal=why_no_attack),
     "over-squashing": View(remedies.over_squashing),
     "network": View(_network),

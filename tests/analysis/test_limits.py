@@ -101,7 +101,9 @@ def test_a_damaged_or_large_graph_of_a_link_is_refused(text):
 def test_a_pair_may_be_empty_or_of_ones_own_graphs():
     empty, one = Sketch.read("~"), Sketch.read("0.0.0~")
     assert (compared(empty, empty).identical, compared(empty, one).identical) == (True, False)
-    data = trained().show("telling-apart", left=nx.path_graph(5), right=nx.star_graph(4)).data
+    data = (
+        trained().show("telling-graphs-apart", left=nx.path_graph(5), right=nx.star_graph(4)).data
+    )
     assert [len(set(data[f"{side} colours"][-1])) for side in ("left", "right")] == [3, 2]
 
 

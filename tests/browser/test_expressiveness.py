@@ -46,7 +46,7 @@ def test_the_attacks_curve_and_table_are_its_margins(page, result, tmp_path):
 
 
 def test_an_edited_pair_is_told_apart_and_survives_a_reload(page, server):
-    page.goto(f"{server}/limits?view=telling-apart&round=1")
+    page.goto(f"{server}/limits?view=telling-graphs-apart&round=1")
     finding, left = page.locator(".gv-finding"), canvas(page, "Left graph")
     expect(finding).to_contain_text("Never told apart, though")
     places = node_places(left)

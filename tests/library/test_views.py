@@ -33,7 +33,7 @@ EVERYWHERE = {
     "picture",
     "what-if",
     "depth",
-    "telling-apart",
+    "telling-graphs-apart",
     "over-squashing",
 }
 TABBED = {
