@@ -31,6 +31,14 @@
   /** @type {(selector: string) => ?HTMLElement} */
   const inToolbar = (selector) => document.querySelector(`.st-key-toolbar ${selector}`);
 
+  // A button of the toolbar that has no room for its word says it on hover.
+  addEventListener("pointerover", ({ target }) => {
+    if (!(target instanceof Element)) return;
+    const button = target.closest(".st-key-toolbar :is(button, a)");
+    const word = button?.querySelector('[data-testid="stMarkdownContainer"]');
+    if (word) button?.setAttribute("title", word.clientWidth ? "" : (word.textContent ?? ""));
+  });
+
   // A panel that fills the screen hides the toolbar. If it has no player, a clicker works that.
   addEventListener("gv-clicker", (event) => {
     const by = /** @type {CustomEvent<number>} */ (event).detail;

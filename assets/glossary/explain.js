@@ -7,7 +7,7 @@ import { termOf } from "./terms.js";
 const EXPLAINED = '.gv-symbol, .gv-defined, a[href^="#term-"]';
 const [GAP, REACH] = [8, 14]; // pixels
 
-const tip = el("div.gv-definition", { id: "gv-definition", role: "tooltip", hidden: "" });
+const tip = el("div.gv-definition", { id: "gv-definition", role: "tooltip", popover: "manual" });
 /** @type {?Element} */
 let shown = null;
 /** @type {?Element} what was tapped or focused, which a passing pointer only interrupts */
@@ -52,7 +52,8 @@ function show(subject) {
   const kind = [...subject.classList].find((name) => name.startsWith("gv-kind-"));
   tip.replaceChildren(el(kind ? `b.${kind}` : "b", definition.name), " ", definition.meaning);
   subject.setAttribute("aria-describedby", tip.id);
-  (document.fullscreenElement ?? document.body).append(tip);
+  document.body.append(tip);
+  tip.showPopover(); // above a panel that fills the screen
   place(subject);
   redrawn.observe(document.body, { childList: true, subtree: true });
 }

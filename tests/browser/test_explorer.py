@@ -189,3 +189,11 @@ def test_every_page_fits_a_small_screen(page, server, path):
     for width in (1280, 390):
         page.set_viewport_size({"width": width, "height": 720})
         fits(page)
+    if path == "fixed-point":  # a lesson takes a quarter of the width
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.goto(f"{server}/{path}?data=example18&epochs=3&lesson=contraction")
+        expect(page.locator(".gv-frame").first).to_be_visible()
+        fits(page)
+    if not path:
+        page.get_by_role("link", name="Start here").click()
+        expect(page).to_have_url(re.compile(r"/network\?.*lesson=network"))

@@ -46,7 +46,8 @@ def model_picker(experiment: Experiment, needs: Kinds) -> None:
 
 def settings_button(experiment: Experiment) -> bool:
     """Whether the settings are open. They stay so from page to page."""
-    if state.current().selection.hides("settings") or holds_no_model(experiment.model):
+    hides = state.current().selection.hides
+    if hides("settings") or hides("toolbar") or holds_no_model(experiment.model):
         return False
     return fold_button("Settings", "settings", "tune")
 
