@@ -5,7 +5,7 @@ from statistics import median
 
 import torch
 from torch import nn
-from torch_geometric.nn import ChebConv, GCNConv
+from torch_geometric.nn import GAE, ChebConv, GCNConv
 
 from benchmarks import peers, timing
 from gnnviz import datasets
@@ -30,7 +30,8 @@ class Unstopping(LinearGNN):
 
 def compare(work: str, experiment: Experiment, peer: nn.Module, task: Task, target: float) -> bool:
     """The two take turns, so that a busy spell on the machine slows both."""
-    run, peer_epoch = Run(experiment, task), peers.epoch_of(peer, task)
+    run = Run(experiment, task)
+    peer_epoch = (peers.link_epoch_of if run.task.links else peers.epoch_of)(peer, run.task)
     ours, theirs = [], []
     for _ in range(ROUNDS):
         ours.append(timing.measure(run.step, repeats=EPOCHS_A_ROUND)[0])
@@ -51,11 +52,14 @@ def main() -> bool:
     polynomial = peers.TwoLayers(*(ChebConv(*pair, 3, bias=False) for pair in widths))
     spec = Unstopping(state=4, dropout=0, max_iterations=ITERATIONS)
     linear = Experiment("cora", spec, gcn.training)
+    encoder = [GCNConv(*pair, bias=False, cached=True) for pair in [(inputs, 32), (32, 16)]]
+    autoencoder = GAE(peers.TwoLayers(*encoder, input_dropout=0, hidden_dropout=0))
 
     timing.header()
     met = [
         compare("GCN epoch, the paper's recipe", gcn, paper, task, 10),
         compare("GCN epoch, peer cached and without input dropout", gcn, lean, task, 2),
+        compare("GAE epoch, peer cached", Experiment.of("cora", "gae"), autoencoder, task, 3),
         compare("ChebNet epoch, K = 2", chebnet, polynomial, task, 30),
         compare(
             f"Linear fixed-point epoch, s = 4, {ITERATIONS} iterations",

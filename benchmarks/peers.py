@@ -1,6 +1,7 @@
 """The same models as other libraries build them, for `benchmarks.epochs` to time."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,13 +17,20 @@ from gnnviz.models.gnn_linear import LinearGNN
 class TwoLayers(nn.Module):
     """PyTorch Geometric's example for Cora."""
 
-    def __init__(self, first: nn.Module, second: nn.Module, input_dropout: float = 0.5) -> None:
+    def __init__(
+        self,
+        first: nn.Module,
+        second: nn.Module,
+        input_dropout: float = 0.5,
+        hidden_dropout: float = 0.5,
+    ) -> None:
         super().__init__()
-        self.first, self.second, self.input_dropout = first, second, input_dropout
+        self.first, self.second = first, second
+        self.input_dropout, self.hidden_dropout = input_dropout, hidden_dropout
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
         h = self.first(dropout(x, self.input_dropout, self.training), edges).relu()
-        return self.second(dropout(h, 0.5, self.training), edges)
+        return self.second(dropout(h, self.hidden_dropout, self.training), edges)
 
 
 class LinearDEQ(nn.Module):
@@ -64,9 +72,7 @@ class LinearDEQ(nn.Module):
 
 def epoch_of(model: nn.Module, task: Task) -> Callable[[], list[Tensor]]:
     """One update, then one pass that scores every part of the split, as in `Run.step`."""
-    graph, targets = task.graph, torch.tensor(task.targets)
-    x = torch.tensor(sparse.csr_array(graph.features).toarray(), dtype=torch.float32)
-    edges = torch.tensor(np.array([graph.senders, graph.receivers]))
+    (x, edges), targets = _inputs(task), torch.tensor(task.targets)
     parts = [torch.tensor(items) for items in task.split.parts().values()]
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=5e-4)
 
@@ -79,3 +85,28 @@ def epoch_of(model: nn.Module, task: Task) -> Callable[[], list[Tensor]]:
         return [right[items].float().mean() for items in parts]
 
     return epoch
+
+
+def link_epoch_of(model: Any, task: Task) -> Callable[[], tuple[float, float]]:
+    """PyTorch Geometric's example of a GAE. It scores one part, where `Run.step` scores three."""
+    (x, edges), links = _inputs(task), task.links
+    assert links is not None
+    pairs, joined = links.pairs[links.split.test], links.joined[links.split.test]
+    tested = torch.tensor(pairs[joined].T), torch.tensor(pairs[~joined].T)
+    trained = torch.tensor(links.edges(links.split.train).T)
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.01)
+
+    def epoch() -> tuple[float, float]:
+        optimiser.zero_grad()
+        model.recon_loss(model.train().encode(x, edges), trained).backward()
+        optimiser.step()
+        with torch.no_grad():
+            return model.test(model.eval().encode(x, edges), *tested)
+
+    return epoch
+
+
+def _inputs(task: Task) -> tuple[Tensor, Tensor]:
+    graph = task.graph
+    x = torch.tensor(sparse.csr_array(graph.features).toarray(), dtype=torch.float32)
+    return x, torch.tensor(np.array([graph.senders, graph.receivers]))

@@ -71,3 +71,14 @@ export function drawOrigin(plane, context, { ink, width, height }) {
   context.fillRect(x - 0.5, 0, 1, height);
   context.restore();
 }
+
+/**
+ * Corners around the origin and all but the farthest points, which would shrink the rest to a dot.
+ * @param {Float32Array} points
+ */
+export function frameOf(points) {
+  const spared = Math.floor(points.length / 1000);
+  const [xs, ys] = [0, 1].map((axis) => points.filter((_, i) => i % 2 === axis).sort());
+  const last = xs.length - 1 - spared;
+  return Float32Array.of(xs[spared], ys[spared], xs[last], ys[last], 0, 0);
+}

@@ -48,7 +48,7 @@ export class Dots {
         else if (squares?.[node]) {
           press(canvas, at, frame, outline, 0.85);
           press(canvas, at, square, colour, 1);
-        } else press(canvas, at, disc, colour, 1);
+        } else press(canvas, at, disc, colour, (colour >>> 24) / 255);
       }
     }
     context.putImageData(this.#image, 0, 0);

@@ -5,7 +5,7 @@ import { classColours, css, mix, NEUTRAL, seriesColour, shade } from "../core/co
 import { el, panel } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { aligned, highest, logitsWith, sigmoid } from "../links/decoder.js";
-import { CHOSEN, drawChosen, drawHeldOut, drawOrigin, FOUND } from "../links/marks.js";
+import { CHOSEN, drawChosen, drawHeldOut, drawOrigin, FOUND, frameOf } from "../links/marks.js";
 import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { CurveChart, partColour } from "../widgets/curves.js";
@@ -15,6 +15,7 @@ import { Picker } from "../widgets/picker.js";
 /** @typedef {{node: number, name: string, chance: number, hidden: boolean}} Suggestion */
 
 const LISTED = 5;
+const CROWD_OPACITY = 110; // of 255
 const SHARE = { range: [0, 1], format: percent };
 const RISING = { range: [null, 1], format: percent };
 /** @type {Record<string, [string, object]>} */
@@ -115,9 +116,9 @@ export default class LinksView {
     this.graph.show(scene);
     this.embedding.show(scene, false);
     const placed = same ? aligned(points, this.embedding.points) : points;
-    this.embedding.place(placed, Float32Array.from([...placed, 0, 0]));
+    this.embedding.place(placed, frameOf(placed));
     const width = embeddings.shape[1];
-    const flat = width > 2 ? ` This is ${percent(kept)} of their ${width} dimensions.` : "";
+    const flat = width > 2 ? ` Of ${width} dimensions, these 2 hold ${Math.round(100 * kept)}%.` : "";
     this.flatness.textContent = `Points far out in one direction get linked.${flat}`;
     this.leak.textContent = data.leak;
     this.colouring.offer(["Link score", ...(scene.classNames.length ? ["True class"] : [])]);
@@ -155,7 +156,7 @@ export default class LinksView {
       `they score above at least ${percent(1 - this.threshold)} of the non-edges.`,
     );
     const curves = rocs.map((/** @type {any} */ { name, x, y, auc }) => ({
-      name: `${name} ${percent(auc)}`,
+      name: `${name}: AUC ${percent(auc)}`,
       x,
       y,
       colour: partColour(name) ?? seriesColour(1),
@@ -188,8 +189,8 @@ export default class LinksView {
     }
     const name = node < 0 ? data.nodeName : scene.name(node);
     const full = !this.likeliest.length && !scene.note;
-    const advice = full ? "none, since it is joined to all." : "click another to change.";
-    this.whose.replaceChildren("Of node ", el("b", name), `: ${advice}`);
+    const advice = full ? "It is joined to all others." : "Click another in the graph.";
+    this.whose.replaceChildren("For node ", el("b", name), `. ${advice}`);
     // Rebuilding on every frame would swallow clicks.
     const rows = this.likeliest.map((one) => [one.name, one.hidden, percent(one.chance)]);
     if (String(rows) !== this.listed) this.list.replaceChildren(...this.likeliest.map(this.row));
@@ -202,9 +203,7 @@ export default class LinksView {
       "button",
       {
         type: "button",
-        onpointerdown: () => node >= 0 && this.choose(node),
-        onclick: (/** @type {MouseEvent} */ { detail }) =>
-          !detail && node >= 0 && this.choose(node),
+        onclick: () => node >= 0 && this.choose(node),
         onpointerenter: () => this.data.scene.hover(node),
         onpointerleave: () => this.data.scene.hover(-1),
       },
@@ -220,10 +219,10 @@ export default class LinksView {
     const colours = byClass
       ? classColours(scene.targets)
       : shade(this.chances, SCORE_COLOURS, 0, 1);
-    for (const plane of [this.graph, this.embedding]) {
-      plane.paint(colours);
-      plane.invalidate();
-    }
+    // In a large graph the nodes would cover the short edges. Only small dots heed the opacity.
+    this.graph.paint(colours.map((colour) => (colour & 0xffffff) | (CROWD_OPACITY << 24)));
+    this.embedding.paint(colours);
+    for (const plane of [this.graph, this.embedding]) plane.invalidate();
     if (byClass) this.legend.showClasses(scene);
     else this.legend.showScale("Score with the ringed node", SCORE_COLOURS, "0%", "100%");
   }

@@ -297,7 +297,7 @@ TABS = {
 LINKS = Tab(
     "progress",
     "Progress",
-    "The dashed edges are hidden from the model, and light up as it finds them. Click a node.",
+    "The model is not trained on the dashed edges. They light up as it finds them. Click a node.",
     r"p_{nu} = \mathrm{sigmoid}(y_n \cdot y_u)",
     {
         "p": ("values", "The score of a link between n and u, from 0 to 1."),

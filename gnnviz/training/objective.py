@@ -188,7 +188,7 @@ class LinkPrediction(Objective):
         """
         logits = decode(outputs, np.concatenate([self.edges, non_edges]))
         edges, others = logits.split([len(self.edges), len(non_edges)])
-        loops = outputs.square() @ outputs.new_ones(self.outputs)
+        loops = outputs.square().sum(dim=1)
         return self._loss(torch.cat([edges, edges, loops]), others)
 
     def loss_of(self, outputs: Tensor, items: np.ndarray) -> Tensor:
@@ -218,7 +218,7 @@ class LinkPrediction(Objective):
 def decode(embeddings: Tensor, pairs: np.ndarray) -> Tensor:
     """The dot product of each pair's embeddings."""
     first, second = (embeddings.index_select(0, torch.tensor(ends)) for ends in pairs.T)
-    return (first * second) @ embeddings.new_ones(embeddings.shape[1])  # quicker than a sum
+    return (first * second).sum(dim=1)
 
 
 def _correlation(pair: np.ndarray) -> float:
