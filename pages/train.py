@@ -39,7 +39,8 @@ def held_out_edges() -> None:
 
 
 if task.links:
-    if name := session.selection.newly("node"):
+    # Every time, since another seed or the leak gives another graph, and so a new focus.
+    if name := session.selection.option("node"):
         with page.notices, explained():
             focus.find(session, task, name)
     page.explain(LINKS, within=explanation)

@@ -125,6 +125,6 @@ export class GraphPanel {
       d.data.level !== "graph" && el("span", el("i.gv-given"), "Training node"),
       !d.data.upTo?.partial && el("span", el("i.gv-wrong"), "Mistake"),
     ];
-    return [...keys, ...marks.filter(Boolean)];
+    return [...keys, ...(d.data.ofLinks ? [] : marks.filter(Boolean))];
   }
 }

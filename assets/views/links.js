@@ -118,7 +118,8 @@ export default class LinksView {
     const placed = same ? aligned(points, this.embedding.points) : points;
     this.embedding.place(placed, frameOf(placed));
     const width = embeddings.shape[1];
-    const flat = width > 2 ? ` Of ${width} dimensions, these 2 hold ${Math.round(100 * kept)}%.` : "";
+    const flat =
+      width > 2 ? ` Of ${width} dimensions, these 2 hold ${Math.round(100 * kept)}%.` : "";
     this.flatness.textContent = `Points far out in one direction get linked.${flat}`;
     this.leak.textContent = data.leak;
     this.colouring.offer(["Link score", ...(scene.classNames.length ? ["True class"] : [])]);

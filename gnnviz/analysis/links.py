@@ -17,6 +17,7 @@ from gnnviz.training.threads import one_thread
 
 HELD_OUT = ("validation", "test")
 LIKELIEST = 5
+NO_LINKS = 'This run predicts labels, not links. Train one with task="links".'
 
 
 class Ranking(NamedTuple):
@@ -81,7 +82,7 @@ def held_out_pairs(network: Network) -> dict[str, np.ndarray]:
 
 def links_of(task: Task) -> Links:
     if task.links is None:
-        raise GnnvizError('This run predicts labels, not links. Train one with task="links".')
+        raise GnnvizError(NO_LINKS)
     return task.links
 
 

@@ -84,7 +84,8 @@ def disagreement(first: Network, second: Network, names: Sequence[str]) -> Paylo
 
 def sweep(trials: Sequence[Trial], rows: list[Row], stopped: bool, subject: str) -> Payload:
     """`rows` are of the trials that have ended."""
-    score = main_score(name for row in rows for name in row)
+    of_links = trials[0].experiment.training.task == "links"
+    score = "auc" if of_links else main_score(name for row in rows for name in row)
     parts = {part: spreads(rows, f"{part}_{score}") for part in ("validation", "test", "train")}
     titles = {trial.experiment.model.name: trial.experiment.model.title for trial in trials}
     values = list(dict.fromkeys(trial.value for trial in trials))

@@ -80,6 +80,7 @@ def diagram(networks: Sequence[Network], focus: Focus, epoch: int | None = None)
         "trainCount": len(task.split.train),
         "classNames": [] if task.values is not None else task.class_names,
         "level": task.level,
+        "ofLinks": bool(task.links),
         "lossName": network.objective.loss_name,
         "epochs": epochs,
         "epoch": epochs[0] if epoch is None else epoch,
@@ -88,7 +89,7 @@ def diagram(networks: Sequence[Network], focus: Focus, epoch: int | None = None)
         "weights": _weights(passes),
         "fixedPoint": isinstance(spec, FixedPointSpec),
         "settings": {key: value for key, value in spec.values().items() if key in ON_THE_DIAGRAM},
-        "editable": task.level != "edge" and not task.vocabulary,
+        "editable": task.level != "edge" and not (task.vocabulary or task.links),
         "edits": {
             "edges": focus.edits.edges,
             "features": [[*place, value] for place, value in focus.edits.features.items()],

@@ -12,7 +12,7 @@ from gnnviz.analysis.attack import why_no_attack
 from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.embeddings import layer_names
 from gnnviz.analysis.fixed_point import contraction, iteration, solvers
-from gnnviz.analysis.links import links_of
+from gnnviz.analysis.links import NO_LINKS
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.symmetry import why_no_shuffle
@@ -307,7 +307,7 @@ class View(NamedTuple):
 
 VIEWS = {
     "training": View(_training),
-    "links": View(_links),
+    "links": View(_links, refusal=lambda task, spec: "" if task.links else NO_LINKS),
     "embeddings": View(_embeddings),
     "fixed-point": View(_fixed_point, FixedPointSpec, "has no fixed point"),
     CHECKS: View(_convergence, lacks="has no checked fixed point, which log(fixed_point=) gives"),
@@ -315,7 +315,7 @@ VIEWS = {
     "equation": View(_equation),
     "influence": View(_influence),
     "picture": View(_picture),
-    "what-if": View(_what_if),
+    "what-if": View(_what_if, refusal=lambda task, spec: LinkPrediction.refusal * bool(task.links)),
     "depth": View(_depth),
     "symmetry": View(limits.symmetry, refusal=lambda task, spec: why_no_shuffle(task)),
     "telling-graphs-apart": View(limits.telling_apart),
@@ -324,14 +324,8 @@ VIEWS = {
     "network": View(_network),
     "tree": View(_tree, TreeSpec, "does not read trees"),
 }
-_RECORDED = (
-    "training",
-    "links",
-    "embeddings",
-    "filters",
-    "depth",
-    CHECKS,
-)  # which need no live model
+# These need no live model.
+_RECORDED = ("training", "links", "embeddings", "filters", "depth", CHECKS)
 
 
 def views_of(run: Run) -> list[str]:
@@ -339,7 +333,6 @@ def views_of(run: Run) -> list[str]:
     names = [name for name, view in VIEWS.items() if isinstance(spec, view.needs)]
     if not (isinstance(run, LoggedRun) and run.checks.by_epoch):
         names.remove(CHECKS)
-    names = [name for name in names if name != ("what-if" if run.task.links else "links")]
     names = [name for name in names if not VIEWS[name].refusal(run.task, spec)]
     return [name for name in names if name in _RECORDED or not isinstance(spec, RecordedSpec)]
 
@@ -349,10 +342,6 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
     known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
     name = known.pop() if known else choose("view", name, fitting)
     view = VIEWS[name]
-    if name == "links":
-        links_of(run.task)
-    elif name == "what-if" and run.task.links:
-        raise GnnvizError(LinkPrediction.refusal)
     if why := view.refusal(run.task, spec):
         raise GnnvizError(why)
     if name not in fitting:
