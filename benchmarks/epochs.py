@@ -52,8 +52,8 @@ def main() -> bool:
     polynomial = peers.TwoLayers(*(ChebConv(*pair, 3, bias=False) for pair in widths))
     spec = Unstopping(state=4, dropout=0, max_iterations=ITERATIONS)
     linear = Experiment("cora", spec, gcn.training)
-    encoder = [GCNConv(*pair, bias=False, cached=True) for pair in [(inputs, 32), (32, 16)]]
-    autoencoder = GAE(peers.TwoLayers(*encoder, input_dropout=0, hidden_dropout=0))
+    wide, narrow = (GCNConv(*pair, bias=False, cached=True) for pair in [(inputs, 32), (32, 16)])
+    autoencoder = GAE(peers.TwoLayers(wide, narrow, input_dropout=0, hidden_dropout=0))
 
     timing.header()
     met = [

@@ -99,10 +99,10 @@ export default class LinksView {
       else this.data.scene.select();
     };
     plane.underlay = (/** @type {any} */ context, /** @type {any} */ look) => {
-      if (plane.showsEdges) drawHeldOut(plane, context, this.data.hidden, this.found, look.ink);
-      else drawOrigin(plane, context, look);
       const drawn = this.likeliest.map((one) => one.node).filter((node) => node >= 0);
       if (this.node >= 0) drawChosen(plane, context, this.node, drawn, css(CHOSEN));
+      if (plane.showsEdges) drawHeldOut(plane, context, this.data.hidden, this.found, look.ink);
+      else drawOrigin(plane, context, look);
     };
   }
 
