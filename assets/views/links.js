@@ -15,6 +15,7 @@ import { Picker } from "../widgets/picker.js";
 /** @typedef {{node: number, name: string, chance: number, hidden: boolean}} Suggestion */
 
 const LISTED = 5;
+const FEW_HELD_OUT = 20;
 const CROWD_OPACITY = 110; // of 255
 const SHARE = { range: [0, 1], format: percent };
 const RISING = { range: [null, 1], format: percent };
@@ -155,6 +156,7 @@ export default class LinksView {
     this.tally.replaceChildren(
       el("b", `${count(lit)} of ${count(all)}${all < hiddenCount ? " drawn" : ""} found: `),
       `they score above at least ${percent(1 - this.threshold)} of the non-edges.`,
+      hiddenCount < FEW_HELD_OUT ? " With so few, scores are partly luck." : "",
     );
     const curves = rocs.map((/** @type {any} */ { name, x, y, auc }) => ({
       name: `${name}: AUC ${percent(auc)}`,
@@ -209,7 +211,7 @@ export default class LinksView {
         onpointerleave: () => this.data.scene.hover(-1),
       },
       el("span", name),
-      el("em", hidden && "held-out edge"),
+      el("em", hidden && "held-out"),
       el("i", { style: { width: `${40 * chance}px`, background: css(CHOSEN) } }),
       el("output", percent(chance)),
     );

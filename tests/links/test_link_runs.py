@@ -73,6 +73,12 @@ def test_every_view_draws_or_says_why_not(model):
         gnnviz.train("friends", "gcn", epochs=0).show("links")
 
 
+def test_where_features_help_the_network_beats_the_rule(load_task):
+    load_task("cora")
+    result = gnnviz.train("cora", "gae", epochs=60)
+    assert result.test["auc"] > roc_auc_score(*on_test(result, "adamic_adar")) + 0.1
+
+
 def test_your_own_model_can_be_the_encoder_and_its_file_opens(tmp_path):
     result = gnnviz.train("karate", lambda c, f: GCN(c, 8, 2, f), task="links", latent=2, epochs=2)
     result.save(tmp_path / "a.gnnviz")
