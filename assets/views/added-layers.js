@@ -27,10 +27,10 @@ const MEASURES = [
     words: "In how many ways the nodes' vectors differ. Smoothing takes it down to 1.",
   },
   {
-    name: "gradient",
-    title: "Gradient size",
-    y: { label: "Length", log: true },
-    words: "How strongly training pulls on the first layer. If it vanishes, training fails.",
+    name: "signal",
+    title: "Signal",
+    y: { label: "Change", log: true },
+    words: "How much of that nudge reaches the output. If next to none does, training fails.",
   },
 ];
 /** @type {Record<string, string[]>} */

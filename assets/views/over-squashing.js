@@ -40,7 +40,7 @@ export default class OverSquashingView {
     this.byHop = new Chart(
       "Sensitivity by distance",
       { label: "Hops away", whole: true },
-      { label: "Share of each node", log: true },
+      { label: "Mean share", log: true },
     );
     /** @type {any} */
     this.scores = new Chart(
@@ -110,15 +110,11 @@ export default class OverSquashingView {
   }
 
   listEdges() {
-    const { narrowest, pairs, traffic, busiest, scene } = this.data;
+    const { narrowest, pairs, traffic, busiest, names } = this.data;
     const rows = Array.from(narrowest, (edge) =>
       el(
         "tr",
-        el(
-          "th",
-          { scope: "row" },
-          [0, 1].map((end) => scene.name(pairs[2 * edge + end])).join(" – "),
-        ),
+        el("th", { scope: "row" }, [0, 1].map((end) => names[pairs[2 * edge + end]]).join(" – ")),
         el("td", percent(traffic[edge])),
         el("td.gv-wide", bar(traffic[edge] / busiest)),
       ),

@@ -21,6 +21,7 @@ SEEDS = 3
 MOST_EPOCHS = 60
 MOST_NODES, MOST_EDGES = 10_000, 100_000
 REMEDIES = {"none": "None", "residual": "Residuals", GCNII.name: GCNII.title}
+SIZE = ("layers", "hidden")  # the settings that a remedy keeps
 _LEARNED = 0.1  # of the way from a constant guess to a perfect fit of the training items
 
 Outcome = Literal["healthy", "over-smoothed", "failed"]
@@ -36,7 +37,7 @@ class Trained(NamedTuple):
     test: float = np.nan
     rank: float = np.nan  # of the last hidden layer
     own: float = np.nan
-    gradient: float = np.nan  # at the first layer
+    signal: float = np.nan  # how far the outputs move when a node's features do
     points: np.ndarray | None = None  # [nodes, 2], of the last hidden layer
     drawn: np.ndarray | None = None  # the nodes of `points`
 
@@ -59,12 +60,13 @@ def remedy_of(spec: ModelSpec) -> str:
 
 
 def with_remedy(spec: ModelSpec, remedy: str) -> ModelSpec:
-    """As deep as it was. Without its remedy, GCNII is a GCN."""
+    """As deep and as wide as it was. Without its remedy, GCNII is a GCN."""
     if remedy == remedy_of(spec):
         return spec
+    size = {key: value for key, value in spec.values().items() if key in SIZE}
     if remedy == GCNII.name:
-        return GCNII().updated({"layers": spec.values()["layers"]})
-    spec = GCN(layers=spec.layers) if isinstance(spec, GCNII) else spec
+        return GCNII().updated(size)
+    spec = GCN().updated(size) if isinstance(spec, GCNII) else spec
     if "residual" not in spec.params():
         raise GnnvizError(f"{spec.title} has no residual connections. Choose GCN, or GCNII.")
     return spec.updated({"residual": "on" if remedy == "residual" else "off"})
@@ -116,7 +118,7 @@ def trained(experiment: Experiment, task: Task) -> Trained:
     last = max(0, len(found.layers) - 2)
     picture = np.searchsorted(measures["pictured"], last + 1, side="right") - 1
     rank, own = (float(measures[name][last]) for name in ("rank", "own"))
-    numbers = train, test, rank, own, float(measures["gradient"][0])
+    numbers = train, test, rank, own, float(measures["response"][-1])
     pictured = np.nan_to_num(measures["points"][picture]), measures["drawn"]
     return Trained(layers, experiment.seed, outcome, *numbers, *pictured)
 

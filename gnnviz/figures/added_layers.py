@@ -9,13 +9,22 @@ import numpy as np
 from gnnviz.analysis.added_layers import Trained, remedy_of, score_name
 from gnnviz.datasets.task import Task
 from gnnviz.figures.payload import Payload
+from gnnviz.figures.tabs import ADDED_LAYERS, Tab
+from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.training.experiment import Experiment
 
-_MEASURES = ("train", "test", "rank", "own", "gradient")
+_MEASURES = ("train", "test", "rank", "own", "signal")
 _WORDS = {"over-smoothed": "is over-smoothed", "failed": "fails to train"}
 
 # For each network that is compared, its trials, of which some may still be under way.
 Results = Sequence[Mapping[Experiment, Trained | None]]
+
+
+def tab_for(spec: ModelSpec) -> Tab:
+    """With the equation of the remedy, or else of the plain layer."""
+    if remedy_of(spec) == "residual":
+        return ADDED_LAYERS
+    return ADDED_LAYERS._replace(equation=spec.formula, symbols=spec.symbols)
 
 
 def by_depth(results: Results, task: Task) -> Payload:
@@ -37,7 +46,7 @@ def by_depth(results: Results, task: Task) -> Payload:
 
 
 def _network(trials: Mapping[Experiment, Trained | None], task: Task) -> dict[str, Any]:
-    """Its tables are lists [depths][seeds], since a gradient may be too small for 32 bits."""
+    """Its tables are lists [depths][seeds], since a signal may be too small for 32 bits."""
     by_layers: dict[int, list[Trained | None]] = {}
     for experiment, one in trials.items():
         by_layers.setdefault(int(experiment.model.values()["layers"]), []).append(one)

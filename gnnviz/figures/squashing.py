@@ -11,6 +11,7 @@ from gnnviz.datasets.task import UNLABELLED, Split, Task
 from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import scene_of_part
+from gnnviz.graphs.search import findable_names
 
 NAMES = {
     PLAIN: "GCN",
@@ -35,14 +36,16 @@ def by_distance(
     curves = [{"name": NAMES[each], "shares": found.by_distance(each)} for each in remedies]
     shares = np.stack([*found.shares.values()])
     scale = fields.logarithmic if shares.all() else fields.reach
+    names = findable_names(graph)
     values = {
         "scene": scene.key,
         "ids": np.full(len(nodes), -1) if example else part.nodes,
         "node": part.node,
-        "title": f"What node {graph.name(part.node)} hears",
+        "title": f"What node {names[part.node]} hears",
         "verdict": part.note,
         "remedy": remedies[-1],
         "field": scale("Share of its sensitivity", shares),
+        "names": names,
         "hops": found.hops,
         "pairs": graph.pairs,
         "traffic": traffic,

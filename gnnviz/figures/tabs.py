@@ -257,8 +257,8 @@ TABS = {
         Tab(
             "over-squashing",
             "Over-squashing",
-            "News from many far nodes must fit through few edges, and little of it arrives. "
-            "Sensitivity is how far the ringed node's output moves when another node is nudged.",
+            "News from far nodes must fit through few edges, and little arrives. Colour shows the "
+            "sensitivity.",
             r"s = \left\| \partial y_n / \partial x_u \right\|",
             {"s": ("values", "The sensitivity of the ringed node n to any node u, however far.")},
         ),
@@ -310,8 +310,12 @@ LINKS = Tab(
 ADDED_LAYERS = Tab(
     "added-layers",
     "Adding layers",
-    "Each layer mixes a node with its neighbours, so after many all nodes look alike, and the "
-    "cloud shrinks to a dot. Switch on a remedy to compare.",
+    "Each layer mixes a node with its neighbours, and after many, all look alike. Try a remedy.",
+    r"H' = H + f(H) / K",
+    {
+        "f": ("function", "The layer as it would be without its residual connection."),
+        "K": ("setting", "How many layers have a residual connection."),
+    },
 )
 
 # What a wavelet network shows in the place of learned filters.

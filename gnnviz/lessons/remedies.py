@@ -20,7 +20,7 @@ class AtDepth(NamedTuple):
     test: float
     rank: float
     own: float
-    gradient: float
+    signal: float
 
 
 class Depths:

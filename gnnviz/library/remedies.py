@@ -9,10 +9,10 @@ from gnnviz.analysis import added_layers as depths
 from gnnviz.analysis import squashing
 from gnnviz.analysis.network import Network
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.added_layers import by_depth
+from gnnviz.figures.added_layers import by_depth, tab_for
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.squashing import by_distance
-from gnnviz.figures.tabs import ADDED_LAYERS, TABS, Tab
+from gnnviz.figures.tabs import TABS, Tab
 from gnnviz.library import options, replies
 from gnnviz.library.progress import tracked
 from gnnviz.params import Param, choose
@@ -40,9 +40,7 @@ def added_layers(run: Run, remedy: object, layers: object, seeds: object) -> tup
         results.append(dict(zip(trials, tracked("Training", trials, train), strict=True)))
     payload = by_depth(results, run.whole)
     caption = " ".join(each["sentence"] for each in payload.values["networks"])
-    return ADDED_LAYERS._replace(
-        caption=caption, equation=spec.formula, symbols=spec.symbols
-    ), payload
+    return tab_for(spec)._replace(caption=caption), payload
 
 
 def over_squashing(

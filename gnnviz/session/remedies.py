@@ -27,7 +27,8 @@ _PATIENCE = 1  # seconds, for a job that takes a fraction of one once its proces
 def choose_remedy(session: Session, experiment: Experiment, remedy: str) -> None:
     """A remedy for depth is a model or one of its settings, and so follows to other pages."""
     spec = added_layers.with_remedy(experiment.model, remedy)
-    kept = {MODEL_PREFIX + k: v for k, v in spec.values().items() if k in ("layers", "residual")}
+    keys = (*added_layers.SIZE, "residual")
+    kept = {MODEL_PREFIX + key: value for key, value in spec.values().items() if key in keys}
     experiments.change(session, experiments.with_model(session, spec.name, experiment.data), kept)
 
 

@@ -32,6 +32,9 @@ def test_adding_layers_on_the_page_over_smooths(page, server):
     open_tab(page, "32")
     expect(page.locator(".gv-finding")).to_contain_text("over-smoothed from layer")
     expect(page).to_have_url(re.compile(r"model\.layers=32"))
+    open_tab(page, "GCNII")
+    expect(page.locator(".gv-finding")).to_contain_text("healthy")
+    expect(page).to_have_url(re.compile(r"model=gcnii.*model\.layers=32"))
 
 
 def heights(chart, name):

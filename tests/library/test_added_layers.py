@@ -17,7 +17,6 @@ def test_each_dot_is_the_run_that_its_settings_give():
         alone = gnnviz.train("karate", "gcn", epochs=3, seed=5, params=params)
         assert data[f"{name}/test"][0][1] == alone.test["accuracy"]
         assert data[f"{name}/rank"][0][1] == alone.depth()["rank"][-2]
-        assert data[f"{name}/gradient"][0][1] == alone.depth()["gradient"][0]
 
 
 def test_a_network_that_learns_nothing_has_failed_and_is_not_smooth():

@@ -69,16 +69,12 @@ def tree_lookup(leaves: int = SIZE) -> Task:
 
 
 def _copies(one: Graph, features: np.ndarray, answers: np.ndarray) -> Task:
-    assert one.positions is not None
     size, each = one.node_count, np.arange(_COPIES)
-    rows, columns = np.divmod(each, 20)
-    corners = 1.3 * np.ptp(one.positions, axis=0) * np.column_stack([columns, -rows])
     graph = Graph.from_edges(
         _COPIES * size,
         one.pairs + size * each[:, None, None],
         features=features.reshape(_COPIES * size, -1).astype(np.float32),
         names=[f"{copy + 1}-{node + 1}" for copy in range(_COPIES) for node in range(size)],
-        positions=(corners[:, None] + one.positions).reshape(-1, 2),
     )
     targets = np.full(graph.node_count, UNLABELLED)
     targets[::size] = answers

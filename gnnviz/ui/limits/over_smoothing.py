@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gnnviz.analysis.added_layers import DEPTHS, remedies_for, remedy_of, why_no_depths
+from gnnviz.figures.added_layers import tab_for
 from gnnviz.figures.tabs import ADDED_LAYERS, TABS
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.session import depth, experiments, remedies
@@ -50,7 +51,8 @@ def _added_layers(rows: Rows, experiment: Experiment) -> None:
         if settings_open:
             model_picker.settings(experiment)
         task = chosen_task()
-    explain(ADDED_LAYERS.caption, experiment.model.formula, symbols=experiment.model.symbols)
+    tab = tab_for(experiment.model)
+    explain(tab.caption, tab.equation, symbols=tab.symbols)
     _options(experiment, with_layers=False)
     show_so_far(remedies.depths_picture(state.current(), experiment, task))
 

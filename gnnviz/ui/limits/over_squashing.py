@@ -37,7 +37,7 @@ def show(rows: Rows) -> None:
         return show_so_far(squashing_picture(session, shape, remedy))
     with notices:
         task = chosen_task()
-    with toolbar:
+    with rows.beside:
         focus_picker(task, notices)
     focus.name_in_link(session, subject := focus.focus_on(session, task))
     picture = squashing_picture(session, subject, remedy)
