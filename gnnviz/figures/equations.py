@@ -135,7 +135,7 @@ def _attributes(symbol: Symbol, focusable: bool) -> dict[str, str]:
     """As `symbol` in assets/glossary/symbols.js sets them."""
     return {
         "class": f"gv-symbol gv-kind-{symbol.kind}",
-        "role": "img",
+        "role": "graphics-symbol",
         "aria-label": symbol.name,
         "tabindex": "0" if focusable else "-1",
         "data-symbol": symbol.name,

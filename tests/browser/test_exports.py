@@ -91,7 +91,8 @@ def test_the_saved_page_is_the_view_that_was_saved(page, server, tmp_path):
     assert page.evaluate(DRAWN) == shown
     for words in ("Karate", "GCN", "epoch 3", "see which layer separates the classes."):
         expect(page.locator("body > header")).to_contain_text(words)
-    expect(page.locator("body > header math")).to_be_visible()
+    page.locator('body > header [data-symbol="Â"]').first.hover(force=True)
+    expect(page.locator(".gv-definition")).to_contain_text("adjacency matrix")
 
 
 def test_a_drawing_is_saved_though_its_undo_buttons_look_like_a_player(page, server, tmp_path):
@@ -119,6 +120,12 @@ def test_other_views_are_saved_as_they_stand(page, stage, linear, tmp_path):
         page.goto(file.as_uri())
         expect(page.locator(".gv-panel").first).to_be_visible()
         assert page.evaluate(DRAWN) == shown, figure
+
+
+def test_a_colouring_still_answers_to_its_former_name(page, stage):
+    figure = gnnviz.train("chains", "eignn", epochs=1).show("fixed-point")
+    stage.show(page, payload_of(figure, colour="Share still to go"))
+    expect(picker(page, "Colour by")).to_have_value("Relative error")
 
 
 def test_the_colouring_follows_the_payload_and_is_told_apart(page, stage, linear):
