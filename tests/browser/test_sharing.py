@@ -169,7 +169,7 @@ def test_runs_are_pinned_compared_and_swept(page, server, tmp_path):
         expect(row).to_contain_text(f"{round(100 * result.test['accuracy'], 1):g}%")
     chart = ElementTree.parse(saved(page, "SVG of this chart", tmp_path, 1))
     assert {"GCN", "ChebNet", "Epoch"} <= {text.text for text in chart.findall(".//{*}text")}
-    assert len(chart.findall(".//{*}path[@stroke='rgb(0, 114, 178)']")) == 1
+    assert len(chart.findall(".//{*}path[@stroke='rgb(142, 91, 232)']")) == 1
 
     open_tab(page, "Disagreement")
     differing = (gcn.predictions != cheb.predictions).sum()
