@@ -7,8 +7,9 @@ import streamlit as st
 
 from gnnviz.embedding.frames import Method
 from gnnviz.figures import compare
-from gnnviz.figures.embeddings import Series, side_by_side
+from gnnviz.figures.embeddings import Series
 from gnnviz.figures.glossary import with_terms
+from gnnviz.figures.plots import plots_side_by_side
 from gnnviz.figures.tabs import TABS
 from gnnviz.session import embeddings
 from gnnviz.session.comparison import compared_with, linkable, names, pins_shown
@@ -57,10 +58,10 @@ def scatters(compared: list[LiveRun], titles: list[str], method: Method) -> None
     shown = []
     for live, title in zip(compared, titles, strict=True):
         layer = embeddings.layer_of(session, live)
-        found = embeddings.embedding_of(live, Series("", live.epoch, layer, method), live.playing)
-        shown.append((live.run.task, f"{title}: {layer.lower()}", found))
-    page.wait_for(embeddings.advance(session, *(found for _, _, found in shown)))
-    canvas.show(side_by_side(shown))
+        found = Series("", live.epoch, layer, method)
+        shown.append(embeddings.Scatter(live, f"{title}: {layer.lower()}", found, live.playing))
+    page.wait_for(embeddings.advance(session, shown))
+    canvas.show(page.picture(plots_side_by_side, [each.plot for each in shown]))
 
 
 def side_by_side_tabs() -> None:
@@ -88,10 +89,10 @@ def side_by_side_tabs() -> None:
     def draw() -> None:
         if tab.name == "curves":
             epochs = [live.epoch for live in compared]
-            canvas.show(compare.curves([live.run for live in compared], epochs, titles))
+            canvas.show(page.picture(compare.curves, [c.run for c in compared], epochs, titles))
         elif tab.name == "disagreement":
             first, second = compared[a].network(), compared[b].network()
-            payload = compare.disagreement(first, second, [titles[a], titles[b]])
+            payload = page.picture(compare.disagreement, first, second, [titles[a], titles[b]])
             canvas.show(payload, inspect)
         else:
             scatters(compared, titles, method)

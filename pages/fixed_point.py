@@ -52,7 +52,8 @@ def of_a_run_file(run: LoggedRun) -> None:
         )
     page.explain(tab, within=explanation)
     epoch = page.live.viewed or run.epoch
-    page.follow(lambda: canvas.show(convergence.drawn(run, tab, epoch), page.go_to_epoch))
+    payload = page.picture(convergence.drawn, run, tab, epoch)
+    page.follow(lambda: canvas.show(payload, page.go_to_epoch))
 
 
 of_a_run_file(page.live.run) if isinstance(page.live.run, LoggedRun) else of_our_model()

@@ -11,7 +11,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import scene_around, scene_of
 from gnnviz.figures.tabs import TABS
 from gnnviz.graphs.search import find_node
-from gnnviz.session import focus
+from gnnviz.session import focus, pictures
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls import loader
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
@@ -32,14 +32,14 @@ def look(task: Task) -> None:
     if task.level == "graph":
         shown, chosen = focus.gallery_page(session, "look", task), focus.focus_on(session, task)
         received = partial(focus.receive_from_gallery, session, "look", task)
-        canvas.show(collection(task, shown, chosen.item), received)
+        canvas.show(pictures.of_data(session, collection, task, shown, chosen.item), received)
         return
     found, scene = None, scene_of(task)
     if typed.strip():
         with notices, explained():
             found = find_node(task.graph, typed)
             scene = scene_around(task, found)
-    canvas.show(overview(task, scene, found))
+    canvas.show(pictures.of_data(session, overview, task, scene, found))
 
 
 def draw(task: Task) -> None:

@@ -2,22 +2,18 @@
 
 from functools import partial
 
-from gnnviz.analysis.network import Network
-from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets.molecules import scheme_of
 from gnnviz.figures import inspect, molecule
-from gnnviz.figures.focus import Focus
-from gnnviz.figures.payload import Payload
 from gnnviz.figures.tabs import TABS
-from gnnviz.figures.what_if import before_and_after
+from gnnviz.figures.what_if import after_edits
 from gnnviz.session import focus
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.focus_picker import focus_picker
 from gnnviz.ui.explanation import row, tabs
-from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.run_page import open_run_page
 
 EDITING = "Drag between two nodes to add or remove an edge, or change a feature."
+DRAWN = inspect.BY_TAB | {"what-if": after_edits, molecule.TAB.name: molecule.molecule}
 
 session, page = state.current(), open_run_page()
 offered, opening = list(TABS["inspect"].values()), focus.focus_on(session, page.task)
@@ -31,20 +27,12 @@ with row("tabs"):
 page.explain(tab, EDITING * (tab.name == "what-if"))
 
 
-def payload(network: Network, chosen: Focus) -> Payload:
-    if tab.name == "what-if":
-        return before_and_after(what_if(network, chosen.edits, IN_WORKER), chosen)
-    if tab is molecule.TAB:
-        return molecule.molecule(network, chosen)
-    return inspect.BY_TAB[tab.name](network, chosen)
-
-
 def draw() -> None:
     if scheme_of(page.task):  # another molecule's prediction would pass for the typed one's
         focus.check_smiles(session, page.task)
     chosen = focus.focus_on(session, page.task)
     received = partial(focus.receive, session, page.task)
-    canvas.show(payload(page.live.network(chosen.task), chosen), received)
+    canvas.show(page.picture(DRAWN[tab.name], page.live.network(chosen.task), chosen), received)
     focus.name_in_link(session, chosen)
 
 

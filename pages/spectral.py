@@ -15,6 +15,7 @@ from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
 from gnnviz.graphs.spectrum import eigenbasis, eigenbasis_seconds, spectrum
 from gnnviz.link import PARAMS
 from gnnviz.models.parts.filters import SpectralSpec, WaveletSpec
+from gnnviz.session import pictures
 from gnnviz.session.filtering import filtering_on, receive
 from gnnviz.session.response import measured_so_far
 from gnnviz.ui import canvas, jobs, state
@@ -77,10 +78,9 @@ def learned(page: RunPage, spec: SpectralSpec) -> None:
     def payload() -> Payload:
         chosen = filtering_on(session, task)
         if wavelets:
-            return filters.wavelets(live.network(), chosen, found)
-        own = filters.over_epochs(live.run, live.run.epoch, live.playing, also=live.epoch)
-        rest = [filters.over_epochs(other.run, other.epoch, other.playing) for other in others]
-        return filters.learned(own, chosen, found, live.playing, rest)
+            return page.picture(filters.wavelets, live.network(), chosen, found)
+        runs = [(each.run, each.epoch, each.playing) for each in (live, *others)]
+        return page.picture(filters.of_runs, runs, chosen, found)
 
     received = partial(receive, session, task)
     page.follow(lambda: page.show_epochs(payload(), received), 0.6 if wavelets else 0.4, others)
@@ -104,7 +104,7 @@ def without_a_model() -> None:
                 signal_picker(task)
         explain(tab.caption, tab.equation, symbols=tab.symbols)
         made = {"design-a-filter": signals.design, "approximate": signals.approximation}
-        payload = made.get(tab.name, signals.depth)(chosen)
+        payload = pictures.drawn(session, made.get(tab.name, signals.depth), chosen)
     canvas.show(payload, partial(receive, session, task))
 
 
@@ -114,14 +114,12 @@ def frequencies(task: Task, notices: Any) -> Payload:
         if rebuild := pick("show", SHOWN.__getitem__) == "rebuilt":
             signal_picker(task)
     explain(REBUILT if rebuild else tab.caption, rf"{FORMULAS[laplacian]} = U \Lambda U^\top")
-    chosen, prepared = filtering_on(session, task), jobs.IN_WORKER.prepared
+    chosen, ahead = filtering_on(session, task), jobs.IN_WORKER.ahead
     graph, seconds = chosen.domain.graph, eigenbasis_seconds(chosen.domain.graph)
     with notices:
-        basis = prepared("Finding the eigenvectors", eigenbasis, graph, laplacian, seconds=seconds)
-        found = prepared(
-            "Counting the eigenvalues", spectrum, graph, laplacian, seconds=seconds / 2
-        )
-    return signals.frequencies(chosen, laplacian, basis, found, rebuild)
+        ahead("Finding the eigenvectors", eigenbasis, graph, laplacian, seconds=seconds)
+        ahead("Counting the eigenvalues", spectrum, graph, laplacian, seconds=seconds / 2)
+    return pictures.drawn(session, signals.frequencies_on, chosen, laplacian, rebuild)
 
 
 def pick(key: str, title: Callable[[str], str]) -> str:

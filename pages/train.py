@@ -24,7 +24,7 @@ with (explanation := row("explanation")):
 
 def mistakes() -> None:
     shown, chosen = focus.gallery_page(session, "mistakes", task), focus.focus_on(session, task)
-    canvas.show(training.mistakes(live.network(), shown, chosen.item), received)
+    canvas.show(page.picture(training.mistakes, live.network(), shown, chosen.item), received)
 
 
 def received(message: Any) -> None:
@@ -34,7 +34,8 @@ def received(message: Any) -> None:
 
 def held_out_edges() -> None:
     chosen = focus.focus_on(session, task)
-    canvas.show(links(live.run, live.network(), chosen.node), partial(focus.receive, session, task))
+    payload = page.picture(links, live.run, live.network(), chosen.node)
+    canvas.show(payload, partial(focus.receive, session, task))
     focus.name_in_link(session, chosen)
 
 
@@ -58,9 +59,8 @@ elif tab.name == "cross-validate":
             say(validation.run.failure)
     page.follow(lambda: canvas.show(training.folds(validation.run)), 0.5, [validation])
 elif isinstance(live.run, LoggedRun) and page.experiment.model.watched:
-    run = live.run
     page.explain(watched.TAB, within=explanation)
-    page.follow(lambda: canvas.show(watched.progress(run, live.network())))
+    page.follow(lambda: canvas.show(page.picture(watched.progress, live.run, live.network())))
 else:
     page.explain(tab, f":gray[{page.experiment.model.paper}.]", explanation)
-    page.follow(lambda: canvas.show(training.progress(live.run, live.network())))
+    page.follow(lambda: canvas.show(page.picture(training.progress, live.run, live.network())))

@@ -27,7 +27,9 @@ page.explain(within=explanation)
 
 def draw() -> None:
     sentence = sentences.sentence_of(session, task, spec)
-    payload = tree(page.live.network(), sentence, session.workspace.search or Search())
+    payload = page.picture(
+        tree, page.live.network(), sentence, session.workspace.search or Search()
+    )
     canvas.show(payload, received)
     typed = payload.values["texts"] if sentence.item is None else []
     session.selection.options["sentence"] = "\n".join(typed)

@@ -90,3 +90,4 @@ def serving(folder, *arguments, **options):
             yield f"http://127.0.0.1:{port}"
         finally:
             print(logged(folder))
+        assert "A network was built outside the workers" not in logged(folder)

@@ -1,6 +1,6 @@
 """Activations as points in the plane: of one layer, or over epochs, layers or iterations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -107,8 +107,16 @@ def at_epoch(network: Network, items: np.ndarray, layer: str) -> Stage:
     )
 
 
+def spaced_epochs(epochs: Iterable[int]) -> list[int]:
+    """As many as have a frame."""
+    ordered = sorted(epochs)
+    return [ordered[place] for place in _spaced(len(ordered), 1.8)]
+
+
 def over_epochs(networks: Sequence[Network], items: np.ndarray, layer: str) -> list[Stage]:
-    return [at_epoch(networks[place], items, layer) for place in _spaced(len(networks), 1.8)]
+    return [
+        at_epoch(networks[place], items, layer) for place in spaced_epochs(range(len(networks)))
+    ]
 
 
 def over_layers(network: Network, items: np.ndarray) -> list[Stage]:

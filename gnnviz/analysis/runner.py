@@ -28,6 +28,12 @@ class Runner:
         """`work(graph, *arguments)`, for work that keeps its result on disk."""
         return work(graph, *arguments)
 
+    def ahead(
+        self, title: str, work: Callable[..., Any], graph: Graph, *arguments: Any, seconds: float
+    ) -> None:
+        """The same, for whichever process needs the result later."""
+        self.prepared(title, work, graph, *arguments, seconds=seconds)
+
 
 IN_PLACE = Runner()
 

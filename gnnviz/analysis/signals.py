@@ -24,6 +24,8 @@ _RATIONAL_ORDER = 200  # of the polynomial by which a Cayley filter is applied
 class Domain:
     """The graph that filters act on: the task's or, if that is too large, the drawn part."""
 
+    sent_once = True  # to each worker
+
     def __init__(self, task: Task, drawn: np.ndarray) -> None:
         self.task = task.on_nodes
         graph = self.task.graph

@@ -56,7 +56,7 @@ def what_if(before: Network, edits: Edits, runner: Runner = IN_PLACE) -> WhatIf:
 def prepare(spec: ModelSpec, graph: Graph, runner: Runner) -> None:
     """Do the slow work that this model needs on this graph."""
     if slow := spec.groundwork(graph):
-        runner.prepared(slow.title, slow.work, graph, *slow.arguments, seconds=slow.seconds)
+        runner.ahead(slow.title, slow.work, graph, *slow.arguments, seconds=slow.seconds)
 
 
 def refuse_slow_repeats(network: Network) -> None:

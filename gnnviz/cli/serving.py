@@ -79,8 +79,11 @@ def run(options: Namespace) -> None:
 def _offer_models(paths: list[str]) -> None:
     from gnnviz.models.own.from_file import paths_of
     from gnnviz.models.own.served import SERVED
+    from gnnviz.session.pool import pool
 
     SERVED.start(paths_of(paths))
+    if "torch_geometric" in sys.modules:
+        pool().preload("torch_geometric.nn")
     model_files.tell_what_was_skipped(SERVED.specs)
     model_files.tell_of_faults(SERVED.specs)
     titles = ", ".join(spec.title for spec in SERVED.specs)

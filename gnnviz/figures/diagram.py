@@ -8,6 +8,7 @@ import numpy as np
 
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.stages import Pass, Stage, terms_at, whole_pass
+from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets.built_in.small import FRIENDS_FEATURES
 from gnnviz.figures.equations import written
 from gnnviz.figures.focus import Focus
@@ -35,6 +36,22 @@ def epochs_to_play(run: Run, shown: int) -> list[int]:
     recorded = sorted(run.snapshots.by_epoch)
     places = np.linspace(0, len(recorded) - 1, _FRAMES).round().astype(int)
     return sorted({shown, *(recorded[place] for place in places)})
+
+
+def of_a_run(run: Run, network: Network, focus: Focus) -> Payload:
+    """At one epoch, after the focus's edits, and with the settings that can be changed on it."""
+    refusal = ""
+    if focus.edits.edges or focus.edits.features:
+        found = what_if(network, focus.edits)
+        refusal = found.refusal if focus.edits.edges else ""
+        network, focus = found.after, replace(focus, edits=found.edits)
+    payload, params = diagram([network], focus), network.spec.params()
+    more = {
+        "limits": {key: [p.low, p.high] for key, p in params.items() if key in ON_THE_DIAGRAM},
+        "note": f"{refusal} {payload.values['note']}".strip(),
+        "curve": losses(run),
+    }
+    return replace(payload, values=payload.values | more)
 
 
 def losses(run: Run) -> list[float | None]:

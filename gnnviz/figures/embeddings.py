@@ -36,7 +36,9 @@ class Series(NamedTuple):
         stages: Callable[[], list[Stage]] = {
             "": lambda: [embeddings.at_epoch(network, items, self.layer)],
             "epochs": lambda: embeddings.over_epochs(
-                [Network.at(run, e) for e in sorted(run.snapshots.by_epoch)], items, self.layer
+                [Network.at(run, e) for e in embeddings.spaced_epochs(run.snapshots.by_epoch)],
+                items,
+                self.layer,
             ),
             "layers": lambda: embeddings.over_layers(network, items),
             "iterations": lambda: embeddings.over_iterations(network, items),

@@ -32,6 +32,15 @@ def over_epochs(
     return [Network.at(run, epoch) for epoch in (epochs[-1:] if training else epochs)]
 
 
+def of_runs(
+    runs: Sequence[tuple[Run, int, bool]], chosen: Filtering, spectrum: Spectrum | None
+) -> Payload:
+    """Each run comes with the epoch shown and whether it trains. The others overlay the first."""
+    (run, epoch, training), *others = runs
+    own = over_epochs(run, run.epoch, training, also=epoch)
+    return learned(own, chosen, spectrum, training, [over_epochs(*other) for other in others])
+
+
 def learned(
     networks: Sequence[Network],
     chosen: Filtering,

@@ -8,6 +8,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of, scene_of_part
 from gnnviz.folders import ASSETS
 from gnnviz.graphs.sample import sample_nodes
+from gnnviz.saving.exported import export
 
 MOST_NODES = 5_000  # vis-network crawls beyond these
 MOST_EDGES = 30_000
@@ -44,3 +45,8 @@ def graph_page(task: Task) -> str:
         "totals": {"nodes": graph.node_count, "edges": len(edges)},
     }
     return network.generate_html()
+
+
+def graph_file(task: Task, kind: str) -> bytes:
+    """The web page, or a file that loads back whole."""
+    return graph_page(task).encode() if kind == "html" else export(task, kind)[1]

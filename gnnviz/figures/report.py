@@ -22,6 +22,10 @@ def report_figure(report: Report) -> Figure:
     return Figure(replayed(report), "The debugger's report", tab.caption, tab.equation, summary)
 
 
+def from_file(data: bytes) -> Payload:
+    return replayed(Report.load(data))
+
+
 def replayed(report: Report) -> Payload:
     replay = report.replay
     graph = Graph.from_edges(len(replay.nodes), replay.edges.T)

@@ -13,6 +13,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import Scene, scene_of
 from gnnviz.graphs.operators import Laplacian, normalised_adjacency
 from gnnviz.graphs.spectrum import Eigenbasis, Spectrum, eigenbasis
+from gnnviz.graphs.spectrum import spectrum as spectrum_of
 from gnnviz.spectral import families, fourier, signals, smoothing
 from gnnviz.spectral.families import TOP, Filter
 
@@ -64,6 +65,12 @@ class Filtering:
                 codes = np.linspace(-1, 1, len(domain.task.class_names))
                 return signals.labels(domain.targets, codes)
         return self.painted
+
+
+def frequencies_on(chosen: Filtering, laplacian: Laplacian, rebuild: bool) -> Payload:
+    graph = chosen.domain.graph
+    found = eigenbasis(graph, laplacian), spectrum_of(graph, laplacian)
+    return frequencies(chosen, laplacian, *found, rebuild)
 
 
 def frequencies(

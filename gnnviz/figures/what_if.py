@@ -7,7 +7,7 @@ from scipy import sparse
 
 from gnnviz.analysis.fixed_point.equation import settles
 from gnnviz.analysis.network import Network
-from gnnviz.analysis.what_if import WhatIf, readings
+from gnnviz.analysis.what_if import WhatIf, readings, what_if
 from gnnviz.datasets.edits import has_edge
 from gnnviz.figures import fields
 from gnnviz.figures.focus import Focus
@@ -19,6 +19,10 @@ from gnnviz.graphs.spectrum import Spectrum
 from gnnviz.models.parts.pictures import Plot
 
 _MOST_CLASSES = 6
+
+
+def after_edits(network: Network, focus: Focus) -> Payload:
+    return before_and_after(what_if(network, focus.edits), focus)
 
 
 def before_and_after(found: WhatIf, focus: Focus) -> Payload:

@@ -64,7 +64,8 @@ class Job(Future[T]):
         self.not_before = self.withdrawn = 0.0
         self.overdue = False  # whether it has outlasted its place
         self.progress = 0.0  # what it last gave to `worker.report`
-        self.seconds, self.result_bytes, self.tries = 0.0, 0, 0
+        self.seconds = 0.0  # on the processor
+        self.result_bytes = self.tries = 0
 
     @property
     def visitors(self) -> set[str]:
@@ -330,7 +331,7 @@ class Workers:
             return
         limits, place = self.limits, _PLACE_SECONDS[worker.lane]
         busy, worker.used_bytes = worker.process.busy_seconds(), worker.process.used_bytes()
-        job.overdue = busy > place or seconds > _STALLED * place
+        job.seconds, job.overdue = busy, busy > place or seconds > _STALLED * place
         if busy > _YIELD_SECONDS:
             worker.process.give_way()
         stopped = "The work was stopped at the limit of"

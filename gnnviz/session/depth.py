@@ -4,14 +4,13 @@ from typing import Any
 
 from gnnviz.analysis.depth import depth, sampled_epochs
 from gnnviz.analysis.depth_verdict import Depth
-from gnnviz.analysis.network import Network
 from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.payload import Payload
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
-from gnnviz.session.network_jobs import job_for
+from gnnviz.session.network_jobs import each_epoch, job_for
 from gnnviz.session.session import Session
 
 _QUICK_EDGES = 2000
@@ -28,12 +27,10 @@ def picture(
     epochs = sampled_epochs(run, None if playing else shown)
     known: dict[int, Depth] = live.remember(depth, dict)
     jobs = {}
+    if quick and (missing := sorted(set(epochs) - set(known))):
+        known.update(each_epoch(session, live, depth, missing))
     for epoch in sorted(set(epochs) - set(known), key=lambda other: other != shown):
-        if quick:
-            known[epoch] = depth(Network.at(run, epoch))
-        elif (
-            job := job_for(session, live, depth, epoch, Size.LONG)
-        ).done() and not job.cancelled():
+        if (job := job_for(session, live, depth, epoch, Size.LONG)).done() and not job.cancelled():
             known[epoch] = session.result(job)
         else:
             jobs[epoch] = job

@@ -1,56 +1,72 @@
-"""A visitor's embeddings as they become ready: PCA here and now, and t-SNE from a worker."""
+"""A visitor's embeddings as they become ready: PCA at once, and t-SNE a few frames at a time."""
 
-import time
-from hashlib import blake2b
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any
 
-import numpy as np
-
-from gnnviz.analysis.embeddings import Embedding, layer_names
-from gnnviz.analysis.network import Network
+from gnnviz.analysis.embeddings import RAW, layer_names
 from gnnviz.analysis.runner import QUICK_NODES
 from gnnviz.datasets.task import Task
-from gnnviz.embedding.frames import Frame, Method, frames
-from gnnviz.embedding.health import Activations
+from gnnviz.embedding.frames import Frame, Method
 from gnnviz.figures.embeddings import Series, chosen_layer
 from gnnviz.figures.gallery import CARDS
-from gnnviz.figures.scene import scene_of, scene_of_items
+from gnnviz.figures.plots import Plot, more_frames, plotted_coordinates
+from gnnviz.figures.scene import scene_of_items
+from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session import focus
 from gnnviz.session.live import LiveRun
+from gnnviz.session.network_jobs import fact
+from gnnviz.session.pictures import with_scenes
 from gnnviz.session.session import Session
 
-_TURN_SECONDS = 0.4
-_POINTS_A_JOB = 500  # a small graph's frames go several to a job
+
+@dataclass
+class _Frames:
+    """Of one series of one run, for all who show it."""
+
+    ready: tuple[Frame, ...] = ()
+    done: bool = False
+    adding: Lock = field(default_factory=Lock)
 
 
-def layers_of(live: LiveRun) -> list[str]:
-    return live.remember(layer_names, lambda: layer_names(Network.at(live.run, 0)))
+class Scatter:
+    """One that follows `training` is PCA's, and is not measured."""
+
+    def __init__(self, live: LiveRun, subject: str, series: Series, training: bool) -> None:
+        self.live, self.subject, self.training = live, subject, training
+        self.series = series._replace(method=Method()) if training else series
+        self.frames = _Frames(done=True) if training else live.remember(series, _Frames)
+
+    @property
+    def plot(self) -> Plot:
+        return Plot(self.live.run, self.subject, self.series, self.frames.ready, not self.training)
+
+
+def layers_of(session: Session, live: LiveRun) -> list[str]:
+    return fact(session, live, layer_names)
 
 
 def layer_of(session: Session, live: LiveRun) -> str:
-    return chosen_layer(layers_of(live), session.selection.option("layer"))
+    return chosen_layer(layers_of(session, live), session.selection.option("layer"))
 
 
-def embedding_of(live: LiveRun, series: Series, training: bool = False) -> Embedding:
-    """One that follows `training` is PCA's, and is not measured."""
-    if training:
-        return series._replace(method=Method()).embedding(live.run, measured=False)
-    return live.remember(series, lambda: series.embedding(live.run))
-
-
-def advance(session: Session, *embeddings: Embedding) -> list[Job[Any]] | None:
+def advance(session: Session, scatters: Sequence[Scatter]) -> list[Job[Any]] | None:
     """Take in what is ready. Gives None if all are done, and else the jobs to wait for."""
-    waited = [job for embedding in embeddings if (job := _advance(session, embedding))]
-    session.only(Embedding, *waited)
-    unfinished = sum(not embedding.done for embedding in embeddings)
+    waited = [job for scatter in scatters if (job := _advance(session, scatter))]
+    session.only(Scatter, *waited)
+    unfinished = sum(not scatter.frames.done for scatter in scatters)
     return (waited if len(waited) == unfinished else []) if unfinished else None
 
 
-def warm_up(session: Session, task: Task) -> None:
-    """Have a worker load t-SNE while the run still trains."""
-    size = _size(len(scene_of(task).nodes))
-    session.submit(size, frames, [np.eye(10)], None, Method("t-SNE"), None, size=size)
+def warm_up(session: Session) -> None:
+    """Have the workers load t-SNE while the run still trains."""
+    session.workers.preload("openTSNE")
+
+
+def table(session: Session, plots: Sequence[Plot]) -> bytes:
+    return bytes(session.compute(*with_scenes(plotted_coordinates, plots)))
 
 
 def selected(session: Session, task: Task) -> list[int]:
@@ -71,33 +87,24 @@ def receive(session: Session, task: Task, message: Any) -> None:
                 focus.receive(session, task, {kind: int(scene.nodes[kept[0]])})
 
 
-def _advance(session: Session, embedding: Embedding) -> Job[list[Frame]] | None:
-    method, classes = embedding.method, embedding.classes
-    deadline = time.monotonic() + _TURN_SECONDS
-    while (ready := len(embedding.ready)) < len(embedding.stages) and time.monotonic() < deadline:
-        if method.name == "PCA":
-            embedding.advance()
-            continue
-        waiting, start = embedding.stages[ready:], embedding.start_after(ready)
-        count = waiting[0].activations.shape[0]
-        several = max(1, min(4, _POINTS_A_JOB // count)) if ready else 1
-        layers = [stage.activations for stage in waiting[:several]]
-        key = (method, *map(_digest, [*layers, start, classes]))
-        job = session.submit(key, frames, layers, start, method, classes, size=_size(count))
-        if not job.done():
+def _advance(session: Session, scatter: Scatter) -> Job[Any] | None:
+    frames, series, task = scatter.frames, scatter.series, scatter.live.run.task
+    size = Size.QUICK if len(scene_of_items(task).nodes) <= QUICK_NODES else Size.LONG
+    # The raw features are the same for every run on the task.
+    whose = digest(task) if (series.over, series.layer) == ("", RAW) else scatter.live.identity
+    while not frames.done:
+        plot = scatter.plot
+        key, call = (more_frames, whose, series, len(plot.ready)), with_scenes(more_frames, plot)
+        if series.method.name == "PCA":
+            made, done = session.compute(*call, key=key)
+        elif (job := session.submit(key, *call, size=size)).done():
+            made, done = session.result(job)
+        else:
+            warm_up(session)
             return job
-        embedding.add(ready, session.result(job))
+        with frames.adding:
+            if len(frames.ready) == len(plot.ready):  # unless another page has added them
+                frames.ready, frames.done = plot.ready + made, done
+        if series.method.name == "PCA":
+            break  # so that the page shows what there is
     return None
-
-
-def _size(points: int) -> Size:
-    return Size.QUICK if points <= QUICK_NODES else Size.LONG
-
-
-def _digest(values: Activations | None) -> Any:
-    if values is None:
-        return None
-    parts = (
-        [values] if isinstance(values, np.ndarray) else [values.data, values.indices, values.indptr]
-    )
-    return values.shape, *(blake2b(part.tobytes(), digest_size=16).digest() for part in parts)

@@ -1,4 +1,4 @@
-"""Gets a run's fixed-point analyses: at once on a small graph, and else from a worker."""
+"""Gets a run's fixed-point analyses. The page waits for those of a small graph."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,7 +12,9 @@ from gnnviz.figures.report import replayed
 from gnnviz.figures.scene import scene_of
 from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
+from gnnviz.session import pictures
 from gnnviz.session.live import LiveRun
+from gnnviz.session.network_jobs import each_epoch
 from gnnviz.session.session import Session
 
 T = TypeVar("T")
@@ -36,7 +38,8 @@ class Analyses:
         run = self._live.run
         scene = scene_of(run.task)
         if tab in ("forward", "adjoint"):
-            return self._now(figures.forward if tab == "forward" else figures.adjoint)
+            draw = figures.forward if tab == "forward" else figures.adjoint
+            return pictures.drawn(self._session, draw, self._live.network())
         if tab == "starts":
             starts = self._soon(contraction.starts, scene.nodes)
             return figures.starts(starts, scene) if starts else None
@@ -47,18 +50,13 @@ class Analyses:
             race = self._soon(solvers.solvers)
             return figures.solvers(race) if race else None
         report = self.report()
-        return replayed(report) if report else None
-
-    def _now(self, analyse: Callable[..., T], *arguments: Any) -> T:
-        run, epoch = self._live.run, self._live.epoch
-        return self._live.remember(
-            (analyse, epoch), lambda: analyse(Network.at(run, epoch), *arguments)
-        )
+        return pictures.drawn(self._session, replayed, report) if report else None
 
     def _soon(self, analyse: Callable[..., T], *arguments: Any) -> T | None:
+        network = self._live.network()
         if self._quick:
-            return self._now(analyse, *arguments)
-        network = Network.at(self._live.run, self._live.epoch)
+            key = self._live.identity, network.epoch
+            return self._session.compute(analyse, network, *arguments, key=key)
         return self._by_worker(analyse, [network.epoch], network, *arguments)
 
     def _contractions(self) -> list[contraction.Contraction] | None:
@@ -68,9 +66,9 @@ class Analyses:
             networks = [Network.at(run, epoch) for epoch in epochs]
             return self._by_worker(contraction.contractions, epochs, networks)
         known: dict[int, contraction.Contraction] = self._live.remember(contraction, dict)
-        for epoch in epochs:
-            if epoch not in known:
-                known[epoch] = contraction.contraction(Network.at(run, epoch))
+        if missing := [epoch for epoch in epochs if epoch not in known]:
+            found = each_epoch(self._session, self._live, contraction.contraction, missing)
+            known.update(found)
         return [known[epoch] for epoch in epochs]
 
     def _by_worker(self, analyse: Callable[..., T], epochs: list[int], *given: Any) -> T | None:

@@ -25,8 +25,8 @@ def symmetry_picture(
 ) -> Payload | None:
     network, key = live.network(focus.task), (focus.item, focus.smiles, focus.scene.key)
     found: Payload | None
-    if _is_small(live):  # done sooner than a worker could start
-        found = live.remember((renumbered, network.epoch, key), lambda: renumbered(network, focus))
+    if _is_small(live):
+        found = session.compute(renumbered, network, focus, key=(live.identity, network.epoch, key))
     else:
         job = job_on(session, live, network, renumbered, key, focus, size=Size.LONG)
         session.only(renumbered, job)

@@ -1,6 +1,7 @@
 """An analysis of one epoch, by a worker."""
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from typing import Any, TypeVar
 
 from gnnviz.analysis.network import Network
@@ -32,6 +33,18 @@ def job_on(
     return session.submit(
         (live.identity, network.epoch, key), analyse, network, *arguments, size=size
     )
+
+
+def each_epoch(
+    session: Session, live: LiveRun, analyse: Callable[[Network], T], epochs: list[int]
+) -> dict[int, T]:
+    """For a page that waits."""
+    networks = {epoch: Network.at(live.run, epoch) for epoch in epochs}
+    return session.compute(_each, analyse, networks, key=(live.identity, analyse, *epochs))
+
+
+def _each(analyse: Callable[[Network], T], networks: dict[int, Network]) -> dict[int, T]:
+    return {epoch: analyse(copy(network)) for epoch, network in networks.items()}
 
 
 def fact(session: Session, live: LiveRun, read: Callable[[Network], T]) -> T:

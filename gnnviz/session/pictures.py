@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from gnnviz.analysis.network import Network
 from gnnviz.datasets.task import Task
 from gnnviz.figures import scene
-from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import Scene
 from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.session import Session
-from gnnviz.training.run import Run
+
+T = TypeVar("T")
+
+_SMALL_SIZE = 20_000  # nodes and edges
 
 
 class Picture(NamedTuple):
@@ -30,28 +31,39 @@ class Picture(NamedTuple):
         return session.compute(*self._call(), key=digest(*self))
 
     def _call(self) -> tuple[Any, ...]:
-        return _drawn, scene.known(_tasks(self.arguments)), self.draw, self.arguments
+        return with_scenes(_drawn, self.draw, self.arguments)
 
 
 def drawn(session: Session, draw: Callable[..., Payload], *arguments: Any) -> Payload:
     return Picture(draw, arguments).drawn(session)
 
 
-def _drawn(
-    scenes: dict[Task, Scene], draw: Callable[..., Payload], arguments: tuple[Any, ...]
-) -> Payload:
+def of_data(session: Session, draw: Callable[..., Payload], task: Task, *arguments: Any) -> Payload:
+    """One whose cost goes with the task's size alone. If that is small, it waits for no worker."""
+    if task.graph.node_count + len(task.graph.senders) <= _SMALL_SIZE:
+        return draw(task, *arguments)
+    return drawn(session, draw, task, *arguments)
+
+
+def with_scenes(function: Callable[..., T], *arguments: Any) -> tuple[Any, ...]:
+    """A job's function and arguments, with the layouts that the worker would work out again."""
+    return _adopting, scene.known(_tasks(arguments)), function, *arguments
+
+
+def _adopting(scenes: dict[Task, Scene], function: Callable[..., T], *arguments: Any) -> T:
     scene.adopt(scenes)
+    return function(*arguments)
+
+
+def _drawn(draw: Callable[..., Payload], arguments: tuple[Any, ...]) -> Payload:
     return replace(draw(*arguments), data={})  # which only the library gives out
 
 
 def _tasks(values: Any) -> Iterator[Task]:
-    """Those whose layouts the worker would otherwise work out again."""
     for value in values:
         if isinstance(value, Task):
             yield value
         elif isinstance(value, list | tuple):
             yield from _tasks(value)
-        elif isinstance(value, Focus):
-            yield value.whole
-        elif isinstance(value, Run | Network) or isinstance(getattr(value, "task", None), Task):
-            yield value.task
+        elif isinstance(task := getattr(value, "task", None), Task):  # a run, a network, a focus
+            yield task

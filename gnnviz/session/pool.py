@@ -6,7 +6,12 @@ from threading import Lock
 from gnnviz.serving.limits import limits
 from gnnviz.serving.workers import Workers
 
-_PRELOADED = ("gnnviz.session.pictures", "gnnviz.serving.remote_run:warm_up")
+_FIGURES = ("training", "inspect", "diagram", "embeddings", "filters", "fixed_point", "compare")
+_PRELOADED = (
+    "gnnviz.serving.remote_run:warm_up",
+    "gnnviz.session.pictures",
+    *(f"gnnviz.figures.{name}" for name in _FIGURES),
+)
 _once = Lock()
 
 

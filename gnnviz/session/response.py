@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from gnnviz.analysis import response
+from gnnviz.analysis.network import Network
 from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.response import measured
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
-from gnnviz.session.network_jobs import job_for
+from gnnviz.session.network_jobs import fact, job_for
 from gnnviz.session.session import Session
 from gnnviz.spectral.response import EXACT_NODES
 
@@ -36,5 +37,9 @@ def measured_so_far(
     status = f"Measuring: {len(done)} of {len(epochs)} epochs are done." * (len(done) < len(epochs))
     if playing:
         status = "The latest epoch follows when training stops."
-    names = live.remember("layer names", lambda: live.network().layer_names)
+    names = fact(session, live, _layer_names)
     return measured(done, run.task, names, status)
+
+
+def _layer_names(network: Network) -> list[str]:
+    return network.layer_names

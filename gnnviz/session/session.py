@@ -1,6 +1,5 @@
 """One browser tab: what it has chosen, its address, and the jobs that it waits for."""
 
-import time
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import wait
 from copy import copy
@@ -31,7 +30,7 @@ _PULSE_SECONDS = 0.1
 class Session:
     def __init__(self, visitors: Visitors, visitor: str, tab: str = "") -> None:
         self.tab = tab
-        # Called again and again while `compute` waits, with the seconds so far. It may raise.
+        # Called again and again while `compute` waits, with its job's seconds. It may raise.
         self.waiting: Callable[[float], None] = lambda seconds: None
         self.visitors, self.visitor, self.workers = visitors, visitor, visitors.workers
         self.selection = Selection(visitors.first_data)
@@ -108,11 +107,11 @@ class Session:
     ) -> T:
         """`function(*arguments)` from a worker, for a page that waits. With a `key`, it is computed
         once for all. If the page stops waiting, the work stops too."""
-        asker, began = object(), time.monotonic()
+        asker = object()
         job = self.workers.submit(self.visitor, size, key, function, *arguments, asker=asker)
         try:
             while not job.done() and wait([job], _PULSE_SECONDS).not_done:
-                self.waiting(time.monotonic() - began)
+                self.waiting(job.seconds)
         finally:
             if not job.done():
                 self.workers.withdraw(self.visitor, job, asker=asker)

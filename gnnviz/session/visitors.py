@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from threading import Lock, Thread
 
 from gnnviz.serving import memory
@@ -58,7 +59,10 @@ class Visitors:
             everyone = sorted(self.workspaces.items(), key=lambda entry: entry[1].seen)
         surplus, freed = len(everyone) - limits().visitors, False
         for visitor, work in everyone:
-            with work.lock:
+            if not work.lock.acquire(blocking=False):  # a busy page must not hold up the round
+                continue
+            with ExitStack() as held:
+                held.callback(work.lock.release)
                 closed = {tab for tab in work.tabs if not is_open(tab)}
                 work.tabs -= closed
                 if closed:

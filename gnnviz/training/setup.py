@@ -1,5 +1,7 @@
 """An experiment fitted to its task: all that is needed to use a set of weights."""
 
+import logging
+from typing import ClassVar
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,6 +27,7 @@ from gnnviz.training.snapshots import Weights
 
 class Setup:
     sent_once = True  # to each worker
+    in_server: ClassVar[bool] = False  # whose own process is to build no network
 
     def __init__(self, experiment: Experiment, task: Task, prepare: Prepare | None = None) -> None:
         self.experiment, self.spec = experiment, experiment.model
@@ -68,6 +71,8 @@ class Setup:
         return self.spec.for_whole_graphs(graph) if self.task.level == "graph" else graph
 
     def build(self, generator: Generator) -> Model:
+        if self.in_server:
+            logging.getLogger(__name__).warning("A network was built outside the workers", stack_info=True)
         if isinstance(self.spec, TreeSpec):
             return self.spec.build_with(self.lexicon, self.graph, self.objective.outputs, generator)
         build = self.spec.build_for_graphs if self.task.level == "graph" else self.spec.build

@@ -48,7 +48,6 @@ class _InWorker(Runner):
         self, title: str, key: Hashable, work: Callable[..., T], *arguments: Any, seconds: float = 5
     ) -> T:
         job, bar, began = current().submit(key, work, *arguments), st.empty(), time.monotonic()
-        current().only(_InWorker, job)
         while wait([job], timeout=0.25).not_done:
             if text := _queued(job):
                 began = time.monotonic()
@@ -61,14 +60,13 @@ class _InWorker(Runner):
         bar.empty()
         return current().result(job)
 
-    def prepared(
-        self, title: str, work: Callable[..., T], graph: Graph, *arguments: Any, seconds: float
-    ) -> T:
-        """A worker does it first, so that the page only has to read it from the disk."""
+    def ahead(
+        self, title: str, work: Callable[..., Any], graph: Graph, *arguments: Any, seconds: float
+    ) -> None:
+        """The worker that needs it then only has to read it from the disk."""
         if graph.node_count > QUICK_NODES:
             key = (work, graph.fingerprint, arguments)
             self.run(title, key, discarding, work, structure(graph), *arguments, seconds=seconds)
-        return work(graph, *arguments)
 
 
 IN_WORKER = _InWorker()

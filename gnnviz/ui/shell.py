@@ -2,7 +2,6 @@
 
 import gc
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -59,11 +58,11 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
     _warming_up()
 
 
-def wait_for_torch(quietly: bool = False) -> None:
+def wait_for_torch() -> None:
     """Call it before importing a model, which must not race with the thread that warms up."""
     if not _warming_up().done():
         state.VISITORS.workers.start()
-        with nullcontext() if quietly else st.spinner("Loading PyTorch…"):
+        with st.spinner("Loading PyTorch…"):
             _warming_up().result()
 
 
@@ -94,10 +93,12 @@ def _start_warming_up() -> Future[None]:
 
 def _warm_up() -> None:
     """Pay for torch, here and in the workers, while the visitor looks at the first page."""
+    from gnnviz.training.setup import Setup
     from gnnviz.training.threads import one_thread_for_good
     from gnnviz.ui import run_page  # noqa: F401
 
     one_thread_for_good()
+    Setup.in_server = True
     state.VISITORS.workers.start()
     typeset("x")  # which loads the fonts
     gc.collect()

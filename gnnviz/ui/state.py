@@ -1,5 +1,7 @@
 """Ties a `Session` to the page that is being run, and to its address."""
 
+import math
+import time
 from secrets import token_urlsafe
 
 import streamlit as st
@@ -10,6 +12,7 @@ from gnnviz.ui import internals
 
 COOKIE = "gnnviz_visitor"
 VISITORS = Visitors()
+_SLOW_SECONDS, _QUIET_SECONDS = 3, 60
 
 
 def current() -> Session:
@@ -23,9 +26,13 @@ def current() -> Session:
 
 
 def _waiting(seconds: float) -> None:
-    """Reading the state is where Streamlit ends a page that a click has overtaken."""
-    if internals.current_tab():  # and not a download
-        st.session_state.get("session")
+    if not internals.current_tab():  # a download
+        return
+    # Reading the state is also where Streamlit ends a page that a click has overtaken.
+    told = st.session_state.get("told-to-wait", -math.inf)
+    if seconds > _SLOW_SECONDS and time.monotonic() - told > _QUIET_SECONDS:
+        st.session_state["told-to-wait"] = time.monotonic()
+        st.toast("Still working. Smaller data or a smaller model is quicker.")
 
 
 def read_link(page: str) -> None:

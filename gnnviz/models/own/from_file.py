@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -63,15 +63,24 @@ def paths_of(given: Iterable[str]) -> list[Path]:
     return list({os.path.realpath(path): path for path in paths}.values())
 
 
-def specs_in(sources: Sequence[Source]) -> list[type[FileSpec]]:
-    """Under names that no built-in model has, and no earlier one of these."""
+def names_in(source: Source) -> list[str]:
+    return list(model_names(program_of(source)))
+
+
+def specs_in(
+    sources: Sequence[Source], elsewhere: Callable[[Source], list[str]] | None = None
+) -> list[type[FileSpec]]:
+    """Under names that no built-in model has, and no earlier one of these.
+
+    With `elsewhere`, which gives `names_in` from another process, no file is run in this one.
+    """
     found: dict[str, type[FileSpec]] = {}
     for source in sources:
-        program = program_of(source)
-        for defined_as in model_names(program):
+        for defined_as in (elsewhere or names_in)(source):
             name, title = _free_name(defined_as, {*BUILT_IN, *found})
             found[name] = _spec(source, defined_as, name, title)
-            found[name]._program = program
+            if not elsewhere:
+                found[name]._program = program_of(source)
     return list(found.values())
 
 

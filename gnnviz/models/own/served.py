@@ -1,7 +1,7 @@
 """The model files that this server was started with, kept up to date as they are saved."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 
@@ -29,11 +29,11 @@ class Served:
         self.paths, self._read = paths, [*map(Source.read, paths)]
         self._offer(specs_in(self._read))
 
-    def refresh(self) -> int:
+    def refresh(self, names_in: Callable[[Source], list[str]] | None = None) -> int:
         """How many changes there have been. Nobody waits while another visitor's page reloads."""
         if self._now() != self._read and self._reloading.acquire(blocking=False):
             try:
-                self._reload()
+                self._reload(names_in)
             finally:
                 self._reloading.release()
         return self.changes
@@ -44,7 +44,7 @@ class Served:
         except GnnvizError as error:
             return str(error)
 
-    def _reload(self) -> None:
+    def _reload(self, names_in: Callable[[Source], list[str]] | None) -> None:
         found = self._now()
         time.sleep(_WRITING_SECONDS)
         if found == self._read or found != self._now():  # an editor is half-way through
@@ -52,7 +52,7 @@ class Served:
         try:
             if isinstance(found, str):
                 raise GnnvizError(found)
-            self._offer(specs_in(found))
+            self._offer(specs_in(found, names_in))
             self.fault = ""
         except GnnvizError as error:
             self.fault = str(error)

@@ -117,7 +117,7 @@ class ModelSpec(Settings):
     presets: ClassVar[tuple[Preset, ...]] = ()
     baseline: ClassVar[bool] = False  # whether it ignores the structure, to show what that is worth
     equivariant: ClassVar[bool] = True  # whether renumbering the nodes changes nothing
-    portable: ClassVar[bool] = True  # whether another process can build it
+    portable: ClassVar[bool] = True  # whether a script can name it
     watched: ClassVar[bool] = False  # whether the user's own loop trains it
     # What some of its weights belong to, if they cannot be taken to another graph.
     bound_to: ClassVar[Literal["", "nodes", "eigenvectors"]] = ""

@@ -17,7 +17,13 @@ from gnnviz.ui.widgets import bound, choice, param_input
 def layer_picker(live: LiveRun) -> None:
     layer = layer_of(state.current(), live)
     shown: dict[str, Any] = {"label_visibility": "collapsed", "width": 165}
-    choice("Layer", layers_of(live), layer, lambda name: _set("layer", slug(name)), **shown)
+    choice(
+        "Layer",
+        layers_of(state.current(), live),
+        layer,
+        lambda name: _set("layer", slug(name)),
+        **shown,
+    )
 
 
 def method_picker() -> Method:

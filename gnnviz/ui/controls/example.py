@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from gnnviz.figures.example import Example, up_to
-from gnnviz.session import example
-from gnnviz.ui import canvas, shell, state
+from gnnviz.figures.example import Example, computed, up_to
+from gnnviz.session import example, pictures
+from gnnviz.ui import canvas, state
 
 _ONWARDS = "example-leads-to"
 
@@ -27,9 +27,8 @@ def example_diagram(tour: bool) -> None:
     if page in example.PAGES:
         query = example.link_onwards(session, page, node, epoch)
         st.switch_page(f"pages/{page}.py", query_params=query)
-    if chosen != Example():
-        shell.wait_for_torch(quietly=True)  # the view says that it waits
-    payload, option = chosen.payload(), session.selection.option
+    option = session.selection.option
+    payload = chosen.payload() if chosen == Example() else pictures.drawn(session, computed, chosen)
     if tour and option("stages"):
         payload = up_to(payload, *map(option, ("stages", "node", "cover", "epoch")))
     canvas.show(replace(payload, values=payload.values | {"tour": tour}), received)

@@ -8,13 +8,13 @@ import streamlit as st
 from gnnviz import models
 from gnnviz.analysis.fixed_point.remedy import prescribe
 from gnnviz.analysis.fixed_point.verdict import NetworkReport
-from gnnviz.convergence.diagnosis.report import Report
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.payload import Payload
-from gnnviz.figures.report import replayed
+from gnnviz.figures.report import from_file
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import ModelSpec, Preset
 from gnnviz.session import experiments
+from gnnviz.session.data import size_to_read
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 from gnnviz.ui import state
 from gnnviz.ui.controls import model_picker
@@ -84,7 +84,9 @@ def opened_report() -> Payload | None:
 
     def changed(file: BytesIO | None) -> None:
         try:
-            work.report = replayed(Report.load(file.getvalue())) if file else work.report
+            if file:
+                data = file.getvalue()
+                work.report = state.current().compute(from_file, data, size=size_to_read(data))
         except GnnvizError as error:
             st.session_state["report-refusal"] = str(error)
 

@@ -1,9 +1,11 @@
 """Keep a page up with the server's model files."""
 
+from functools import partial
 from weakref import ref
 
 import streamlit as st
 
+from gnnviz.models.own.from_file import names_in
 from gnnviz.models.own.served import SERVED
 from gnnviz.serving import pace
 from gnnviz.session.live import LiveRun
@@ -17,13 +19,15 @@ def follow_saves() -> None:
     """Load what was saved, and run the page again after the next save."""
     if not SERVED.paths:
         return
-    shown, visitor, drawn = SERVED.refresh(), state.current().visitor, False
+    session = state.current()
+    names = partial(session.compute, names_in)
+    shown, visitor, drawn = SERVED.refresh(names), session.visitor, False
     if SERVED.fault:
         say(f"{SERVED.fault} Until you save it again, its models are the last ones that loaded.")
 
     @st.fragment(run_every=pace.interval(_SECONDS, visitor))
     def poll() -> None:
-        changes = SERVED.refresh() if drawn else shown
+        changes = SERVED.refresh(names) if drawn else shown
         with pace.refreshing(visitor, "model file"):
             if changes != shown:
                 st.rerun()

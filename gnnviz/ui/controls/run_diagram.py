@@ -1,20 +1,17 @@
 """The diagram of the visitor's own choice of data and model, which follows the run as it trains."""
 
-from dataclasses import replace
 from typing import Any
 
 from streamlit.delta_generator import DeltaGenerator
 
-from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
-from gnnviz.figures.diagram import ON_THE_DIAGRAM, diagram, losses
+from gnnviz.figures.diagram import ON_THE_DIAGRAM, of_a_run
 from gnnviz.session import experiments, focus
 from gnnviz.session.example import PAGES
 from gnnviz.training.recording import RecordedSpec
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.focus_picker import focus_picker
 from gnnviz.ui.explanation import show_equation
-from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.run_page import open_run_page
 
 
@@ -47,17 +44,8 @@ def run_diagram(heading: DeltaGenerator, caption: DeltaGenerator) -> None:
 
     def draw() -> None:
         chosen = focus.focus_on(session, page.task)
-        network, refusal = page.live.network(chosen.task), ""
-        if chosen.edits.edges or chosen.edits.features:
-            found = what_if(network, chosen.edits, IN_WORKER)
-            refusal = found.refusal if chosen.edits.edges else ""
-            network, chosen = found.after, replace(chosen, edits=found.edits)
-        payload = diagram([network], chosen)
-        limits = {key: [p.low, p.high] for key, p in spec.params().items() if key in ON_THE_DIAGRAM}
-        note = f"{refusal} {payload.values['note']}".strip()
-        more: dict[str, Any] = {"limits": limits, "note": note}
-        more["curve"] = losses(page.live.run)
-        canvas.show(replace(payload, values=payload.values | more), received)
+        network = page.live.network(chosen.task)
+        canvas.show(page.picture(of_a_run, page.live.run, network, chosen), received)
         focus.name_in_link(session, chosen)
 
     page.follow(draw, seconds=0.7)

@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from gnnviz.datasets.task import Task
-from gnnviz.figures.graph_page import graph_page
-from gnnviz.saving.exported import export
+from gnnviz.figures.graph_page import graph_file
+from gnnviz.serving.workers import Size
 from gnnviz.session.graphs import LONGEST_NAME
+from gnnviz.session.pictures import with_scenes
 from gnnviz.ui import state
 from gnnviz.ui.widgets import bound
 
@@ -26,7 +27,9 @@ def save_menu(task: Task) -> None:
     with st.popover("Save", icon=":material/download:"), st.container(width=260, gap="xsmall"):
         _name_field(task)
         for kind, title in _KINDS.items():
-            content = partial(_content, task, kind)
+            content = partial(
+                state.current().compute, *with_scenes(graph_file, task, kind), size=Size.LONG
+            )
             st.download_button(title, content, f"graph.{kind}", on_click="ignore", width="stretch")
         st.caption(
             "The first three load back whole. The web page works offline. "
@@ -39,7 +42,3 @@ def _name_field(task: Task) -> None:
     if kept := graphs.holding(task):
         field = bound(f"graph-name-{kept.key}", kept.name, partial(graphs.rename, kept))
         st.text_input("Name in the list of data", kept.name, LONGEST_NAME, **field)
-
-
-def _content(task: Task, kind: str) -> bytes:
-    return graph_page(task).encode() if kind == "html" else export(task, kind)[1]
