@@ -23,9 +23,7 @@ def table() -> bytes:
 
 
 page: RunPage = open_run_page(
-    files=lambda: {
-        "Coordinates (CSV)": ("coordinates.csv", table)
-    },
+    files=lambda: {"Coordinates (CSV)": ("coordinates.csv", table)},
     plays_epochs=lambda spec: state.current().selection.view == "epochs",
 )
 live, task = page.live, page.task

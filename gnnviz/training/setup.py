@@ -1,9 +1,9 @@
 """An experiment fitted to its task: all that is needed to use a set of weights."""
 
 import logging
-from typing import ClassVar
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -72,7 +72,9 @@ class Setup:
 
     def build(self, generator: Generator) -> Model:
         if self.in_server:
-            logging.getLogger(__name__).warning("A network was built outside the workers", stack_info=True)
+            logging.getLogger(__name__).warning(
+                "A network was built outside the workers", stack_info=True
+            )
         if isinstance(self.spec, TreeSpec):
             return self.spec.build_with(self.lexicon, self.graph, self.objective.outputs, generator)
         build = self.spec.build_for_graphs if self.task.level == "graph" else self.spec.build
