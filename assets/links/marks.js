@@ -13,13 +13,14 @@ const FEW_EDGES = 150;
  * @param {CanvasRenderingContext2D} context
  * @param {Int32Array} edges both ends of each held-out edge
  * @param {Uint8Array} found 1 for each that is lit
- * @param {string} ink
+ * @param {string} glow their colour
+ * @param {string} ink the others'
  */
-export function drawHeldOut(plane, context, edges, found, ink) {
+export function drawHeldOut(plane, context, edges, found, glow, ink) {
   const scale = found.length <= FEW_EDGES ? 1 : Math.min(1, 0.3 + plane.radius / 12);
   /** @param {number} lit @param {number} width @param {number} opacity @param {number[]} dashes */
   const stroke = (lit, width, opacity, dashes) => {
-    context.strokeStyle = lit ? FOUND : ink;
+    context.strokeStyle = lit ? glow : ink;
     context.lineWidth = width * scale;
     context.globalAlpha = opacity;
     context.setLineDash(dashes.map((length) => length * scale));

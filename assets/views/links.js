@@ -40,6 +40,7 @@ export default class LinksView {
   clicked = false;
   /** @type {Suggestion[]} */
   likeliest = [];
+  glow = FOUND;
   found = new Uint8Array();
   /** @type {Float64Array} */
   chances = new Float64Array();
@@ -102,7 +103,8 @@ export default class LinksView {
     plane.underlay = (/** @type {any} */ context, /** @type {any} */ look) => {
       const drawn = this.likeliest.map((one) => one.node).filter((node) => node >= 0);
       if (this.node >= 0) drawChosen(plane, context, this.node, drawn, css(CHOSEN));
-      if (plane.showsEdges) drawHeldOut(plane, context, this.data.hidden, this.found, look.ink);
+      if (plane.showsEdges)
+        drawHeldOut(plane, context, this.data.hidden, this.found, this.glow, look.ink);
       else drawOrigin(plane, context, look);
     };
   }
@@ -124,11 +126,6 @@ export default class LinksView {
     this.flatness.textContent = `Points far out in one direction get linked.${flat}`;
     this.leak.textContent = data.leak;
     this.colouring.offer(["Link score", ...(scene.classNames.length ? ["True class"] : [])]);
-    this.marks.showKeys([
-      ["dashed", "Found", FOUND],
-      ["dashed", "Not found"],
-      ["dotted", "Likeliest new", css(CHOSEN)],
-    ]);
     this.chart();
     this.light();
     this.suggest();
@@ -154,7 +151,7 @@ export default class LinksView {
     const count = (/** @type {number} */ value) => value.toLocaleString("en");
     const [lit, all] = [this.found.reduce((a, b) => a + b, 0), this.found.length];
     this.tally.replaceChildren(
-      el("b", `${count(lit)} of ${count(all)}${all < hiddenCount ? " drawn" : ""} found: `),
+      el("b", `${count(lit)} of ${count(all)}${all < hiddenCount ? " in view" : ""} found: `),
       `they score above at least ${percent(1 - this.threshold)} of the non-edges.`,
       hiddenCount < FEW_HELD_OUT ? " With so few, scores are partly luck." : "",
     );
@@ -226,6 +223,12 @@ export default class LinksView {
     this.graph.paint(colours.map((colour) => (colour & 0xffffff) | (CROWD_OPACITY << 24)));
     this.embedding.paint(colours);
     for (const plane of [this.graph, this.embedding]) plane.invalidate();
+    this.glow = byClass ? seriesColour(2) : FOUND; // amber is also a class's colour
+    this.marks.showKeys([
+      ["dashed", "Found", this.glow],
+      ["dashed", "Not found"],
+      ["dotted", "Likeliest new", css(CHOSEN)],
+    ]);
     if (byClass) this.legend.showClasses(scene);
     else this.legend.showScale("Score with the ringed node", SCORE_COLOURS, "0%", "100%");
   }

@@ -1,11 +1,22 @@
 """The picture of a run that predicts links draws what it says."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import gnnviz
-from tests.browser.pictures import canvas, count_colour, curve, node_places, opened, pixels
+from tests.browser.pictures import (
+    button,
+    canvas,
+    choose,
+    count_colour,
+    curve,
+    node_places,
+    opened,
+    pixels,
+)
 
 FOUND = (242, 161, 0)
 
@@ -43,3 +54,14 @@ def test_found_edges_light_up_and_a_click_lists_the_likeliest(page, tmp_path):
     roc = page.get_by_role("img", name="ROC curves")
     roc.click(position={"x": roc.bounding_box()["width"] - 2, "y": 60})
     expect(page.locator(".gv-tally")).to_contain_text(f"{len(lit)} of {len(lit)} found")
+
+
+def test_the_app_turns_to_links_and_a_leak_is_marked_and_changes_nothing_else(page, server):
+    page.goto(f"{server}/train?data=karate&model=gat&epochs=3&node=12")
+    choose(page, "Task", "Links")
+    expect(page.get_by_text("For node 12.")).to_be_visible()
+    page.get_by_text("Cheat: leak the edges").click()
+    expect(page.locator(".gv-leak")).to_contain_text("inflated")
+    button(page, "Start").click()
+    expect(page.get_by_text(re.compile("^Finished.*AUC.*inflated by the leak"))).to_be_visible()
+    expect(page).to_have_url(re.compile("node=12&model=gat.*task=links&latent=16&leak=on"))

@@ -1,7 +1,5 @@
 """Choose between predicting labels and links, and switch the leak."""
 
-from functools import partial
-
 import streamlit as st
 
 from gnnviz.params import Value
@@ -17,10 +15,14 @@ def task_picker(experiment: Experiment) -> None:
     if _is_fixed(experiment) or "links" not in experiment.model.tasks:
         return
     training = experiment.training
+    # Titles are the options, so that a new one makes a new widget: the browser sends back its text.
     titles = {"labels": "Labels", "links": "Links, leaked" if training.leak == "on" else "Links"}
-    changed = partial(_change, experiment, "task")
-    shown = {"label_visibility": "collapsed", "width": 135 if training.leak == "on" else 100}
-    choice("Task", titles, training.task, changed, format_func=titles.__getitem__, **shown)
+
+    def changed(title: str) -> None:
+        _change(experiment, "task", "labels" if title == titles["labels"] else "links")
+
+    look = {"label_visibility": "collapsed", "width": 135 if training.leak == "on" else 100}
+    choice("Task", titles.values(), titles[training.task], changed, **look)
 
 
 def leak_switch(experiment: Experiment) -> None:
