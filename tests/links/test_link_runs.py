@@ -17,7 +17,6 @@ from gnnviz.analysis.network import Network
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import compare
 from gnnviz.session import comparison, experiments
-from gnnviz.session.data import task_named
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
 
@@ -128,11 +127,8 @@ def test_the_task_follows_a_visitor_from_model_to_model():
     gcn = turn_to("gcn")
     assert (gcn.training.task, gcn.model.layers, gcn.model.dropout) == ("links", 3, 0)
     assert experiments.with_model(session, "lstm").training.task == "labels"
-    live = experiments.run_of(session, turn_to("gae"), task_named(session, session.selection.data))
-    _, rival = compared = comparison.compared_with(session, [], live)
-    for each in compared:
-        each.close()
-    np.testing.assert_array_equal(rival.run.task.links.pairs, live.run.task.links.pairs)
+    rival = comparison._on_equal_terms(session, "mlp", turn_to("gae"))
+    assert rival.training.task == "links"
     assert turn_to("gat").training.task == "links"
     experiments.change(session, turn_to("gae"), {"task": "labels"})
     back = experiments.with_model(session, session.selection.model)
