@@ -30,7 +30,7 @@ export class Side {
     this.board.canvas.ariaLabel = `${name} graph`;
     this.board.underlay = this.#ring.bind(this);
     this.graphPanel = panel(`${name} graph`, this.size, this.board.element);
-    this.treePanel = panel("What the ringed node has heard", this.cut, this.tree);
+    this.treePanel = panel("The ringed node's receptive field", this.cut, this.tree);
   }
 
   /** @param {string} text @param {boolean} fitted whether to fit the frame to it */

@@ -18,7 +18,8 @@ const MEASURES = [
     name: "own",
     title: "Self-influence",
     y: { label: "Share", format: percent, range: [0, null] },
-    words: "Nudge a node: this much of the effect stays there. Smoothing spreads it over all.",
+    words:
+      "Change a node a little: this share of the effect stays there. Smoothing spreads it over all.",
   },
   {
     name: "rank",
@@ -30,7 +31,7 @@ const MEASURES = [
     name: "signal",
     title: "Signal",
     y: { label: "Change", log: true },
-    words: "How much of that nudge reaches the output. If next to none does, training fails.",
+    words: "How much of such a change reaches the output. If next to none does, training fails.",
   },
 ];
 /** @type {Record<string, string[]>} */

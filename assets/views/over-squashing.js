@@ -103,7 +103,7 @@ export default class OverSquashingView {
         ...curves.flatMap((/** @type {any} */ one, /** @type {number} */ i) =>
           overSeeds(x, one.scores, COLOURS[i], one.name),
         ),
-        { x, y: x.map(() => chance), name: "Blind guess", kind: "dashed", opacity: 0.4 },
+        { x, y: x.map(() => chance), name: "Random guess", kind: "dashed", opacity: 0.4 },
       ],
       x: { label: sizedBy, range: [x[0] - 0.2, x.at(-1) + 0.2] },
     });

@@ -41,7 +41,7 @@ def by_distance(
         "scene": scene.key,
         "ids": np.full(len(nodes), -1) if example else part.nodes,
         "node": part.node,
-        "title": f"What node {names[part.node]} hears",
+        "title": f"Sensitivity of node {names[part.node]}",
         "verdict": part.note,
         "remedy": remedies[-1],
         "field": scale("Share of its sensitivity", shares),
