@@ -1,10 +1,15 @@
 """Settings declared once, for the widget, the flag and the link alike."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
+from unicodedata import bidirectional
 
 from gnnviz.errors import GnnvizError
+
+# Overrides, embeddings and isolates: an open one reorders all the text that follows it.
+DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 Value = int | float | str
 V = TypeVar("V", int, float, str)
@@ -88,6 +93,16 @@ def quoted(given: object, limit: int = 60) -> str:
     """Someone's input, short and on one line, for a message."""
     text = str(given)
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def short(name: str, limit: int = 40) -> str:
+    """Someone's name for a node, a class or a graph, fit to stand among other words."""
+    if len(name) <= limit and name.isascii():
+        return name
+    kept = DIRECTION_CONTROLS.sub("", name[: 4 * limit])
+    kept = kept if len(kept) <= limit else f"{kept[: limit - 1]}…"
+    # Without the mark, two right-to-left names in a list would change places.
+    return kept + "\N{LEFT-TO-RIGHT MARK}" * any(bidirectional(c) in ("R", "AL") for c in kept)
 
 
 def _plain(name: str) -> str:

@@ -19,6 +19,7 @@ from gnnviz.models.own.model import OwnModel
 from gnnviz.models.own.spec import OwnSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model
 from gnnviz.models.parts.workings import Step, Workings
+from gnnviz.params import short
 from gnnviz.training.recording import RecordedSpec
 from gnnviz.training.run import Run
 from gnnviz.training.setup import Setup
@@ -182,15 +183,16 @@ class Network:
         if node >= graph.node_count:
             return "special node"
         if self.task.vocabulary:
-            return graph.name(node) or shorten(
+            return short(graph.name(node)) or shorten(
                 phrase(graph, node), _LONGEST_PHRASE, placeholder=" …"
             )
-        return f"{graph.name(node)} ({node + 1})" if self._names_repeat else graph.name(node)
+        name = short(graph.name(node))
+        return f"{name} ({node + 1})" if self._names_repeat else name
 
     @cached_property
     def _names_repeat(self) -> bool:
         names = self.task.on_nodes.graph.names or ()
-        return len(set(names)) < len(names)
+        return len(set(map(short, names))) < len(names)
 
     @one_thread()
     def _of_graphs(self, graphs: Graph) -> dict[str, np.ndarray]:

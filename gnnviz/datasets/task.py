@@ -14,7 +14,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.edge_nodes import with_edge_nodes
 from gnnviz.graphs.graph import Graph
-from gnnviz.params import Value
+from gnnviz.params import Value, short
 
 UNLABELLED = -1
 _BANDS = 5
@@ -134,6 +134,15 @@ class Task:
         """The same by name, with "" for none."""
         names = ("", *self.split.parts())
         return [names[number] for number in self.part_numbers.tolist()]
+
+    @cached_property
+    def class_titles(self) -> tuple[str, ...]:
+        """The classes' names, as they are shown."""
+        return tuple(map(short, self.class_names))
+
+    def graph_title(self, index: int) -> str:
+        """As it is shown. A sentence is its own name, and so may be longer."""
+        return short(self.graph_name(index), 400 if self.vocabulary else 60)
 
     def graph_name(self, index: int) -> str:
         return f"Graph {index + 1}" if self.graph_names is None else self.graph_names[index]

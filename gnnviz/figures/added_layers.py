@@ -33,7 +33,7 @@ def by_depth(results: Results, task: Task) -> Payload:
     values = {
         "networks": networks,
         "score": score_name(first, task),
-        "classNames": task.class_names,
+        "classNames": task.class_titles,
         "epochs": first.training.epochs,
         "waiting": sum(one is None for each in results for one in each.values()),
     }

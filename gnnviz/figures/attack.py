@@ -36,7 +36,7 @@ def attacked(network: Network, focus: Focus, node: int | None, budget: int) -> P
             for pair in changes
         ],
         "margins": margins.tolist(),
-        "answers": [task.class_names[step.prediction] for step in steps],
+        "answers": [task.class_titles[step.prediction] for step in steps],
         "chances": network.objective.gives_probabilities and [step.chance for step in steps],
         "random": found.random.tolist(),
         "succeeded": found.flipped,
@@ -46,7 +46,7 @@ def attacked(network: Network, focus: Focus, node: int | None, budget: int) -> P
     item = network.item(found.node) or 0
     values["verdict"] = f"At first {verdict(network, item)}, true {truth(task, item)}"
     if task.level == "graph":
-        values |= {"title": task.graph_name(0), "node": -1, "flipped": values["flipped"] & False}
+        values |= {"title": task.graph_title(0), "node": -1, "flipped": values["flipped"] & False}
     data = {
         "node": found.node,
         "changes": np.array(changes, dtype=int).reshape(-1, 2),
@@ -58,7 +58,7 @@ def attacked(network: Network, focus: Focus, node: int | None, budget: int) -> P
 
 
 def sentence(found: Attack, network: Network, budget: int) -> str:
-    first, last = (network.task.class_names[found.steps[k].prediction] for k in (0, -1))
+    first, last = (network.task.class_titles[found.steps[k].prediction] for k in (0, -1))
     count = len(found.steps) - 1
     if not count:
         return f"No change that was tried weakens the prediction {first}."

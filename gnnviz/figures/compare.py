@@ -16,6 +16,7 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import truth
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.training import caveat, charted_epochs
+from gnnviz.params import short
 from gnnviz.sweeps.plan import Row, Trial, main_score, spreads
 from gnnviz.training.experiment import MODEL_PREFIX
 from gnnviz.training.run import Run
@@ -70,7 +71,7 @@ def disagreement(first: Network, second: Network, names: Sequence[str]) -> Paylo
                 "place": places[row],
                 "verdict": verdicts[item],
                 "cells": [
-                    task.item_name(item),
+                    short(task.item_name(item), 90),
                     task.part_names[item],
                     truth(task, item),
                     *(_said(task, guess) for guess in found.predictions[:, item]),
@@ -141,4 +142,4 @@ def _curves(run: Run, epoch: int) -> dict[str, Any]:
 
 
 def _said(task: Task, guess: Any) -> str:
-    return task.class_names[guess] if task.values is None else f"{guess:.3g}"
+    return task.class_titles[guess] if task.values is None else f"{guess:.3g}"

@@ -28,7 +28,7 @@ def by_layer(found: Sequence[Depth], task: Task, epoch: int) -> Payload:
         "pictured": first.measures["pictured"],
         "points": points,
         "classes": task.on_nodes.targets[drawn],
-        "classNames": task.class_names,
+        "classNames": task.class_titles,
         "nodeCount": task.on_nodes.graph.node_count,
     }
     pictures = {"points": points, "nodes": drawn, "pictured": first.measures["pictured"]}

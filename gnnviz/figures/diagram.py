@@ -19,6 +19,7 @@ from gnnviz.graphs.sample import neighbourhood, subgraph
 from gnnviz.models.parts.recurrent import FixedPointSpec
 from gnnviz.models.parts.spec import OUTPUT_LAYER
 from gnnviz.models.simple import AGGREGATIONS
+from gnnviz.params import short
 from gnnviz.training.run import Run
 
 MOST_ROWS = 10
@@ -95,7 +96,7 @@ def diagram(networks: Sequence[Network], focus: Focus, epoch: int | None = None)
         "targets": task.on_nodes.targets[nodes].tolist(),
         "trained": (task.on_nodes.part_numbers[nodes] == 1).tolist(),
         "trainCount": len(task.split.train),
-        "classNames": [] if task.values is not None else task.class_names,
+        "classNames": [] if task.values is not None else task.class_titles,
         "level": task.level,
         "ofLinks": bool(task.links),
         "lossName": network.objective.loss_name,
@@ -227,7 +228,7 @@ def _places(nodes: np.ndarray, senders: np.ndarray) -> list[int]:
 def _name_columns(stages: list[dict[str, Any]], network: Network) -> None:
     task = network.task
     features = FRIENDS_FEATURES if network.setup.experiment.data == "friends" else task.vocabulary
-    classes = task.class_names if task.values is None and not task.links else ()
+    classes = task.class_titles if task.values is None and not task.links else ()
     scores = [stage for stage in stages if stage["layer"] == OUTPUT_LAYER][-1:]
     for place, stage in enumerate(stages):
         names: Sequence[str] = ()
@@ -258,7 +259,7 @@ def _note(focus: Focus, nodes: np.ndarray, stages: list[dict[str, Any]], last: P
     if len(nodes) < graph.node_count:
         parts.append(
             f"Shown: the {len(nodes)} of {graph.node_count:,} nodes that are nearest to "
-            f"{graph.name(focus.node)}."
+            f"{short(graph.name(focus.node))}."
         )
     if any(stage["width"] > MOST_CHANNELS for stage in stages):
         parts.append(f"Wide tables show {MOST_CHANNELS} of their columns.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gnnviz.figures.payload import Quantised
+from gnnviz.params import short
 
 Field = dict[str, Any]
 
@@ -49,7 +50,8 @@ def reach(name: str, frames: np.ndarray) -> Field:
 
 def classes(name: str, frames: np.ndarray, names: Sequence[str] | None = None) -> Field:
     """Of the task, unless they have `names` of their own. −1 is none."""
-    return {"name": name, "scale": "classes", "frames": frames.astype(np.int16), "names": names}
+    titles = names and [short(each, 60) for each in names]
+    return {"name": name, "scale": "classes", "frames": frames.astype(np.int16), "names": titles}
 
 
 def amounts(name: str, values: np.ndarray) -> Field:

@@ -15,6 +15,7 @@ from gnnviz.graphs.layout.formula import Formula
 from gnnviz.graphs.molecules import has_rdkit
 from gnnviz.graphs.sample import neighbourhood
 from gnnviz.graphs.search import find_node
+from gnnviz.params import short
 
 MOST_WHOLE = 150
 NEAREST = 80
@@ -73,7 +74,7 @@ def _around(task: Task, node: int) -> tuple[Scene, str]:
         nodes = neighbourhood(graph, centre, NEAREST)
         if is_edge:
             nodes = np.union1d(nodes, links(task.on_nodes.graph)[[node]].indices)
-        note = f"The {len(nodes)} nodes nearest to {graph.name(centre)}."
+        note = f"The {len(nodes)} nodes nearest to {short(graph.name(centre))}."
     return scene_of_part(task, nodes, note), note
 
 

@@ -51,7 +51,7 @@ def cards(task: Task, graphs: Sequence[int] | np.ndarray) -> dict[str, Any]:
         found.append(
             {
                 "graph": index,
-                "name": task.graph_name(index) + (" (part)" if size > graph.node_count else ""),
+                "name": task.graph_title(index) + (" (part)" if size > graph.node_count else ""),
                 "target": task.targets[index],
                 "truth": truth(task, index),
                 "points": points,

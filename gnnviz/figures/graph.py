@@ -22,7 +22,9 @@ def overview(task: Task, scene: Scene, found: int | None = None) -> Payload:
 
 
 def collection(task: Task, page: Page, chosen: int) -> Payload:
-    classes = [(name, np.flatnonzero(task.targets == c)) for c, name in enumerate(task.class_names)]
+    classes = [
+        (name, np.flatnonzero(task.targets == c)) for c, name in enumerate(task.class_titles)
+    ]
     shown = gallery(task, [("all graphs", np.arange(len(task.targets))), *classes], page, chosen)
     large = cards(task, [chosen])["cards"][0]
     return Payload("collection", {"gallery": shown, "large": large, "facts": _facts(task)})

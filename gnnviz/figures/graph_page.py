@@ -8,6 +8,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures.scene import scene_of, scene_of_part
 from gnnviz.folders import ASSETS
 from gnnviz.graphs.sample import sample_nodes
+from gnnviz.params import short
 from gnnviz.saving.exported import export
 
 MOST_NODES = 5_000  # vis-network crawls beyond these
@@ -30,7 +31,7 @@ def graph_page(task: Task) -> str:
     network = Network(directed=graph.directed, cdn_resources="in_line")
     for node, (x, y) in zip(scene.nodes[own].tolist(), pixels[own].tolist(), strict=True):
         target, part = int(task.targets[node]), task.part_names[node]
-        network.add_node(node, graph.name(node), x=x, y=y, target=target, part=part)
+        network.add_node(node, short(graph.name(node)), x=x, y=y, target=target, part=part)
     # Network.add_edge searches every earlier edge, which takes minutes on a large graph.
     network.edges = [
         {"from": int(graph.senders[e]), "to": int(graph.receivers[e]), "weight": graph.weights[e]}
@@ -41,7 +42,7 @@ def graph_page(task: Task) -> str:
     network.templateEnv.globals |= {
         "library": (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text("utf-8"),
         "directed": graph.directed,
-        "class_names": task.class_names,
+        "class_names": task.class_titles,
         "totals": {"nodes": graph.node_count, "edges": len(edges)},
     }
     return network.generate_html()

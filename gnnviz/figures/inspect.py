@@ -109,7 +109,7 @@ def surroundings(network: Network, scene: Scene, node: int | None) -> dict[str, 
     kind = "Edge" if node >= task.graph.node_count else "Node"
     said = ""
     if item is not None:
-        whole = f"{task.graph_name(0)}: " if task.level == "graph" else ""
+        whole = f"{task.graph_title(0)}: " if task.level == "graph" else ""
         said = f"{whole}predicted {verdict(network, item)}, true {truth(task, item)}"
     return found | {"title": f"{kind} {network.label(node)}", "verdict": said}
 

@@ -9,6 +9,7 @@ from gnnviz.analysis.network import Network
 from gnnviz.figures import training
 from gnnviz.figures.payload import Payload, Quantised
 from gnnviz.figures.scene import scene_of
+from gnnviz.params import short
 from gnnviz.training.run import Run
 
 LEAKED = (
@@ -40,11 +41,11 @@ def links(run: Run, network: Network, node: int) -> Payload:
         "kept": found.kept,
         "ids": scene.nodes if scene.note else None,
         "node": scene.place(found.node),
-        "nodeName": task.graph.name(found.node),
+        "nodeName": short(task.graph.name(found.node)),
         "likeliest": [
             {
                 "node": scene.place(other),
-                "name": task.graph.name(other),
+                "name": short(task.graph.name(other)),
                 "chance": chance,
                 "hidden": other in hidden,
             }

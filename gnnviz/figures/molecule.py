@@ -41,7 +41,7 @@ def molecule(network: Network, focus: Focus) -> Payload:
     names = scheme.feature_names
     new = ", ".join(novelties(focus.whole, task)) if focus.smiles else ""
     values = {
-        "title": task.graph_name(0),
+        "title": task.graph_title(0),
         "smiles": focus.smiles,
         "formula": vars(formula) | {"elements": task.graph.names},
         "labels": list(map(network.label, range(len(sway)))),
@@ -49,7 +49,7 @@ def molecule(network: Network, focus: Focus) -> Payload:
         "sway": sway,
         "verdict": verdict(network, 0),
         "classes": [
-            {"name": task.class_names[c], "value": read[c]}
+            {"name": task.class_titles[c], "value": read[c]}
             for c in (ranked if task.values is None else ())
         ],
         "shares": network.objective.gives_probabilities,

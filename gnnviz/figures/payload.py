@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gnnviz.params import DIRECTION_CONTROLS
+
 if TYPE_CHECKING:
     from gnnviz.figures.scene import Scene
 
@@ -59,6 +61,8 @@ def pack(data: Mapping[str, Any]) -> bytes:
                 return plain(values)
             case np.ndarray():
                 return stored(_browser_typed(value))
+            case str() if not value.isascii():
+                return DIRECTION_CONTROLS.sub("", value)
             case np.generic():
                 return plain(value.item())
             case float() if not math.isfinite(value):

@@ -31,12 +31,12 @@ def verdict(network: "Network", item: int) -> str:
         return f"{guess:.3g}"
     shares = network.objective.gives_probabilities
     sure = f" ({network.probabilities[item].max():.0%})" if shares else ""
-    return network.task.class_names[guess] + sure
+    return network.task.class_titles[guess] + sure
 
 
 def truth(task: Task, item: int) -> str:
     if task.targets[item] == UNLABELLED:
         return "unknown"
     if task.values is None:
-        return task.class_names[task.targets[item]]
+        return task.class_titles[task.targets[item]]
     return f"{task.values[item]:.3g}"

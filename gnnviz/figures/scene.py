@@ -18,6 +18,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.layout import layout
 from gnnviz.graphs.sample import neighbourhood, sample_nodes, subgraph
 from gnnviz.graphs.trees import tiled
+from gnnviz.params import short
 
 MOST_NODES = 20_000
 MOST_EDGES = 100_000
@@ -129,7 +130,7 @@ def scene_of_part(
         "weights": graph.weights[edges] if (graph.weights != 1).any() else None,
         "edgeKinds": edge_kinds(task, graph, edges),
         "edgeKindNames": task.edge_kinds,
-        "names": graph.names,
+        "names": graph.names and [*map(short, graph.names)],
         "item": task.level,
     }
     if task.level == "edge":
@@ -138,7 +139,7 @@ def scene_of_part(
         items = np.searchsorted(keys, nodes[ends] @ [1, whole.node_count])
         nodes = np.concatenate([nodes, whole.node_count + items])
         points = np.vstack([points, _on_edges(points[ends], graph.directed)])
-        data["names"] = list(map(task.on_nodes.graph.name, nodes))
+        data["names"] = [short(task.on_nodes.graph.name(node), 80) for node in nodes]
     return _served(task.on_nodes, nodes, points, note, data)
 
 
@@ -148,7 +149,7 @@ def scene_around(task: Task, node: int) -> Scene:
     if not whole.note:
         return whole
     nodes = neighbourhood(task.graph, node, _NEIGHBOURHOOD)
-    note = f"The {len(nodes):,} nodes nearest to {task.graph.name(node)}."
+    note = f"The {len(nodes):,} nodes nearest to {short(task.graph.name(node))}."
     return scene_of_part(task, nodes, note)
 
 
@@ -174,7 +175,7 @@ def _of_graphs(task: Task) -> Scene:
     count = task.graph.graph_count
     graphs = np.sort(np.random.default_rng(0).permutation(count)[:_MOST_EMBEDDED_GRAPHS])
     note = f"A sample of {len(graphs):,} of the {count:,} graphs." * (len(graphs) < count)
-    data = {"edges": np.zeros((0, 2), int), "names": [*map(task.graph_name, graphs.tolist())]}
+    data = {"edges": np.zeros((0, 2), int), "names": [*map(task.graph_title, graphs.tolist())]}
     data |= {"ofGraphs": True, "item": "graph"}
     return _served(task, graphs, np.zeros((len(graphs), 2)), note, data)
 
@@ -195,7 +196,11 @@ def _served(
     task: Task, nodes: np.ndarray, points: np.ndarray, note: str, data: dict[str, Any]
 ) -> Scene:
     parts = task.part_numbers
-    labels = {"targets": task.targets[nodes], "classNames": task.class_names, "parts": parts[nodes]}
+    labels = {
+        "targets": task.targets[nodes],
+        "classNames": task.class_titles,
+        "parts": parts[nodes],
+    }
     payload = pack(
         data | labels | {"points": points, "note": note and f"{note} Training uses all."}
     )

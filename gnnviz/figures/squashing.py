@@ -12,6 +12,7 @@ from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import scene_of_part
 from gnnviz.graphs.search import findable_names
+from gnnviz.params import short
 
 NAMES = {
     PLAIN: "GCN",
@@ -36,7 +37,7 @@ def by_distance(
     curves = [{"name": NAMES[each], "shares": found.by_distance(each)} for each in remedies]
     shares = np.stack([*found.shares.values()])
     scale = fields.logarithmic if shares.all() else fields.reach
-    names = findable_names(graph)
+    names = [*map(short, findable_names(graph))]
     values = {
         "scene": scene.key,
         "ids": np.full(len(nodes), -1) if example else part.nodes,

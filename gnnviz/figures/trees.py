@@ -111,7 +111,7 @@ def _tree(network: Network, found: trees.Readings) -> dict[str, Any]:
         return shape | {"values": found.values} | ({"second": found.second} if task.paired else {})
     known = np.where((task.level == "node") | (parents == ROOT), task.on_nodes.targets, UNLABELLED)
     return shape | {
-        "classNames": task.class_names,
+        "classNames": task.class_titles,
         "guesses": found.predictions,
         "sure": found.probabilities.max(axis=1),
         "truths": known if task.phrase_targets is None else task.phrase_targets,
@@ -129,7 +129,7 @@ def _list(whole: Network, search: Search, shown: int | None) -> dict[str, Any]:
     rows = [
         {
             "item": item,
-            "text": task.graph_name(item),
+            "text": task.graph_title(item),
             "truth": truth(task, item),
             "guess": verdict(whole, item),
             "wrong": task.values is None and whole.errors[item] > 0,

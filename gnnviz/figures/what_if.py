@@ -76,7 +76,7 @@ def _outputs(before: Network, after: Network, was: int, node: int | None) -> dic
     return {
         "names": ["Prediction"]
         if task.values is not None
-        else [task.class_names[c] for c in shown],
+        else [task.class_titles[c] for c in shown],
         "classes": shown,
         "before": values[0, shown],
         "after": values[1, shown],

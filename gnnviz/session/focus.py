@@ -19,6 +19,7 @@ from gnnviz.link import PARAMS
 from gnnviz.session.session import Session
 
 MOST_EDITS = 50
+_LONGEST_IN_LINK = 500
 MOLECULE = "molecule"  # the tab
 
 
@@ -97,7 +98,8 @@ def after(focus: Focus, message: Any) -> Focus:
 
 def name_in_link(session: Session, focus: Focus) -> None:
     """So that whoever opens the link sees the same node explained."""
-    session.selection.tell("node", findable_names(focus.task.on_nodes.graph)[focus.node])
+    name = findable_names(focus.task.on_nodes.graph)[focus.node]
+    session.selection.tell("node", name[:_LONGEST_IN_LINK])  # a part of a name finds it too
 
 
 def gallery_page(session: Session, gallery: str, task: Task) -> Page:

@@ -8,11 +8,12 @@ from uuid import uuid4
 import streamlit as st
 
 from gnnviz.errors import GnnvizError
+from gnnviz.params import DIRECTION_CONTROLS
 
 
 def say(text: str, kind: Literal["problem", "notice"] = "problem") -> None:
     # The key becomes a CSS class, which is how the box gets its colour.
-    st.container(key=f"{kind}-{uuid4().hex}").text(text)
+    st.container(key=f"{kind}-{uuid4().hex}").text(DIRECTION_CONTROLS.sub("", text))
 
 
 @contextmanager

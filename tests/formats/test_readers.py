@@ -212,3 +212,23 @@ def test_damage_gives_a_graph_or_a_message(content, where, length, insert):
     else:
         assert np.isfinite(graph.weights).all()
         assert len(graph.names) == graph.node_count
+
+
+def test_json_is_read_64_levels_deep_and_no_deeper():
+    def nested(levels):  # brackets and quotation marks within a string are no levels
+        name, more = json.dumps('\\"[[{\\' * 40), levels - 3
+        return f'{{"edges": [{{"source": {name}, "target": "b", "x": {"[" * more}{"]" * more}}}]}}'
+
+    assert load(nested(64)).task.graph.node_count == 2
+    assert "64 levels of nesting" in refusal(nested(65))
+    assert "64 levels of nesting" in refusal("a,b", '{"a": [1], "b": ' + "[" * 64 + "]" * 64 + "}")
+
+
+@pytest.mark.parametrize("header", ["", "source,target\n"])
+@pytest.mark.parametrize("separator", [",", " ", "\t"])
+def test_one_edge_too_many_is_refused_before_the_rows_are_read(header, separator, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "edges", 30)
+    text = (header + "".join(f"{n},{n + 1}\n" for n in range(30))).replace(",", separator)
+    assert len(edges(load(text))) == 30
+    monkeypatch.setattr("gnnviz.loading.tables.delimited.collect", None)
+    assert "30 edges" in refusal(f"{text}0{separator}9\n")

@@ -111,3 +111,35 @@ os._exit(1)
         worker = psutil.Process(int(process.stdout.readline()))
     with suppress(psutil.NoSuchProcess):
         wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_job_that_outlasts_its_place_holds_up_nobody_and_stops_when_unwanted():
+    def spin():
+        while True:
+            pass
+
+    workers = Workers(Limits(workers=2))
+    stuck = [workers.submit("Ann", Size.TURN, n, spin) for n in range(3)]
+    assert workers.submit("Bob", Size.TURN, 0, abs, -1).result(60) == 1
+    wait_until(lambda: stuck[1].overdue)
+    assert workers.submit("Bob", Size.TURN, 1, abs, -2).result(60) == 2
+    assert [job.running() for job in stuck] == [True, True, False]
+    workers.withdraw("Ann")
+    assert all(isinstance(job.exception(60), Lost) for job in stuck[:2])
+
+
+def test_when_the_workers_together_pass_their_limit_the_largest_job_begins_again(tmp_path):
+    def hoard(megabytes, gate):
+        with (tmp_path / str(megabytes)).open("a") as tries:
+            tries.write("x")
+        kept = b"x" * (megabytes << 20)
+        HOLD(gate)
+        return len(kept) >> 20
+
+    workers, gate = Workers(Limits(job_megabytes=200, pool_megabytes=240)), tmp_path / "gate"
+    small = workers.submit("Ann", Size.QUICK, None, hoard, 90, gate)
+    large = workers.submit("Bob", Size.PAGE, None, hoard, 130, gate)
+    wait_until(lambda: large.tries)
+    gate.touch()
+    assert (small.result(60), large.result(60)) == (90, 130)
+    assert (tmp_path / "90").read_text() == "x"

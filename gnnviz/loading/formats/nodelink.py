@@ -26,6 +26,7 @@ _SHAPE = 'Expected an object with "nodes" and "edges" or "links", or with Cytosc
 def read(content: str) -> Document:
     limits.check("edges", content.count('"source":'))
     limits.check("values", content.count(",") + content.count("[") + content.count("{"))
+    limits.check_json(content)
     try:
         root = json.loads(content)
     except json.JSONDecodeError as error:
@@ -35,8 +36,6 @@ def read(content: str) -> Document:
             f"Line {error.lineno}, column {error.colno}: the JSON is broken ({cause}). "
             "Mend it there, or save the file again."
         ) from None
-    except RecursionError:
-        raise limits.refusal("levels of nesting") from None
     except ValueError:
         raise GnnvizError("The JSON holds a number with thousands of digits. Shorten it.") from None
     builder = Builder(typed=True)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from gnnviz.loading.document import broken
 from gnnviz.loading.tables.grid import Grid, Row, collect
-from gnnviz.loading.tables.headings import named_ends, twins
+from gnnviz.loading.tables.headings import named_ends, sounds_like_header, twins
 from gnnviz.loading.tables.reshaping import NEIGHBOURS, TWO_ROWS
 from gnnviz.params import counted
 from gnnviz.storage import limits
@@ -53,10 +53,26 @@ def read(content: str) -> Grid:
         if _TUPLES.search(content, 0, 1000):
             content = re.sub(r"\([^()\n]*+\)", r'"\g<0>"', content)
         separator = hint[1] if hint and hint[1] in _SEPARATORS else _separator(content)
+        _check_edges(content, separator)
         rows = _rows(content, separator, notes)
         grid = collect(_with_commented_header(rows, comments, separator), separator)
     grid.comments, grid.notes = comments, notes + grid.notes
     return grid
+
+
+def _check_edges(content: str, separator: str) -> None:
+    """Counting the rows that name two nodes takes a small part of the time that reading does."""
+    if content.count("\n") < limits.LIMITS["edges"]:
+        return
+    between = r" \t" if separator == " " else re.escape(separator)
+    pairs = re.compile(
+        rf'^[ ]*+(?:"[^"\n]*+"|[^\n{between}]++)[{between}][ ]*+[^\s{between}]', re.M
+    )
+    head = [
+        match[0].split(separator.strip() or None) for match in islice(_FILLED.finditer(content), 21)
+    ]
+    above = next((place + 1 for place, row in enumerate(head) if sounds_like_header(row)), 0)
+    limits.check("edges", sum(1 for _ in pairs.finditer(content)) - above)
 
 
 def _edge_index(content: str) -> list[list[str]] | None:
