@@ -8,7 +8,8 @@
   /** @type {(from: URL, to: URL) => boolean} */
   function isAnotherView(from, to) {
     const [old, now] = [from.searchParams, to.searchParams];
-    if (from.pathname !== to.pathname) return true;
+    // On its way to another page, Streamlit empties the query. Back must not stop at that address.
+    if (from.pathname !== to.pathname) return Boolean(from.search || to.search);
     if (!old.has("seed")) return false; // a short link is being spelled out
     if (["view", "lesson", "step"].some((key) => old.get(key) !== now.get(key))) return true;
     if (now.get("data") === "mine" && now.get("graph") !== old.get("graph")) return false;

@@ -23,6 +23,7 @@ PARAMS = {
     "epoch": Param(0, "The epoch that is shown.", 0, 10_000),
     "pause": Param(0, "The epoch at which training pauses.", 0, 10_000),
     "stages": Param(0, "How many of the small example's stages are shown; 0 is all.", 0, 100),
+    "frame": Param(0, "Where the picture's player stands still, by its label.", 0, 10**6),
     "item": Param(1, "Which graph of a collection.", 1, 2**31 - 1),
     "laplacian": Param("normalised", "Whose spectrum.", choices=("normalised", "combinatorial")),
     "show": Param("eigenvectors", "What is drawn of it.", choices=("eigenvectors", "rebuilt")),
@@ -66,7 +67,7 @@ OF_ONE_PAGE: tuple[str, ...] = (
     *_STATES,
 )
 OF_ONE_PAGE += ("study", "shape", "remedy")
-OF_ONE_PAGE += ("stages", *_PARTS)
+OF_ONE_PAGE += ("stages", "frame", *_PARTS)
 OF_ONE_PAGE += ("shuffle", "round", "aggregate", "start", "budget")
 
 Entry = Mapping[str, Value | None]

@@ -5,7 +5,7 @@ import { replay } from "../export/replay.js";
 import { SharedColour } from "./choices.js";
 import { button, el } from "./dom.js";
 import { SharedEpoch } from "./epoch.js";
-import { showOnly } from "./panels.js";
+import { showOnly, stopAt } from "./panels.js";
 import { unpack } from "./payload.js";
 import { offerProjector } from "./projector.js";
 import { Scene } from "./scene.js";
@@ -44,6 +44,7 @@ export async function present(parent, bytes, folder, post) {
   host.epoch.around(data, () => host.view.update({ ...data, scene: fetched[0], scenes: fetched }));
   host.colour.follow(data.colour);
   showOnly(host.root, data.shownPanels);
+  stopAt(host.root, data.shownFrame);
 }
 
 function newHost(parent) {

@@ -1,5 +1,5 @@
 // @ts-check
-// Shows only the panels that a link names, so that they have the room of all.
+// Shows only the panels that a link names, so that they have the room of all, and its frame.
 
 /**
  * @param {HTMLElement} root
@@ -17,4 +17,17 @@ export function showOnly(root, wanted = "") {
   root.classList.toggle("gv-chosen-panels", chosen.length > 0);
   for (const panel of panels)
     panel.classList.toggle("gv-left-out", chosen.length > 0 && !chosen.includes(panel));
+}
+
+/** @type {WeakMap<object, number | undefined>} */
+const stopped = new WeakMap();
+
+/** Once, so that the visitor can play on. @param {HTMLElement} root @param {number} [label] */
+export function stopAt(root, label) {
+  const { player } = /** @type {any} */ (root.querySelector(".gv-player") ?? {});
+  if (!player || stopped.get(player) === label) return;
+  stopped.set(player, label);
+  if (label === undefined) return;
+  player.play(false);
+  player.seekLabel(label);
 }

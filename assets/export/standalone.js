@@ -3,7 +3,7 @@
 
 import { SharedColour } from "../core/choices.js";
 import { SharedEpoch } from "../core/epoch.js";
-import { showOnly } from "../core/panels.js";
+import { showOnly, stopAt } from "../core/panels.js";
 import { unpack } from "../core/payload.js";
 import { offerProjector } from "../core/projector.js";
 import { Scene } from "../core/scene.js";
@@ -89,6 +89,7 @@ async function open(View, root, status) {
   new SharedEpoch(root).around(values, () => view.update(opening));
   new SharedColour(root).follow(values.colour);
   showOnly(root, values.shownPanels);
+  stopAt(root, values.shownFrame);
   if (state) restore(root, JSON.parse(state));
   return (later) => view.update({ ...opening, ...later, scenes });
 }

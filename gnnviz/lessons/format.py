@@ -132,7 +132,7 @@ def _place(link: str, base: Place) -> Place:
     if "pause" not in query and ((changes := Link.of(given)).settings or changes.data):
         query.pop("epoch", None)  # an address names the epoch that was kept, of another run
     if (page, given.get("view", base.get("view"))) != (base.page, base.get("view")):
-        query.pop("panels", None)  # they were another picture's
+        query = {k: v for k, v in query.items() if k not in ("panels", "frame")}  # of that picture
     query |= ({"data": OWN} if given.get("graph") else {}) | given
     if "data" not in query:
         raise GnnvizError("The link needs data=, as in /train?data=karate&model=gcn.")

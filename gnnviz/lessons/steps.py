@@ -8,7 +8,7 @@ from typing import Self
 from gnnviz.datasets import linked
 from gnnviz.link import OWN
 
-LOOKS = ("hide", "text", "panels")  # parameters that change no answer
+LOOKS = ("hide", "text", "panels", "frame")  # parameters that change no answer
 OTHER = "other"  # among the replies: to any wrong answer that has none of its own
 
 
@@ -61,6 +61,11 @@ class Step:
         model = model if model in self.models else self.models[0]
         before, after = (place.with_defaults(model=model) for place in (self.before, self.after))
         return replace(self, before=before, after=after)
+
+    def shows_after(self, page: str, link: Mapping[str, str]) -> bool:
+        """Whether this page and link are where the step's button leads."""
+        only_the_page = self.after.query == self.before.query and page != self.before.page
+        return page == self.after.page and (only_the_page or self.is_tried_in(link))
 
     def is_tried_in(self, link: Mapping[str, str]) -> bool:
         """Whether this link has every change that the step's button makes."""

@@ -23,8 +23,8 @@ def beside_the_earlier(payload: Payload, show: Callable[[Payload], None]) -> Ite
     session, earlier = state.current(), None
     if answer := st.session_state.get(_STEP):
         answers = session.workspace.answers
-        if not answer.step.is_tried_in(session.link()):
-            if payload.view != "waiting":
+        if not answer.step.shows_after(session.selection.page, session.link()):
+            if payload.view != "waiting" and session.selection.page == answer.step.before.page:
                 answers.picture_before = answer, payload
         elif (kept := answers.picture_before) and kept[0] is answer:
             earlier = kept[1]

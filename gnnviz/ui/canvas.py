@@ -40,6 +40,8 @@ def show(payload: Payload, received: Callable[[Any], None] = lambda message: Non
         payload = replace(payload, values=payload.values | {"colour": colour})
     if panels := chosen.option("panels"):
         payload = replace(payload, values=payload.values | {"shownPanels": panels})
+    if "frame" in chosen.options:
+        payload = replace(payload, values=payload.values | {"shownFrame": chosen.option("frame")})
     # Not "value": Streamlit unwraps a state of that name, and then calls nothing.
     with beside_the_earlier(payload, _show_idle):
         data = payload.packed()

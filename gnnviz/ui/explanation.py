@@ -49,7 +49,7 @@ def tabs(offered: Collection[Tab]) -> Tab:
 
     def changed(clicked: str) -> None:
         chosen.view = names[clicked]
-        chosen.forget("panels")
+        chosen.forget("panels", "frame")
 
     shown: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
     st.segmented_control(

@@ -85,6 +85,9 @@ def test_what_is_no_number_is_no_prediction(visit):
             (check,) = (each for each in visitor.shown("button") if each.label == "Check")
             assert check.disabled != usable
             assert any("Type a number" in each for each in texts(visitor)) != usable
+        await visitor.open("graph", urlencode(visitor.link))
+        await visitor.press("return")
+        assert visitor.path == "network"
         await visitor.press("check")
         await said(visitor, "As you predicted")
 

@@ -50,6 +50,10 @@ def test_a_student_plays_a_lesson_on_a_phone_and_on_a_projector(page, server):
     button(panel, "Next").click()
     expect(panel.get_by_role("heading", name=following.title)).to_be_visible()
     expect(pictures).to_have_count(1)
+    button(panel, "Skip").click()
+    arrived(page, LESSONS["messages"].steps[2].before)  # on another page
+    page.go_back()
+    expect(panel.get_by_role("heading", name=following.title)).to_be_visible()
 
 
 def test_a_wrong_prediction_survives_a_reload_and_is_handed_in_with_the_run(page, server, tmp_path):

@@ -138,7 +138,13 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
         st.rerun()
     _heading(lesson, number)
     st.subheader(step.title, anchor=False)
-    with st.expander("Read again", type="compact") if checked else st.container():
+    page = (session := state.current()).selection.page
+    tried = step.shows_after(page, session.link())
+    strayed = page not in (step.before.page, step.after.page)
+    if strayed and st.button("Back to this step's picture", "return", icon=":material/undo:"):
+        go_to(lesson, number)
+    folded = step.asks and (checked or tried)  # to leave room for the result
+    with st.expander("Read again", type="compact") if folded else st.container():
         prose(step.text)
     if step.asks:
         ask(answer)
@@ -150,10 +156,10 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
                 answer.outcome = outcome(step)
             tell(answer)
     if number == len(lesson.steps) and not step.asks and lesson.questions:
-        given = state.current().workspace.answers.checked(lesson).values()
+        given = session.workspace.answers.checked(lesson).values()
         right, asked = sum(each.right for each in given), len(lesson.questions)
         st.caption(f"You answered {len(given)} of {asked} questions, {right} as predicted.")
-    _buttons(lesson, number, answer)
+    _buttons(lesson, number, answer, to_try=step.after != step.before and not tried)
 
 
 def _heading(lesson: Lesson, number: int) -> None:
@@ -172,11 +178,10 @@ def _heading(lesson: Lesson, number: int) -> None:
             _to_the_list()
 
 
-def _buttons(lesson: Lesson, number: int, answer: Answer) -> None:
+def _buttons(lesson: Lesson, number: int, answer: Answer, to_try: bool) -> None:
     """The one to press next is coloured."""
     step, last = answer.step, number == len(lesson.steps)
     waiting, done = step.asks and answer.prediction is None, answer.asked_to_check or not step.asks
-    to_try = step.after != step.before and not step.is_tried_in(state.current().link())
 
     def button(label: str, key: str, due: bool, **more: Any) -> bool:
         return st.button(label, key, type="primary" if due else "secondary", **more)
