@@ -36,9 +36,10 @@ def missing(text, seen):
 
 def gives_away(step, right, seen):
     """Whether the right answer is printed. It is no secret if the wrong ones are printed too."""
-    numbers = [
-        n for text in re.findall(r"−?\d+(?:\.\d+)?%?", seen["printed"]) for n in readings(text)
-    ]
+    shown = seen["printed"]
+    if "edges" not in step.question:  # then a graph's size can equal the answer only by chance
+        shown = re.sub(r"\d+ edges", "", shown)
+    numbers = [n for text in re.findall(r"−?\d+(?:\.\d+)?%?", shown) for n in readings(text)]
 
     def printed(answer):
         if values := readings(answer):
@@ -114,7 +115,8 @@ def test_each_step_is_right_and_shows_what_it_mentions_but_not_its_answer(
     for step, (before, after, right) in zip(lesson.steps[:-1], played, strict=False):
         seen = seen_on(page, before, step.before)
         faults += [(step.title, lost) for lost in missing(step.text, seen)]
-        faults += [(step.title, "prints", right)] * (step.asks and gives_away(step, right, seen))
+        if step.asks and gives_away(step, right, seen):
+            faults.append((step.title, f"prints {right!r} in", seen["printed"]))
         # A question may be about the picture to come.
         asked = missing(step.question, seen)
         told = " ".join([step.explanation, *dict(step.replies).values()])

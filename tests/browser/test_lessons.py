@@ -52,6 +52,7 @@ def test_a_student_plays_a_lesson_on_a_phone_and_on_a_projector(page, server):
     expect(pictures).to_have_count(1)
     button(panel, "Skip").click()
     arrived(page, LESSONS["messages"].steps[2].before)  # on another page
+    page.wait_for_timeout(1600)  # any sooner, and the old address counts as an echo
     page.go_back()
     expect(panel.get_by_role("heading", name=following.title)).to_be_visible()
 
