@@ -15,7 +15,9 @@ class Limits(Settings):
     runs: int = param(8, "Runs kept for each visitor, pinned ones included.", low=6, high=100)
     run_megabytes: int = param(1000, "Memory for each visitor's runs.", low=10, high=10**6)
     all_runs_megabytes: int = param(1500, "Memory for everyone's runs.", low=10, high=10**6)
-    file_megabytes: int = param(200, "Size of an upload.", low=1, high=512)
+    file_megabytes: int = param(
+        200, "Size of an upload, or of a table to download.", low=1, high=512
+    )
     sweep_runs: int = param(100, "Runs in one sweep.", low=1, high=400)
     job_seconds: int = param(900, "Time for one job in a worker.", low=1, high=10**6)
     job_megabytes: int = param(2000, "Memory for one worker.", low=100, high=10**6)

@@ -112,6 +112,9 @@ class Session:
         try:
             while not job.done() and wait([job], _PULSE_SECONDS).not_done:
                 self.waiting(job.seconds)
+                # A download outlives its page, which so cannot stop it.
+                if size is Size.LONG and self.tab and self.tab not in self.workspace.tabs:
+                    raise GnnvizError("The work was stopped, since its page was closed.")
         finally:
             if not job.done():
                 self.workers.withdraw(self.visitor, job, asker=asker)

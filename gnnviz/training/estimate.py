@@ -11,6 +11,7 @@ from gnnviz.training.snapshots import FEWEST
 _FLOAT_BYTES = 4
 _KEPT_PER_UNIT = 2  # numbers that the backward pass needs, for each unit of each node and layer
 _KEPT_PER_CELL = 10  # a tree's cell has several gates
+_CELL_BYTES = 8
 _COPIES = 4  # the weights, their gradients and the optimiser's two memories
 
 
@@ -37,6 +38,11 @@ def snapshot_bytes(setup: Setup) -> int:
     if isinstance(setup.spec, TreeSpec) or int(settings.get("layers", 0)) < 2:
         return 0
     return _FLOAT_BYTES * copies * setup.graph.feature_count * int(settings.get("hidden", 0))
+
+
+def table_megabytes(setup: Setup) -> int:
+    """Of every item's activations as text, roughly."""
+    return _CELL_BYTES * len(setup.task.targets) * hidden_units(setup) >> 20
 
 
 def check(setup: Setup, job_megabytes: int, run_megabytes: int) -> None:

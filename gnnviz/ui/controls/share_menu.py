@@ -11,15 +11,17 @@ from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.datasets import linked
 from gnnviz.link import HIDEABLE
+from gnnviz.serving.limits import limits
 from gnnviz.serving.workers import Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model
-from gnnviz.training import exports
+from gnnviz.training import estimate, exports
 from gnnviz.ui import state
 from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import file_input
 
 Files = Mapping[str, tuple[str, Callable[[], bytes | str]]]  # by title: a name, and its content
+_ACTIVATIONS = "activations.csv"
 
 
 def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
@@ -27,12 +29,22 @@ def share_menu(live: LiveRun, more: Callable[[], Files]) -> None:
     menu = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
     if not menu.open:
         return
+    table, most = estimate.table_megabytes(live.run.setup), limits().file_megabytes
     with menu, st.container(width=520, gap="xsmall"):
         _link(live)
         st.markdown("**Download**")
         with st.container(horizontal=True, gap="xsmall"):
             for title, (name, content) in {**_files(live), **more()}.items():
-                st.download_button(title, content, name, on_click="ignore", width=165)
+                barred = name == _ACTIVATIONS and table > most
+                st.download_button(
+                    title, content, name, on_click="ignore", width=165, disabled=barred
+                )
+        if table > most:
+            say(
+                f"The activations would take about {table:,} MB, past this server's limit of "
+                f"{most:,} MB. Lower Layers or Hidden, or open the run file in Python.",
+                "notice",
+            )
         st.caption(
             "The run file holds the graph, settings, history and weights. Tables are of the "
             "epoch shown. For pictures and videos, press :material/download: on a panel."
@@ -76,7 +88,7 @@ def _files(live: LiveRun) -> Files:
         "Python script": ("run.py", lambda: exports.script(live.run.experiment)),
         "Metrics (CSV)": ("metrics.csv", lambda: made(exports.metrics, live.run)),
         "Predictions (CSV)": ("predictions.csv", lambda: made(predictions, live.network())),
-        "Activations (CSV)": ("activations.csv", lambda: made(activations, live.network())),
+        "Activations (CSV)": (_ACTIVATIONS, lambda: made(activations, live.network())),
     }
     if not live.run.experiment.model.portable:  # a script could not name the model
         del files["Python script"]
