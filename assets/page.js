@@ -5,11 +5,13 @@
   /** These change with every edit or drag, and Back should not have to undo each. */
   const PASSING = "graph epoch pause item node sentence colour pins sweep filter signal".split(" ");
 
+  /** Streamlit empties the query first, and then changes the page. Back must not stop between. */
+  let leaving = false;
+
   /** @type {(from: URL, to: URL) => boolean} */
   function isAnotherView(from, to) {
     const [old, now] = [from.searchParams, to.searchParams];
-    // On its way to another page, Streamlit empties the query. Back must not stop at that address.
-    if (from.pathname !== to.pathname) return Boolean(from.search || to.search);
+    if (from.pathname !== to.pathname) return !leaving || from.search !== to.search;
     if (!old.has("seed")) return false; // a short link is being spelled out
     if (["view", "lesson", "step"].some((key) => old.get(key) !== now.get(key))) return true;
     if (now.get("data") === "mine" && now.get("graph") !== old.get("graph")) return false;
@@ -19,8 +21,10 @@
   const push = history.pushState.bind(history);
   history.pushState = (state, title, address) => {
     const [from, to] = [new URL(location.href), new URL(address ?? "", location.href)];
-    if (isAnotherView(from, to)) push(state, title, address);
+    const another = isAnotherView(from, to);
+    if (another) push(state, title, address);
     else history.replaceState(state, title, address);
+    leaving = from.pathname === to.pathname && (another ? !to.search : leaving);
   };
 
   // The navigation does not say which page of a group is open. assets/styles/1-page.css does.
