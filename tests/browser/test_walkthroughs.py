@@ -95,10 +95,10 @@ def test_a_lecturer_prepares_offline_sets_an_exercise_and_exports_a_slide(
     assert "texas is ready" in fetched
     page.goto(f"{start_server('--data', 'texas')}/embeddings?epochs=4&method=PCA")
     wait_until_trained(page)
-    score = page.get_by_text(re.compile("^Finished")).inner_text()
     open_tab(page, "Epochs")
     expect(page.get_by_text("PCA shows the two widest directions")).to_be_visible()
     expect(page.get_by_role("slider", name="Frame")).to_have_attribute("max", "4")
+    score = page.get_by_text(re.compile("^Finished after 4 epochs")).inner_text()
     button(page, "Save this panel").first.click()
     assert downloaded(page, "Video of all panels", tmp_path).stat().st_size > 50_000
 
