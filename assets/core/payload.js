@@ -24,6 +24,12 @@ export function unpack(bytes) {
   });
 }
 
+/** @param {BlobPart} gzipped @returns {Promise<any>} */
+export async function inflated(gzipped) {
+  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
+}
+
 function restore(codes, low, step) {
   const values = new Float32Array(codes.length);
   for (let i = 0; i < codes.length; i++) values[i] = low + step * codes[i];

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {Record<string, unknown>} Message
- * @typedef {{message: Message, values: object}} Reply in whose message, null stands for anything
+ * @typedef {{message: Message, values?: object}} Reply in whose message, null stands for anything
  */
 
 /** @param {unknown} a @param {unknown} b */

@@ -1,29 +1,17 @@
 // @ts-check
 // Plays a view in a page of its own, or in a notebook's frame, with no server behind it.
 
-import { SharedColour } from "../core/choices.js";
-import { SharedEpoch } from "../core/epoch.js";
-import { showOnly, stopAt } from "../core/panels.js";
-import { unpack } from "../core/payload.js";
-import { offerProjector } from "../core/projector.js";
+import { inflated, unpack } from "../core/payload.js";
 import { Scene } from "../core/scene.js";
 import { explainInPlace } from "../glossary/explain.js";
 import { withTerms } from "../glossary/terms.js";
-import { offerExports } from "./menu.js";
-import { replyTo } from "./replies.js";
+import { Playback } from "./playback.js";
 import { restore } from "./state.js";
 
-/**
- * @typedef {import("./replies.js").Message} Message
- * @typedef {new (root: HTMLElement, send: (message: Message) => void) => {update(data: object): void}} View
- */
+/** @typedef {import("./playback.js").View} View */
 
 /** @param {string} text gzip, in base 64 */
-async function read(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
-}
+const read = (text) => inflated(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)));
 
 /**
  * @param {View} View
@@ -69,27 +57,12 @@ async function open(View, root, status) {
   // Pictures of one scene share their hover and their selection.
   const byKey = new Map(drawn.map((scene, i) => [values.scenes[i], new Scene(scene)]));
   const scenes = values.scenes.map((/** @type {string} */ key) => byKey.get(key));
-  const opening = { ...values, scene: scenes[0], scenes, standalone: true };
-  let [shown, chosen] = [opening, { node: values.node, pair: values.pair }];
-
-  const view = new View(root, (message) => {
-    const reply = replyTo(replies, message, chosen);
-    const hinted = Object.keys(message).find((key) => key in hints);
-    status.textContent = !reply && hinted ? hints[hinted] : "";
-    if (reply)
-      [shown, chosen] = [
-        { ...opening, ...reply.values },
-        { ...chosen, ...reply.message },
-      ];
-    // Without a reply too, since the view may have moved its ring already.
-    if (reply || status.textContent) queueMicrotask(() => view.update(shown));
-  });
-  offerExports(root);
-  offerProjector(root);
-  new SharedEpoch(root).around(values, () => view.update(opening));
-  new SharedColour(root).follow(values.colour);
-  showOnly(root, values.shownPanels);
-  stopAt(root, values.shownFrame);
+  const playback = new Playback(root, (text) => status.replaceChildren(text));
+  const answers = {
+    replies: async () => replies,
+    valuesOf: async (/** @type {any} */ r) => r.values,
+  };
+  await playback.show(View, { values, scenes, hints, ...answers });
   if (state) restore(root, JSON.parse(state));
-  return (later) => view.update({ ...opening, ...later, scenes });
+  return (later) => playback.update(later);
 }

@@ -8,7 +8,17 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from io import TextIOWrapper
 
-from gnnviz.cli import checking, fetching, info, listing, reproducing, serving, sweeping, training
+from gnnviz.cli import (
+    checking,
+    fetching,
+    info,
+    listing,
+    publishing,
+    reproducing,
+    serving,
+    sweeping,
+    training,
+)
 from gnnviz.cli.parser import Parser
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.memory import collect_rarely
@@ -21,6 +31,7 @@ _COMMANDS = [
     ("sweep", sweeping.configure, "vary one setting or the model, over several seeds"),
     ("check", checking.configure, "test the models in a Python file for common faults"),
     ("reproduce", reproducing.configure, "run the papers' experiments, and compare the scores"),
+    ("publish", publishing.configure, "write lessons and views as a site that needs no server"),
 ]
 _READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 

@@ -17,15 +17,19 @@ from gnnviz.link import slug
 from gnnviz.params import quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
-_BUILT_IN = ASSETS / "lessons"
+BUILT_IN = ASSETS / "lessons"
 _MOST_BYTES = 2**20
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
     """By name, and what is wrong with the files. An edit shows at once."""
+    return lessons_in(BUILT_IN, *map(Path, filter(None, [os.environ.get(VARIABLE)])))
+
+
+def lessons_in(*folders: Path) -> tuple[dict[str, Lesson], list[str]]:
     found, faults = {}, []
-    for folder in filter(None, (str(_BUILT_IN), os.environ.get(VARIABLE))):
-        for name, file in _named(Path(folder)):
+    for folder in folders:
+        for name, file in _named(folder):
             try:
                 read = _lesson_or_fault(name, file, file.stat().st_mtime_ns)
             except OSError as error:
@@ -78,7 +82,7 @@ def _read(name: str, file: Path) -> Lesson:
         except GnnvizError as error:
             raise GnnvizError(f"Step {number}: {error}") from None
         try:
-            steps.append(step if file.parent == _BUILT_IN else _proofread(step))
+            steps.append(step if file.parent == BUILT_IN else _proofread(step))
         except GnnvizError as error:  # the other steps still work
             steps.append(step)
             faults.append(f"Step {number}: {error}")

@@ -56,7 +56,7 @@ def heading(given: dict[str, Any]) -> dict[str, Any]:
             "Upgrade gnnviz, or mend the line."
         )
     defaults = {"version": 1, "group": "More lessons", "minutes": 0, "recap": ""}
-    table = _checked(given, {"title": str, "summary": str, "step": list}, defaults)
+    table = checked(given, {"title": str, "summary": str, "step": list}, defaults)
     if table["minutes"] < 0:
         raise GnnvizError("'minutes' cannot be negative.")
     return dict(table, minutes=table["minutes"] or 2 * len(table["step"]))
@@ -69,12 +69,12 @@ def step_of(given: Any, version: int) -> Step:
         newer = [key for key in _SINCE_2 if key not in needed | _OF_ANY_STEP]
         if isinstance(given, dict) and (used := [key for key in newer if key in given]):
             raise GnnvizError(f"{quoted(used[0])} needs the line version = 2 at the file's top.")
-        step = _SINCE_2 | _checked(given, needed, _OF_ANY_STEP)
+        step = _SINCE_2 | checked(given, needed, _OF_ANY_STEP)
     else:
-        step = _checked(given, texts, _OF_ANY_STEP | _SINCE_2)
+        step = checked(given, texts, _OF_ANY_STEP | _SINCE_2)
     _check_question(step)
     hidden = HIDDEN[1] if version == 1 else _hidden_but(step["controls"])
-    before = _place(step["link"], Place("", (("hide", hidden),)))
+    before = place_of(step["link"], Place("", (("hide", hidden),)))
     return Step(
         step["title"],
         step["text"],
@@ -82,7 +82,7 @@ def step_of(given: Any, version: int) -> Step:
         step["question"],
         tuple(step["choices"].items()),
         step["action"],
-        _place(step["try"], before),
+        place_of(step["try"], before),
         step["explanation"],
         tuple(step["claims"]),
         answer=step["answer"],
@@ -121,7 +121,7 @@ def _hidden_but(controls: list[Any]) -> str:
     return ",".join(name for name in CONTROLS if name not in shown)
 
 
-def _place(link: str, base: Place) -> Place:
+def place_of(link: str, base: Place) -> Place:
     """A link as copied from the address bar, or only the parameters that differ from `base`."""
     parts = urlsplit(link.strip() if "?" in link else f"?{link.strip()}")
     page = choose("page", parts.path.rpartition("/")[2] or base.page, PAGES)
@@ -139,7 +139,7 @@ def _place(link: str, base: Place) -> Place:
     return Place(page, tuple(query.items()))
 
 
-def _checked(given: Any, needed: dict[str, type], defaults: dict[str, Any]) -> dict[str, Any]:
+def checked(given: Any, needed: dict[str, type], defaults: dict[str, Any]) -> dict[str, Any]:
     kinds = needed | {key: type(value) for key, value in defaults.items()}
     if not isinstance(given, dict):
         raise GnnvizError("Begin it with a line [[step]].")

@@ -47,7 +47,7 @@ class Measures:
         self._link = given = link.Link.of(query)
         self._option = partial(link.option, given.options)
         self._data = link.OWN if given.data == link.OWN else datasets.find(given.data).name
-        self._task = own or _task(self._data, given.graph)
+        self._task = own or linked_task(self._data, given.graph)
         self._example = OfTheExample(query)
 
     # Of the small example.
@@ -257,7 +257,7 @@ class Measures:
 
     @cached_property
     def _run(self) -> Run:
-        return _trained(self._experiment, self._task, self._link.options.get("pause"))
+        return trained(self._experiment, self._task, self._link.options.get("pause"))
 
     @cached_property
     def _network(self) -> Network:
@@ -282,12 +282,12 @@ class Measures:
 
 
 @lru_cache(maxsize=4)
-def _task(data: str, graph: str) -> Task:
+def linked_task(data: str, graph: str) -> Task:
     return linked.task_of(graph) if data == link.OWN else datasets.load(data)
 
 
 @lru_cache(maxsize=4)
-def _trained(experiment: Experiment, task: Task, pause: Value | None) -> Run:
+def trained(experiment: Experiment, task: Task, pause: Value | None) -> Run:
     run = Run(experiment, task)
     while not run.ending and run.epoch != pause:
         run.step()

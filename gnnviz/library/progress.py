@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Event, Thread
 from typing import Any, TypeVar
 
@@ -15,11 +16,25 @@ T = TypeVar("T")
 
 _QUIET_SECONDS = 0.5  # shorter work shows no bar
 _TICK_SECONDS = 0.25
+_hidden = ContextVar("hidden", default=False)
+
+
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """For work that is one step of a bar of its caller's."""
+    token = _hidden.set(True)
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
 
 
 @contextmanager
 def progress_bar(title: str, total: float | None = None) -> Iterator[Callable[..., None]]:
     """Gives a function to call with how much is done, and perhaps with a new total."""
+    if _hidden.get():
+        yield lambda done, total=None: None
+        return
     console, ended = Console(stderr=True), Event()
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     bars = Progress(*columns, console=console, transient=True, auto_refresh=False)

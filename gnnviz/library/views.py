@@ -32,6 +32,7 @@ from gnnviz.figures import (
 )
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.figure import Figure
+from gnnviz.figures.glossary import Symbols
 from gnnviz.figures.inspect import equation, influence, own_pictures
 from gnnviz.figures.links import links
 from gnnviz.figures.payload import Payload
@@ -294,6 +295,17 @@ def _opening_on(layer: object, payload: Payload) -> Payload:
     return replace(payload, values=payload.values | {"layer": named("layer", layer, names)})
 
 
+class Described(NamedTuple):
+    """A picture with the words that go beside it."""
+
+    payload: Payload
+    title: str
+    caption: str
+    equation: str
+    summary: str
+    symbols: Symbols | None
+
+
 class View(NamedTuple):
     make: Callable[..., Shown]  # its keyword arguments are the view's options
     needs: type[ModelSpec] = ModelSpec
@@ -338,6 +350,10 @@ def views_of(run: Run) -> list[str]:
 
 
 def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> Figure:
+    return Figure(*described(run, network, name, given))
+
+
+def described(run: Run, network: Network, name: object, given: dict[str, Any]) -> Described:
     spec, fitting = network.spec, views_of(run)
     known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
     name = known.pop() if known else choose("view", name, fitting)
@@ -363,4 +379,4 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
     if name == CHECKS:
         summary += "".join(f"\n{label}: {text}" for label, text in payload.values.get("rows", ()))
     tab = tab.of(spec)
-    return Figure(payload, title, tab.caption, tab.equation, summary, tab.symbols)
+    return Described(payload, title, tab.caption, tab.equation, summary, tab.symbols)

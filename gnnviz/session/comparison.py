@@ -8,7 +8,9 @@ from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.compare import setting_title
 from gnnviz.link import MOMENT, OWN, parsed
+from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.models.parts.trees import TreeSpec
+from gnnviz.params import Value
 from gnnviz.session import experiments
 from gnnviz.session.data import title_of
 from gnnviz.session.live import LiveRun
@@ -69,7 +71,7 @@ def compared_with(
     """The pinned runs and the present one. If that is alone, a rival joins it."""
     compared = list(dict.fromkeys([*pins, current]))
     if len(compared) == 1:
-        for name in rivals(current):
+        for name in rivals(current.run.experiment.model):
             try:
                 experiment = _on_equal_terms(session, name, current.run.experiment)
                 compared.append(experiments.run_of(session, experiment, current.key[1], runner))
@@ -83,14 +85,17 @@ def compared_with(
 
 def _on_equal_terms(session: Session, model: str, other: Experiment) -> Experiment:
     """With its defaults, on the same items and, if the other's length was chosen, for as long."""
-    given, chosen = other.settings(), session.selection.changes.get(other.model.name, {})
-    shared = [*_TERMS, *experiments.OF_THE_DATA, *(_LENGTH if "epochs" in chosen else ())]
-    return experiments.of(session, other.data, model, {key: given[key] for key in shared})
+    chosen = session.selection.changes.get(other.model.name, {})
+    return experiments.of(session, other.data, model, equal_terms(other, "epochs" in chosen))
 
 
-def rivals(live: LiveRun) -> list[str]:
+def equal_terms(other: Experiment, as_long: bool) -> dict[str, Value]:
+    shared = [*_TERMS, *experiments.OF_THE_DATA, *(_LENGTH if as_long else ())]
+    return {key: other.settings()[key] for key in shared}
+
+
+def rivals(own: ModelSpec) -> list[str]:
     """The baselines of its kind or, for a baseline, the other models."""
-    own = live.run.experiment.model
     alike = [
         s for s in models.MODELS.values() if issubclass(s, TreeSpec) == isinstance(own, TreeSpec)
     ]
@@ -103,16 +108,21 @@ def names(session: Session, compared: list[LiveRun]) -> list[str]:
     tasks = list(dict.fromkeys(live.key[1] for live in compared))
     found: list[str] = []
     for live, own in zip(compared, chosen, strict=True):
-        twins = [other.settings() for other in chosen if other.model.name == own.model.name]
         words = [own.model.title]
         if len(tasks) > 1:
             words[0] += f" on {title_of(session, own.data, live.key[1])}"
-        words += [
-            f"{setting_title(key)} {value}"
-            for key, value in own.settings().items()
-            if any(twin[key] != value for twin in twins)
-        ]
+        words += differences(own, chosen)
         if sum(other.key == live.key for other in compared) > 1:
             words.append(f"run {len(found) + 1}")
         found.append(", ".join(words))
     return found
+
+
+def differences(own: Experiment, compared: list[Experiment]) -> list[str]:
+    """The settings that tell it from the other runs of its model."""
+    twins = [other.settings() for other in compared if other.model.name == own.model.name]
+    return [
+        f"{setting_title(key)} {value}"
+        for key, value in own.settings().items()
+        if any(twin[key] != value for twin in twins)
+    ]

@@ -28,16 +28,22 @@ def filtering_on(session: Session, task: Task, **changes: Any) -> Filtering:
     chosen = session.filtering or work.filtering or Filtering.on(task)
     if chosen.domain.task is not task.on_nodes:
         chosen = replace(Filtering.on(task), filter=chosen.filter)
-    for key, read in (("filter", _with_filter), ("signal", _with_signal)):
+    for key in ("filter", "signal"):
         if text := selection.asked(key):
             with selection.following():
-                chosen = read(chosen, next(iter(link.entries_in(text, key, 1)), {}))
+                chosen = as_linked(chosen, key, text)
     session.filtering = chosen = replace(chosen, **changes)
     if changes:
         work.filtering = chosen
     selection.tell("filter", link.spelled([_filter_entry(chosen.filter)]))
     selection.tell("signal", link.spelled([_signal_entry(chosen)]))
     return chosen
+
+
+def as_linked(chosen: Filtering, key: str, text: str) -> Filtering:
+    """With what a link's `filter` or `signal` says."""
+    read = _with_filter if key == "filter" else _with_signal
+    return read(chosen, next(iter(link.entries_in(text, key, 1)), {}))
 
 
 def receive(session: Session, task: Task, message: Any) -> None:

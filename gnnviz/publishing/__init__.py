@@ -1,0 +1,1 @@
+"""Lessons and views as a static site: docs/publishing.md."""
