@@ -36,6 +36,7 @@ export class Picture {
       root.dataset.view = recording.view;
       this.fit();
       await this.playback.show(found.View, found.recorded);
+      if (root.matches(".gv-standalone")) keepPlayer(root);
     } else {
       const retry = button("Try again", () => location.reload());
       place.append(el("p", { role: "alert" }, "The picture did not arrive. ", retry));
@@ -52,6 +53,13 @@ export class Picture {
   get panelTitles() {
     return all(".gv-panel", this.root).map((panel) => one("h3", panel)?.textContent ?? "");
   }
+}
+
+/** A panel that is embedded alone takes the player that moves it. @param {HTMLElement} root */
+function keepPlayer(root) {
+  const shown = all(".gv-panel:not(.gv-left-out)", root);
+  if (!shown.some((panel) => one(".gv-player", panel)))
+    shown[0]?.append(one(".gv-left-out .gv-player", root) ?? "");
 }
 
 /**
