@@ -190,10 +190,10 @@ export class Strip {
     const room = element.clientWidth;
     const share = Math.min(1, (room - least - 2) / (most - least || 1));
     const cell = share < 0 ? USUAL : NARROWEST + share * (WIDEST - NARROWEST);
-    element.style.setProperty(
-      "--gv-cell",
-      `${Math.floor(Math.min(cell, Math.max(USUAL, innerHeight / 17)))}px`,
-    );
+    let chosen = Math.floor(Math.min(cell, Math.max(USUAL, innerHeight / 17)));
+    // In a wide font, the width does not grow in step with the cell.
+    element.dataset.fit = "measured";
+    while (needed(chosen) > room && share >= 0 && chosen > NARROWEST) chosen--;
     element.dataset.fit = share >= 0 ? "whole" : room < PHONE ? "scrolled" : "wrapped";
   }
 

@@ -7,10 +7,15 @@ import { Grid } from "./grid.js";
 import { all, one } from "./page.js";
 import { Picture } from "./picture.js";
 
+/** Pixels in which a card's picture is laid out, before it is scaled to fit. */
+const [PANEL_WIDTH, NETWORK_WIDTH] = [480, 1150];
+
 /** A card draws its own view, and holds it still. @param {HTMLElement} place */
 async function drawCard(place) {
-  const picture = new Picture(place);
-  await picture.show(JSON.parse(place.dataset.recording ?? ""));
+  const [picture, recording] = [new Picture(place), JSON.parse(place.dataset.recording ?? "")];
+  const width = recording.view === "network" ? NETWORK_WIDTH : PANEL_WIDTH;
+  picture.root.style.setProperty("--gv-zoom", `${place.clientWidth / width}`);
+  await picture.show(recording);
   for (const { player } of all(".gv-player", picture.root))
     if (player.playing) player.seek(player.last);
 }

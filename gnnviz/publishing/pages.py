@@ -153,8 +153,7 @@ def _view(view: View, results: Results, tell: Callable[[str], None]) -> dict[str
         "group": view.group,
         "controls": controls,
         "first": grid[opening]["recording"],
-        "card": grid[opening]["recording"]
-        | dict(view.looks, panels=view.card or view.looks["panels"]),
+        "card": grid[opening]["recording"] | dict(view.card),
         "played": {"recordings": [result["recording"] for result in grid], "looks": view.looks},
     }
 

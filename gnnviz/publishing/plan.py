@@ -15,8 +15,8 @@ from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
 from gnnviz.lessons.format import checked
 from gnnviz.lessons.steps import Lesson
-from gnnviz.params import quoted
-from gnnviz.publishing.sources import Source, looks_of, place_of
+from gnnviz.params import choose, quoted
+from gnnviz.publishing.sources import DRAWN, Source, looks_of, place_of
 
 GALLERY = ASSETS / "publishing" / "gallery.toml"
 VERSION = 1  # of a file of links
@@ -41,7 +41,7 @@ class View:
     caption: str = ""  # Markdown
     group: str = ""
     looks: Mapping[str, str] = field(default_factory=dict)
-    card: str = ""  # the panel that its card shows
+    card: Mapping[str, str] = field(default_factory=dict)  # the looks of its card
     varied: Varied = field(default_factory=dict)
 
     @property
@@ -171,6 +171,11 @@ def _toml(file: Path) -> dict[str, Any]:
     return table
 
 
+def _card(text: str) -> dict[str, str]:
+    pairs = (part.partition("=") for part in text.split("&") if part)
+    return {choose("key of a card", key, DRAWN): value for key, _, value in pairs}
+
+
 def _view(table: dict[str, Any], folder: Path, taken: set[str]) -> View:
     if not table["link"] and not table["run"]:
         raise GnnvizError("It needs a 'link', or a 'run' with the path of a run file.")
@@ -193,6 +198,6 @@ def _view(table: dict[str, Any], folder: Path, taken: set[str]) -> View:
         table["caption"],
         table["group"],
         looks_of(place),
-        table["card"],
+        looks_of(place.with_defaults(panels="1")) | _card(table["card"]),
         varied,
     )

@@ -16,7 +16,8 @@ from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 
 HOME = "home"
 # The browser sees to these, so links that differ only in them share a recording.
-_LOOKS = ("hide", "text", "panels", "colour", "frame", "lesson", "step")
+DRAWN = ("panels", "colour", "frame")
+_LOOKS = (*DRAWN, "hide", "text", "lesson", "step")
 _NEEDS_THE_APP = {
     "draw": "Drawing",
     "load": "Loading a file",
@@ -112,7 +113,7 @@ class Source:
 
 def looks_of(place: Place) -> dict[str, str]:
     """What assets/publishing/recordings.js applies to a recording."""
-    return {key: place.get(key) for key in ("panels", "colour", "frame")}
+    return {key: place.get(key) for key in DRAWN}
 
 
 def place_of(address: str) -> Place:
