@@ -27,6 +27,7 @@ SIZE = (520, 260)  # twice that of a card
 STEPS = {"network": 5, "messages": 2, "training": 4, "attention": 4, "spatial": 1, "trees": 3}
 STEPS |= {"frequencies": 3, "filters": 2, "smoothing": 2, "contraction": 4, "gradients": 2}
 STEPS |= {"links": 4}
+STEPS |= {"telling-apart": 2}
 DRAWINGS = ".gv-strip, .gv-plane, .gv-chart, .gv-gallery, .gv-tree, .gv-panel"  # the best first
 
 
