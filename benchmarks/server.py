@@ -19,10 +19,14 @@ LOG = "server.log"
 
 @contextmanager
 def running(
-    folder: Path, *arguments: str, command: Sequence[str] = COMMAND, patience: float = 60
+    folder: Path,
+    *arguments: str,
+    command: Sequence[str] = COMMAND,
+    patience: float = 60,
+    port: int = 0,
 ) -> Iterator[tuple[psutil.Process, int]]:
     """The process and its port, once it answers. Its cache and its log are in the folder."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
+    with socket.create_server(("127.0.0.1", port)) as spare:
         port = spare.getsockname()[1]
     with (folder / LOG).open("wb") as log:
         server = psutil.Popen(
@@ -57,6 +61,14 @@ def serving() -> Iterator[tuple[psutil.Process, int, list[str]]]:
         with running(folder, "--limit", "run_minutes=0.16") as (server, port):
             yield server, port, faults
             faults += logged(folder).split("Traceback")[1:]
+
+
+def kill(server: psutil.Process) -> None:
+    """With no warning, as a power cut would."""
+    for member in [server, *server.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    server.wait()
 
 
 def logged(folder: Path) -> str:

@@ -11,7 +11,7 @@ from gnnviz.folders import ASSETS
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.steps import Lesson
 from gnnviz.params import counted
-from gnnviz.ui import state
+from gnnviz.ui import keeping, state
 from gnnviz.ui.controls.lesson_panel import chosen_step, download_answers, go_to, leave
 from gnnviz.ui.messages import explained, say
 
@@ -27,6 +27,8 @@ with st.container(key="headline", horizontal=True, vertical_alignment="bottom"):
     with st.container(gap=None):
         st.title("Lessons", anchor=False)
         st.markdown("Each step explains one idea. You predict, and the real network answers.")
+        st.caption(keeping.sentence())
+    keeping.name_field()
     download_answers(disabled=not answers)
 for fault in faults:
     say(fault)

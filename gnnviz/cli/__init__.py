@@ -13,6 +13,7 @@ from gnnviz.cli import (
     fetching,
     info,
     listing,
+    marking,
     publishing,
     reproducing,
     serving,
@@ -32,6 +33,7 @@ _COMMANDS = [
     ("check", checking.configure, "test the models in a Python file for common faults"),
     ("reproduce", reproducing.configure, "run the papers' experiments, and compare the scores"),
     ("publish", publishing.configure, "write lessons and views as a site that needs no server"),
+    ("mark", marking.configure, "make a gradebook from students' handed-in answers"),
 ]
 _READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 

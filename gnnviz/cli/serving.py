@@ -34,6 +34,11 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--lessons", metavar="FOLDER", help="add these lessons to the built-in ones"
     )
+    parser.add_argument(
+        "--classroom",
+        metavar="FOLDER",
+        help="hold a live class, and keep its answers in this folder",
+    )
     model_files.configure(parser, "served_files")
     vectors_option.configure(parser)
     file_options.configure(parser)
@@ -54,7 +59,7 @@ def run(options: Namespace) -> None:
     os.environ[limits.VARIABLE] = ",".join([os.environ.get(limits.VARIABLE, ""), *options.limit])
     limits.limits()
     if options.lessons is not None:
-        _offer_lessons(options.lessons)
+        offer_lessons(options.lessons)
     else:
         _tell_of_faulty_lessons()
 
@@ -71,8 +76,11 @@ def run(options: Namespace) -> None:
     elif options.nodes is not None or file_options.choices(options) != Choices():
         raise GnnvizError("A node table and columns belong to a file. Name it with --data FILE.")
     port = port or _free_port(options.host, family)
-    if options.host in EVERY_ADDRESS:
-        _announce(port)
+    hosts = _own_hosts() if options.host in EVERY_ADDRESS else [options.host]
+    if options.classroom is not None:
+        _hold_class(options.classroom, options.host, hosts, port)
+    elif options.host in EVERY_ADDRESS:
+        _announce([_address(host, port) for host in hosts])
     serve(options.host, port)
 
 
@@ -90,7 +98,7 @@ def _offer_models(paths: list[str]) -> None:
     print(f"The list of models now begins with {titles}. Saving reloads them.", flush=True)
 
 
-def _offer_lessons(folder: str) -> None:
+def offer_lessons(folder: str) -> None:
     from gnnviz.lessons import files
 
     before = files.lessons()
@@ -116,15 +124,39 @@ def _free_port(host: str, family: socket.AddressFamily) -> int:
     raise GnnvizError(f"Ports {first} to {first + 99} are all taken. Choose one with --port.")
 
 
-def _announce(port: int) -> None:
+def _hold_class(folder: str, listening: str, hosts: list[str], port: int) -> None:
+    from gnnviz.ui.launch import open_classroom
+
+    if not folder:
+        raise GnnvizError("--classroom needs a folder's name.")
+    local = listening in ("localhost", "::1") or listening.startswith("127.")
+    addresses = [] if local else [f"{_address(host, port).rstrip('/')}/class" for host in hosts]
+    secret = open_classroom(folder, addresses)
+    own = _address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening), port)
+    print("The lecturer's private address. Open it before you connect the projector:")
+    print(f"  {own.rstrip('/')}/class/lecturer#{secret}", flush=True)
+    if local:
+        print("For students to join, add --host 0.0.0.0, or serve through a proxy.", flush=True)
+    else:
+        _announce(addresses)
+
+
+def _announce(addresses: list[str]) -> None:
+    for address in addresses:
+        print(f"Give out this address: {address}", flush=True)
+    if not addresses:
+        print("This machine is on no network, so nobody else can reach it.", flush=True)
+
+
+def _address(host: str, port: int) -> str:
+    base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{base}"
+
+
+def _own_hosts() -> list[str]:
     """From the machine's own interfaces, since it may have no way to the internet."""
     import psutil
 
     up = [name for name, state in psutil.net_if_stats().items() if state.isup]
     found = (entry for name in up for entry in psutil.net_if_addrs().get(name, ()))
-    hosts = [e.address for e in found if e.family == socket.AF_INET and e.address[:4] != "127."]
-    base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
-    for host in hosts:
-        print(f"Give out this address: http://{host}:{port}/{base}", flush=True)
-    if not hosts:
-        print("This machine is on no network, so nobody else can reach it.", flush=True)
+    return [e.address for e in found if e.family == socket.AF_INET and e.address[:4] != "127."]

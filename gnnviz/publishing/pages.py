@@ -15,10 +15,10 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures import glossary
 from gnnviz.figures.tabs import TABS
 from gnnviz.folders import ASSETS
+from gnnviz.lessons import prose
 from gnnviz.lessons.steps import Lesson
 from gnnviz.lessons.typed_numbers import ADVICE, LONGEST
 from gnnviz.params import counted, quoted
-from gnnviz.publishing import prose
 from gnnviz.publishing.lessons import Results, page_steps
 from gnnviz.publishing.plan import Site, View, file_name, unique
 from gnnviz.publishing.static import Static, modules

@@ -38,6 +38,8 @@ class Graphs:
         self.current: Kept | None = None
         self.displaced: Kept | None = None  # by a graph that the visitor did not ask to turn to
         self.dropped: list[str] = []  # names of those that made room, until the visitor has read so
+        self.keeper: Callable[[], None] = lambda: None  # in a class, it saves each change
+        self.unsaved = ""  # what the keeper could not do
 
     def all(self) -> list[Kept]:
         """The newest first."""
@@ -58,7 +60,14 @@ class Graphs:
                 self.displaced = self.current if unasked else None
             self.current, kept.used = kept, next(_uses)
             self._make_room()
+            self.keeper()
             return kept
+
+    def put_back(self, kept: Kept, chosen: bool) -> None:
+        """One that was kept on the disk."""
+        with self._lock:
+            self._add(kept)
+            self.current = kept if chosen else self.current
 
     def take(self, task: Task, name: str, unasked: bool = False) -> Kept:
         """Choose the task. Generating or loading the same again does not lengthen the list."""
@@ -104,6 +113,8 @@ class Graphs:
             wanted = _tidy(name)
             names = (f"{wanted} ({number})" if number > 1 else wanted for number in count(1))
             kept.name = next(name for name in names if name not in taken)
+            if kept in self._kept:
+                self.keeper()
 
     def _add(self, kept: Kept) -> Kept:
         self.rename(kept, kept.name)
@@ -116,7 +127,7 @@ class Graphs:
         spare = [kept for kept in self._kept if kept not in needed and kept.task not in pinned]
         for kept in sorted(spare, key=lambda kept: (kept.edited, kept.used)):
             # The chosen graph is in memory whatever its size.
-            size = sum(_bytes(other.task) for other in spare if other in self._kept)
+            size = sum(rough_bytes(other.task) for other in spare if other in self._kept)
             if len(self._kept) <= MOST_GRAPHS and size <= MOST_BYTES:
                 break
             self._kept.remove(kept)
@@ -128,8 +139,7 @@ def _tidy(name: str) -> str:
     return " ".join(printable.split())[:LONGEST_NAME].strip() or UNNAMED
 
 
-def _bytes(task: Task) -> int:
-    """Roughly."""
+def rough_bytes(task: Task) -> int:
     graph = task.graph
     # Of a sparse matrix, `size` counts the entries that are stored.
     return 8 * graph.features.size + 24 * len(graph.senders) + 100 * graph.node_count

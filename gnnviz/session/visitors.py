@@ -25,16 +25,19 @@ class Visitors:
         self.first, self.first_data = Workspace(), "karate"
         self.workers = pool()
         self.workspaces: dict[str, Workspace] = {}
+        # In a class, it gives a new workspace what was kept of the visitor.
+        self.prepare: Callable[[str, Workspace], None] = lambda visitor, work: None
         self._lock = Lock()
         self._watching = False
 
     def workspace(self, visitor: str) -> Workspace:
+        if known := self.workspaces.get(visitor):
+            return known
+        first = self.first
+        own = Workspace(first.source, first.loaded, first.saved_run)
+        self.prepare(visitor, own)  # outside the lock, since it may read the disk
         with self._lock:
-            if visitor not in self.workspaces:
-                first = self.first
-                own = Workspace(first.source, first.loaded, first.saved_run)
-                self.workspaces[visitor] = own
-            return self.workspaces[visitor]
+            return self.workspaces.setdefault(visitor, own)
 
     def arrive(self, visitor: str, tab: str) -> None:
         """Call on every run of a page. Training that a closed tab stopped goes on."""

@@ -1,13 +1,14 @@
 """Start the app's server."""
 
 import os
+from pathlib import Path
 
 from gnnviz.folders import APP
 from gnnviz.link import OWN
 from gnnviz.loading.document import AUTOMATIC, Choices, Doubt
 from gnnviz.loading.sources import NodeTables, content, data_set_named, read_source
 from gnnviz.serving.limits import limits
-from gnnviz.ui import internals
+from gnnviz.ui import internals, state
 from gnnviz.ui.state import VISITORS
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -31,6 +32,14 @@ def open_run(path: str) -> None:
 
     saved = VISITORS.first.saved_run = run_file.opened(content(path))
     saved.resumed()  # so that a fault is told here, once
+
+
+def open_classroom(folder: str, addresses: list[str]) -> str:
+    """Keep every visitor's answers and graphs in this folder. Gives the lecturer's secret."""
+    from gnnviz.classroom.room import Room
+
+    state.room = Room(Path(folder), VISITORS, addresses)
+    return state.room.secret
 
 
 def serve(host: str, port: int) -> None:

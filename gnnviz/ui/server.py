@@ -1,5 +1,6 @@
 """What the web server does besides Streamlit: browser code, scenes and the visitor's cookie."""
 
+import json
 import secrets
 from functools import cache
 from http.cookies import SimpleCookie
@@ -11,19 +12,22 @@ from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gnnviz.classroom import routes as classroom
 from gnnviz.figures import glossary
 from gnnviz.figures.page import blank_page, filled, styles
 from gnnviz.figures.scene import SERVED
 from gnnviz.folders import ASSETS
-from gnnviz.ui import internals
+from gnnviz.ui import internals, state
 from gnnviz.ui.state import COOKIE
 
 _PREFIX = "/_gnnviz"
+_LAUNCH = secrets.token_hex(8)  # by which an open page knows that the server has been restarted
+_TERM_SECONDS = 180 * 24 * 3600
 
 
 class _PageName(StringConvertor):
@@ -42,6 +46,8 @@ def routes() -> list[BaseRoute]:
         Mount(f"{base}/assets", StaticFiles(directory=ASSETS)),
         Route(f"{base}/scenes/{{key}}", _scene),
         Route(f"{base}/replays/{{view}}", _replay),
+        Route(f"{base}/launch", _launch),
+        *classroom.routes(root, state.room, COOKIE),
         Route(f"{root}/{{name:page}}", _page),
     ]
 
@@ -61,10 +67,16 @@ def _page_with_ours() -> str:
     ours = filled(
         "../page.html",
         script=script,
+        launch=_LAUNCH,
+        classroom=json.dumps(state.room is not None),
         glossary=glossary.for_browser(),
         version=f"{crc32(styles().encode()):x}",
     )
     return internals.first_page().replace("</body>", f"{ours}</body>")
+
+
+async def _launch(request: Request) -> Response:
+    return PlainTextResponse(_LAUNCH)
 
 
 async def _styles(request: Request) -> Response:
@@ -103,15 +115,21 @@ class _Headers:
                         "Cache-Control", "no-cache"
                     )  # so that an upgrade shows at once
                 is_page = "html" in headers.get("content-type", "")
-                if is_page and COOKIE not in Request(scope).cookies:
-                    headers.append("Set-Cookie", _new_cookie())
+                known = Request(scope).cookies.get(COOKIE) if is_page else None
+                if is_page and (state.room or not known):
+                    headers.append("Set-Cookie", _cookie(known or secrets.token_urlsafe()))
             await send(message)
 
         await self.app(scope, receive, send_with_headers)
 
 
-def _new_cookie() -> str:
-    cookie = SimpleCookie({COOKIE: secrets.token_urlsafe()})[COOKIE]
+def _cookie(value: str) -> str:
+    """In a class it outlives the browser, and each visit renews it."""
+    cookie = SimpleCookie({COOKIE: value if value.isprintable() else secrets.token_urlsafe()})[
+        COOKIE
+    ]
+    if state.room:
+        cookie["max-age"] = _TERM_SECONDS
     cookie.update({"path": "/", "samesite": "Lax"})
     cookie["httponly"] = True
     return cookie.OutputString()

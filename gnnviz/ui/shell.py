@@ -12,7 +12,7 @@ from gnnviz.figures.equations import typeset
 from gnnviz.folders import ASSETS
 from gnnviz.link import HIDEABLE
 from gnnviz.session.data import choose_titled
-from gnnviz.ui import internals, state
+from gnnviz.ui import internals, keeping, state
 from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained, say
@@ -51,6 +51,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
         for complaint in chosen.complaints[:_MOST_COMPLAINTS]:
             say(f"Part of the link was left out. {complaint}")
         _offer_earlier_graph()
+        keeping.warn_of_losses()
         looks = [f"text-{chosen.option('text')}", f"in-group-{group}"]
         for look in looks + [f"hide-{name}" for name in HIDEABLE if chosen.hides(name)]:
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these

@@ -3,6 +3,7 @@
 import math
 import time
 from secrets import token_urlsafe
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -10,19 +11,27 @@ from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
 from gnnviz.ui import internals
 
+if TYPE_CHECKING:
+    from gnnviz.classroom.room import Room
+
 COOKIE = "gnnviz_visitor"
 VISITORS = Visitors()
 _SLOW_SECONDS, _QUIET_SECONDS = 3, 60
+room: "Room | None" = None  # with --classroom
 
 
 def current() -> Session:
     if "session" not in st.session_state:
         # Where cookies do not get through, a visitor lasts as long as the page is open.
-        cookie = st.context.cookies.get(COOKIE)
-        visitor = cookie if isinstance(cookie, str) else token_urlsafe()
+        visitor = cookie() or token_urlsafe()
         st.session_state["session"] = session = Session(VISITORS, visitor, internals.current_tab())
         session.waiting = _waiting
     return st.session_state["session"]
+
+
+def cookie() -> str:
+    found = st.context.cookies.get(COOKIE)
+    return found if isinstance(found, str) else ""
 
 
 def _waiting(seconds: float) -> None:

@@ -14,7 +14,7 @@ from gnnviz.lessons.steps import Lesson
 from gnnviz.link import parsed
 from gnnviz.params import choose
 from gnnviz.serving.workers import Job, Size
-from gnnviz.ui import before_and_after, jobs, state
+from gnnviz.ui import before_and_after, jobs, keeping, state
 from gnnviz.ui.controls.lesson_question import ask, prose, tell
 from gnnviz.ui.messages import explained
 
@@ -88,7 +88,10 @@ def download_answers(**shown: Any) -> None:
             file = session.compute(recording.packed, runs[-1].run, size=Size.LONG)
         return work.answers.hand_in(lessons()[0], file)
 
-    icon, hint = ":material/download:", "All your answers so far, with your latest run."
+    icon, hint = (
+        ":material/download:",
+        f"All your answers so far, with your latest run. {keeping.sentence()}",
+    )
     st.download_button(
         "My answers", content, "answers.zip", on_click="ignore", icon=icon, help=hint, **shown
     )
@@ -134,6 +137,7 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
     """A fragment, so that choosing an answer leaves the picture alone."""
     answer = _answer_to(lesson, number)
     step, checked = answer.step, answer.asked_to_check
+    keeping.save_answers()
     if checked and job and not job.done() and not watched:
         st.rerun()
     _heading(lesson, number)
@@ -155,10 +159,12 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
             elif not job and not answer.outcome:
                 answer.outcome = outcome(step)
             tell(answer)
+        keeping.save_answers(quietly=True)  # with the outcome
     if number == len(lesson.steps) and not step.asks and lesson.questions:
         given = session.workspace.answers.checked(lesson).values()
         right, asked = sum(each.right for each in given), len(lesson.questions)
         st.caption(f"You answered {len(given)} of {asked} questions, {right} as predicted.")
+        st.caption(keeping.sentence())
     _buttons(lesson, number, answer, to_try=step.after != step.before and not tried)
 
 

@@ -9,7 +9,7 @@ from gnnviz.figures.graph_page import graph_file
 from gnnviz.serving.workers import Size
 from gnnviz.session.graphs import LONGEST_NAME
 from gnnviz.session.pictures import with_scenes
-from gnnviz.ui import state
+from gnnviz.ui import keeping, state
 from gnnviz.ui.widgets import bound
 
 _KINDS = {
@@ -35,6 +35,7 @@ def save_menu(task: Task) -> None:
             "The first three load back whole. The web page works offline. "
             "For a PNG, press :material/download: on the picture's panel."
         )
+        st.caption(keeping.sentence())
 
 
 def _name_field(task: Task) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -14,10 +14,17 @@ from gnnviz.figures.equations import typeset
 from gnnviz.figures.glossary import with_terms
 
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?! )([^$\n]+?)(?<! )\$(?!\d)", re.DOTALL)
+_TERM = re.compile(r"\[([^\]]*)\]\(#term-[^)]*\)")
 
 
 def blocks(text: str) -> Markup:
     return Markup(_markdown().render(with_terms(text)))
+
+
+@lru_cache(256)
+def blocks_without_terms(text: str) -> Markup:
+    """For a page that has no glossary."""
+    return Markup(_markdown().render(_TERM.sub(r"\1", text)))
 
 
 def inline(text: str) -> Markup:

@@ -1,0 +1,1 @@
+"""The live class: votes, what is kept of each student, and the gradebook."""
