@@ -1,15 +1,17 @@
 // @ts-check
 // Notes when a published page has painted its first picture, and all that it had fetched by then.
 
-new MutationObserver((_, observer) => {
-  if (!document.querySelector('.site-picture[aria-busy="false"] .gv-panel')) return;
-  observer.disconnect();
-  const entries = ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
-  const bytes = entries.reduce((sum, /** @type {any} */ entry) => sum + entry.transferSize, 0);
-  // The second frame begins once the first has been painted.
-  requestAnimationFrame(() =>
+const firstPicture = new Promise((resolve) => {
+  new MutationObserver((_, observer) => {
+    if (!document.querySelector('.site-picture[aria-busy="false"] .gv-panel')) return;
+    observer.disconnect();
+    const loads = ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
+    const bytes = loads.reduce((sum, /** @type {any} */ load) => sum + load.transferSize, 0);
+    // The second frame begins once the first has been painted.
     requestAnimationFrame(() =>
-      Object.assign(window, { firstPicture: { bytes, milliseconds: performance.now() } }),
-    ),
-  );
-}).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
+      requestAnimationFrame(() => resolve({ bytes, milliseconds: performance.now() })),
+    );
+  }).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
+});
+
+Object.assign(window, { firstPicture });

@@ -25,8 +25,8 @@ _WATCH = Path(__file__).with_name("first_picture.js")
 
 def first_picture(page: Page, address: str) -> tuple[int, float]:
     """The bytes and the seconds from the request until it is painted."""
-    page.goto(address, wait_until="commit")
-    found = page.wait_for_function("window.firstPicture").json_value()
+    page.goto(address)
+    found = page.evaluate("() => window.firstPicture")
     return found["bytes"], found["milliseconds"] / 1000
 
 

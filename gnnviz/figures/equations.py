@@ -26,6 +26,11 @@ def typeset(latex: str, own: Symbols | None = None) -> str:
     return "".join(_typeset(part, tuple((own or {}).items())) for part in parts)
 
 
+def typeset_plain(latex: str) -> str:
+    """For letters that need not mean what the glossary says."""
+    return _typeset(latex, None)
+
+
 def symbols_of(latex: str, own: Symbols | None = None) -> dict[str, Symbol | None]:
     """Everything in it but numbers and punctuation. None stands for a missing definition."""
     known = notation(own)
@@ -106,10 +111,10 @@ def _symbols(element: Element, known: dict[str, Symbol]) -> Iterator[tuple[str, 
 
 
 @lru_cache(256)
-def _typeset(latex: str, own: tuple[tuple[str, tuple[str, ...]], ...]) -> str:
+def _typeset(latex: str, own: tuple[tuple[str, tuple[str, ...]], ...] | None) -> str:
     from ziamath import Math
 
-    known, root = notation(dict(own)), _parsed(latex)
+    known, root = {} if own is None else notation(dict(own)), _parsed(latex)
     found = [(known[name], parts) for name, parts in _symbols(root, known) if name in known]
     root.set("mathcolor", "currentColor")
     # A colour is all that the typesetter carries from an element to its outlines.

@@ -10,15 +10,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from gnnviz.figures.equations import typeset
+from gnnviz.figures.equations import typeset_plain
 from gnnviz.figures.glossary import with_terms
 
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?! )([^$\n]+?)(?<! )\$(?!\d)", re.DOTALL)
 _TERM = re.compile(r"\[([^\]]*)\]\(#term-[^)]*\)")
 
 
-def blocks(text: str) -> Markup:
-    return Markup(_markdown().render(with_terms(text)))
+def blocks(text: str, explained: bool = True) -> Markup:
+    return Markup(_markdown().render(with_terms(text) if explained else text))
 
 
 @lru_cache(256)
@@ -58,7 +58,7 @@ def _find_maths(state: StateInline, silent: bool) -> bool:
 def _typeset_maths(renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
     latex = tokens[place].content
     try:
-        return str(_maths(latex, Markup(typeset(latex))))
+        return str(_maths(latex, Markup(typeset_plain(latex))))
     except Exception:  # the typesetter raises anything at what it cannot read
         return str(Markup("<code>{}</code>").format(latex))
 

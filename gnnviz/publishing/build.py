@@ -54,7 +54,8 @@ def build(
             if isinstance(found, GnnvizError):
                 failures.append(found)
             else:
-                results[work] = json.loads(json.dumps(found.value))  # as a later build reads it
+                # As a later build reads it, so that both write the same pages.
+                results[work] = json.loads(json.dumps(found.value, sort_keys=True))
                 folder.keep(keys[work], results[work], found.files)
                 folder.save()
             report(len(results) + len(failures), len(keys))

@@ -1,6 +1,6 @@
 """The picture that a link opens in the app, with a recorded reply to each click."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,6 @@ from gnnviz.analysis.runner import structure
 from gnnviz.analysis.telling_apart import compared
 from gnnviz.datasets import pairs
 from gnnviz.datasets.sketch import Sketch
-from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import compare, example, graph, molecule, signals
 from gnnviz.figures.attack import attacked
@@ -41,15 +40,21 @@ _MOST_SEARCHED = 60  # nodes, where each click is a search or many fits
 
 
 def picture(source: Source) -> Described:
+    return drawing_of(source)(source)
+
+
+def drawing_of(source: Source) -> Callable[[Source], Described]:
+    """Raises at once if nothing here draws the link's view."""
     if source.is_example and not source.run:
-        return _example(source)
-    if source.page == "graph":
-        return _graph(task_of(source))
+        return _example
     if source.page == "spectral" and source.tab in ("frequencies", *_OF_SIGNALS):
-        return _of_a_signal(source)
+        return _of_a_signal
     if source.tab == "telling-graphs-apart":
-        return _pair(source)
-    return _compared(source) if source.page == "compare" else _of_a_run(source)
+        return _pair
+    if own := {"graph": _graph, "compare": _compared}.get(source.page):
+        return own
+    _view_of(source)
+    return _of_a_run
 
 
 def _described(tab: Tab, payload: Payload) -> Described:
@@ -64,8 +69,8 @@ def _example(source: Source) -> Described:
     return _described(TABS["network"]["small-example"], payload)
 
 
-def _graph(task: Task) -> Described:
-    tab = Tab("", "The graph")
+def _graph(source: Source) -> Described:
+    task, tab = task_of(source), Tab("", "The graph")
     if task.level != "graph":
         return _described(tab, graph.overview(task, scene_of(task)))
     paged = replies.for_pages(partial(graph.collection, task, chosen=0))
@@ -160,6 +165,9 @@ def _of_a_run(source: Source) -> Described:
         found = _described(tab, molecule.molecule(network.on(focus.task), focus))
     if name == "attack":
         found = _with_every_attack(found, network, chosen)
+    if source.page in ("spectral", "limits") and "epochs" in found.payload.values:
+        values = found.payload.values | {"shownEpoch": network.epoch}  # where its player stands
+        found = found._replace(payload=replace(found.payload, values=values))
     title = f"{run.experiment.model.title} on {run.experiment.data_name}"
     return found._replace(title=title, summary="" if untrained else found.summary.split("\n")[0])
 
@@ -182,8 +190,7 @@ def _view_of(source: Source) -> tuple[str, dict[str, Any]]:
             return "influence", {}
         case _ if tab in views.VIEWS:
             return tab, {}
-    name = _BY_PAGE.get(page, page)
-    if name not in views.VIEWS:
+    if (name := _BY_PAGE.get(page, page)) not in views.VIEWS:
         raise GnnvizError("This view cannot be recorded. Link to another.")
     return name, {"tab": tab} if "tab" in views.VIEWS[name].options else {}
 

@@ -9,6 +9,9 @@ from gnnviz.figures.page import styles
 from gnnviz.folders import ASSETS
 
 _IMPORT = re.compile(r'from "(\.[^"]+)"')
+_SHEETS = ("export/view.css", "publishing/site.css", "publishing/parts.css")
+# Comments that begin a line, and indentation: a quarter of the bytes, if the host sends them all.
+_UNREAD = re.compile(r"^\s*(?:/\*(?s:.*?)\*/|//.*)?\s*", re.MULTILINE)
 
 
 def modules(*names: str) -> list[str]:
@@ -25,16 +28,19 @@ class Static:
     """No browser can then mix one build's modules with another's."""
 
     def __init__(self, *names: str) -> None:
-        self.files = {name: (ASSETS / name).read_bytes() for name in modules(*names)}
-        self.files["views.css"] = styles().encode()
-        for name in ("logo.svg", "export/view.css", "publishing/site.css", "publishing/parts.css"):
-            self.files[name] = (ASSETS / name).read_bytes()
+        texts = {name: _source(name) for name in (*modules(*names), *_SHEETS, "logo.svg")}
+        texts["views.css"] = styles()
+        self.files = {name: _UNREAD.sub("", text).encode() for name, text in texts.items()}
         self.folder = f"static/{sha256(repr(self.files).encode()).hexdigest()[:10]}"
+
+
+def _source(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
 
 
 @cache
 def _imports(name: str) -> list[str]:
     if not name.endswith(".js"):
         return []
-    found = _IMPORT.findall((ASSETS / name).read_text(encoding="utf-8"))
+    found = _IMPORT.findall(_source(name))
     return [posixpath.normpath(posixpath.join(posixpath.dirname(name), each)) for each in found]
