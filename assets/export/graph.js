@@ -1,4 +1,4 @@
-// The stand-alone page's script. graph.html puts vis-network, colours.js and dom.js before it.
+// The stand-alone page's script. graph.html puts vis-network, colours.js and element.js before it.
 // biome-ignore-all lint/correctness/noUndeclaredVariables: those three declare them
 
 const graph = JSON.parse(document.getElementById("graph").textContent);
