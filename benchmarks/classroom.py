@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 import gnnviz
-from benchmarks.server import serving
+from benchmarks.server import own_bytes, serving
 from benchmarks.visitor import Visitor
 from gnnviz.lessons.files import lessons
 
@@ -105,7 +105,7 @@ async def watch_memory(server: psutil.Process, samples: list[int]) -> None:
     while True:
         with suppress(psutil.NoSuchProcess):
             family = [server, *server.children(recursive=True)]
-            samples.append(sum(process.memory_info().rss for process in family))
+            samples.append(await asyncio.to_thread(sum, map(own_bytes, family)))
         await asyncio.sleep(1)
 
 

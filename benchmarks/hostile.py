@@ -24,7 +24,7 @@ from streamlit.proto.Common_pb2 import FileUploaderState, FileURLsRequest, Uploa
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from urllib3 import encode_multipart_formdata
 
-from benchmarks.server import serving
+from benchmarks.server import own_bytes, serving
 from benchmarks.visitor import Visitor
 
 NONLINEAR = "max_iterations=500", "tolerance=0", "state=16", "hidden=128"
@@ -139,20 +139,12 @@ def _workers_seconds(server: psutil.Process) -> dict[int, float]:
     return used
 
 
-def _megabytes(process: psutil.Process) -> int:
-    """Shared memory is split between those who share it, where the system can tell."""
-    with suppress(psutil.Error):
-        used = process.memory_full_info()
-        return int(getattr(used, "pss", used.rss)) >> 20
-    return 0
-
-
 async def _measured(name: str, server: psutil.Process, port: int) -> str:
     own, everyone = [0], [0]
 
     def sample() -> None:
-        own.append(_megabytes(server))
-        everyone.append(own[-1] + sum(map(_megabytes, server.children(recursive=True))))
+        own.append(own_bytes(server))
+        everyone.append(own[-1] + sum(map(own_bytes, server.children(recursive=True))))
 
     async def watch() -> None:
         while True:
@@ -181,7 +173,7 @@ async def _measured(name: str, server: psutil.Process, port: int) -> str:
     busy = sum(used - before.get(pid, 0) for pid, used in _workers_seconds(server).items())
     errors = hostile.errors + training.errors + clicking.errors
     return (
-        f"| {name} | {seconds:.0f} s | {max(own):,} MB | {max(everyone):,} MB | "
+        f"| {name} | {seconds:.0f} s | {max(own) >> 20:,} MB | {max(everyone) >> 20:,} MB | "
         f"{epochs / seconds:.0f} | {max(clicking.responses, default=0):.2f} s | {busy:.2f} s | "
         f"{said} {' '.join(errors)}|"
     )

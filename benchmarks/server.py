@@ -71,6 +71,14 @@ def kill(server: psutil.Process) -> None:
     server.wait()
 
 
+def own_bytes(process: psutil.Process) -> int:
+    """Memory that workers share is split between them, where the system can tell."""
+    with suppress(psutil.Error):
+        used = process.memory_full_info()
+        return int(getattr(used, "pss", used.rss))
+    return 0
+
+
 def logged(folder: Path) -> str:
     return (folder / LOG).read_text(encoding="utf-8", errors="replace")
 

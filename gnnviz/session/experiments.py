@@ -182,12 +182,14 @@ def _begun(
     point: Checkpoint | None = None,
 ) -> RemoteRun:
     """At epoch 0 or at the `point`. Workers do all that grows with the data or the settings."""
-    setup = session.compute(fitted, experiment, task, limits(), key=digest(experiment, task))
+    # A result that is kept for others would keep a visitor's own graph alive.
+    key = digest(experiment, task) if experiment.data in datasets.DATASETS else None
+    setup = session.compute(fitted, experiment, task, limits(), key=key)
     prepare(experiment.model, setup.graph, runner)
     blank = RemoteRun(experiment, task, setup)
     if point:
         return (blank := blank.at(point)).after(session.compute(first_turn, blank))
-    return blank.after(session.compute(first_turn, blank, key=digest(setup)))
+    return blank.after(session.compute(first_turn, blank, key=key and digest(setup)))
 
 
 def show(session: Session, live: LiveRun, start: bool) -> None:
