@@ -17,8 +17,8 @@ _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?! )([^$\n]+?)(?<! )\$(?!\d)", re.DOTALL)
 _TERM = re.compile(r"\[([^\]]*)\]\(#term-[^)]*\)")
 
 
-def blocks(text: str, explained: bool = True) -> Markup:
-    return Markup(_markdown().render(with_terms(text) if explained else text))
+def blocks(text: str) -> Markup:
+    return Markup(_markdown().render(with_terms(text)))
 
 
 @lru_cache(256)

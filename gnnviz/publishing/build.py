@@ -65,6 +65,9 @@ def build(
         for path, content in pages.files_of(site, results.__getitem__, tell).items():
             folder.write(path, content)
         folder.drop_the_unused()
+        for lesson in site.lessons:
+            for note in lessons.notes_on(lesson, results.__getitem__):
+                tell(note)
     finally:
         folder.save()
     return Built(len(keys) - reused, reused, folder.written, folder.size)

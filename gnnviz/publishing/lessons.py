@@ -1,12 +1,13 @@
 """A lesson as its page needs it: each step's words, recordings and verdicts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
 from gnnviz import link
 from gnnviz.errors import GnnvizError
+from gnnviz.lessons.format import CONTROLS, HIDDEN
 from gnnviz.lessons.outcome import Compared, Outcome, Reply
 from gnnviz.lessons.steps import OTHER, Lesson, Place, Step
 from gnnviz.params import quoted
@@ -37,6 +38,16 @@ def work_of(lesson: Lesson) -> list[Work]:
 def page_steps(lesson: Lesson, results: Results) -> list[dict[str, Any]]:
     """`played` is for assets/publishing/lesson.js, and the rest for the template."""
     return [_page_step(step, results) for step in steps_of(lesson)]
+
+
+def notes_on(lesson: Lesson, results: Results) -> Iterator[str]:
+    """What its author should know before the readers do."""
+    for number, step in enumerate(steps_of(lesson), 1):
+        where, hidden = f"The lesson {quoted(lesson.name)}, step {number}", step.before.get("hide")
+        if hidden != HIDDEN[1] and {*CONTROLS} - {*hidden.split(","), "caption"}:
+            yield f"{where}, shows controls in the app that its readers here do not have."
+        if step.asks and (false := results(_question(step))["false_claims"]):
+            yield f"{where}, claims what is not so: {'; '.join(false)}"
 
 
 def _question(step: Step) -> Step:

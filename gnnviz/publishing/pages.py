@@ -215,6 +215,7 @@ def _templates() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"blocks": prose.blocks, "inline": prose.inline, "plain": prose.plain}
+    templates.filters |= {"blocks_without_terms": prose.blocks_without_terms}
     templates.filters |= {"counted": counted, "grouped": _grouped, "spread": _spread}
     templates.globals |= {"glossary": Markup(glossary.for_browser()), "front_cards": _FRONT_CARDS}
     templates.globals |= {"typing_advice": ADVICE, "longest_number": LONGEST}

@@ -169,7 +169,10 @@ def _of_a_run(source: Source) -> Described:
         values = found.payload.values | {"shownEpoch": network.epoch}  # where its player stands
         found = found._replace(payload=replace(found.payload, values=values))
     title = f"{run.experiment.model.title} on {run.experiment.data_name}"
-    return found._replace(title=title, summary="" if untrained else found.summary.split("\n")[0])
+    # Its scores are of one epoch, which a player of epochs would contradict.
+    played = source.tab == "epochs" or "shownEpoch" in found.payload.values
+    summary = "" if untrained or played else found.summary.partition("\n")[0]
+    return found._replace(title=title, summary=summary)
 
 
 def _view_of(source: Source) -> tuple[str, dict[str, Any]]:

@@ -9,7 +9,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import gnnviz
-from gnnviz.publishing import build, prose, recording
+from gnnviz.lessons import prose
+from gnnviz.publishing import build, recording
 from gnnviz.publishing.folder import MANIFEST, Folder
 
 ROOT = Path(__file__).parents[2]
@@ -156,6 +157,30 @@ def test_a_setting_that_changes_nothing_gets_no_slider(publish, capsys):
     page = soup("views/graph.html")
     assert [each["data-key"] for each in page.select("[data-key]")] == ["data"]
     assert len(json.loads(page.find(id="site-played").text)["recordings"]) == 2
+
+
+def test_an_author_hears_of_a_false_claim_and_of_lost_controls(publish, capsys):
+    lesson = f"""
+        version = 2
+        title = "A"
+        summary = "B"
+        [[step]]
+        title = "C"
+        text = "D"
+        link = "{GRAPH}&node=17"
+        controls = ["data"]
+        question = "E"
+        answer = "before.degree"
+        claims = ["before.degree == 9"]"""
+    (folder := Path("lessons")).mkdir()
+    (folder / "a.toml").write_text(lesson)
+    assert "2 recorded" in publish("--lessons", folder)
+    told = capsys.readouterr().err
+    assert "step 1, claims what is not so: before.degree == 9" in told
+    assert "step 1, shows controls" in told
+    (folder / "a.toml").write_text(lesson.replace('"D"', '"Other words"'))
+    assert "0 recorded, 2 kept" in publish("--lessons", folder)
+    assert "Other words" in soup("lessons/a.html").text
 
 
 TWENTY = ",".join(map(str, range(1, 21)))
