@@ -6,15 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim import Optimizer
 
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import Model
 from gnnviz.training.objective import Scores
+from gnnviz.training.optimisers import Optimiser
 from gnnviz.training.snapshots import Weights
-
-# What each optimiser remembers of a parameter, besides its count of steps.
-_MEMORIES = {"Adam": ("exp_avg", "exp_avg_sq"), "Adagrad": ("sum",), "Rprop": ("prev", "step_size")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ def misfit(part: str) -> GnnvizError:
     )
 
 
-def memories(model: Model, optimisers: Sequence[Optimizer]) -> dict[str, np.ndarray]:
+def memories(model: Model, optimisers: Sequence[Optimiser]) -> dict[str, np.ndarray]:
     return {
         f"{name}/{key}": value.numpy().copy()
         for name, weights, optimiser in _trained(model, optimisers)
@@ -50,13 +47,12 @@ def memories(model: Model, optimisers: Sequence[Optimizer]) -> dict[str, np.ndar
     }
 
 
-def remind(model: Model, optimisers: Sequence[Optimizer], stored: dict[str, np.ndarray]) -> None:
+def remind(model: Model, optimisers: Sequence[Optimiser], stored: dict[str, np.ndarray]) -> None:
     """Shapes are checked, since the fused optimisers would write past a wrong one."""
     for name, weights, optimiser in _trained(model, optimisers):
         if f"{name}/step" not in stored:
             continue
-        state = {key: torch.empty_like(weights) for key in _MEMORIES[type(optimiser).__name__]}
-        state["step"] = torch.zeros(())
+        state = optimiser.new_memory(weights)
         for key, room in state.items():
             array = stored.get(f"{name}/{key}")
             if array is None or array.shape != room.shape or array.dtype.kind != "f":
@@ -66,9 +62,8 @@ def remind(model: Model, optimisers: Sequence[Optimizer], stored: dict[str, np.n
 
 
 def _trained(
-    model: Model, optimisers: Sequence[Optimizer]
-) -> Iterator[tuple[str, Tensor, Optimizer]]:
+    model: Model, optimisers: Sequence[Optimiser]
+) -> Iterator[tuple[str, Tensor, Optimiser]]:
     names: dict[Tensor, str] = {weights: name for name, weights in model.named_parameters()}
     for optimiser in optimisers:
-        for group in optimiser.param_groups:
-            yield from ((names[weights], weights, optimiser) for weights in group["params"])
+        yield from ((names[weights], weights, optimiser) for weights in optimiser.weights)

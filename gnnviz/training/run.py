@@ -92,7 +92,8 @@ class Run:
         for loss in self.setup.losses(self._model, self._noise):
             if not loss.isfinite():
                 return self._end_epoch(finite=False)
-            self._model.zero_grad()
+            for optimiser in self._optimisers:
+                optimiser.forget_gradients()
             self._model.backward(loss)
             for optimiser in self._optimisers:
                 optimiser.step()

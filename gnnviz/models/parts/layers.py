@@ -61,9 +61,10 @@ class Dense(nn.Module):
 
 def recurrent_cell(kind: type[M], inputs: int, width: int, generator: Generator) -> M:
     """One of torch's cells, with its usual initial weights, but not from the global generator."""
-    module = nn.utils.skip_init(kind, inputs, width)
-    for weights in module.parameters():
-        nn.init.uniform_(weights, -(width**-0.5), width**-0.5, generator=generator)
+    module = kind(inputs, width, device="meta")  # `skip_init` would import SymPy
+    for name, shaped in list(module.named_parameters()):
+        drawn = torch.empty(shaped.shape).uniform_(-(width**-0.5), width**-0.5, generator=generator)
+        setattr(module, name, nn.Parameter(drawn))
     return module
 
 
