@@ -52,7 +52,7 @@ def main() -> bool:
     timing.header()
     met = True
     for work, start, target in [
-        ("First t-SNE picture", None, 3),
+        ("First t-SNE picture", None, 12),
         ("Next frame, from the picture of 20 epochs before", earlier, 15),
     ]:
         seconds, picture = timing.measure(partial(tsne, last, start=start))

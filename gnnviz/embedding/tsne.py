@@ -13,7 +13,7 @@ from gnnviz.errors import GnnvizError
 
 FEWEST_NODES = 7  # for a perplexity of 2
 _MOST_COLUMNS = 50  # wider layers are first cut to this many principal components
-_GRID_FROM = 5000  # nodes, from which forces on a grid are quicker than a quadtree's
+_GRID_FROM = 1000  # nodes, from which forces on a grid are quicker than a quadtree's
 _APPROXIMATE_FROM = 100_000  # nodes, from which an index is quicker than comparing all pairs
 
 # The spread to start from, then (steps, exaggeration of the attraction). A later frame starts
@@ -76,23 +76,27 @@ def _optimise(
     from openTSNE import TSNEEmbedding
     from openTSNE.affinity import PerplexityBasedNN
 
+    from gnnviz.embedding.forces import Gradient
+
     nodes = len(rows)
     search = "exact" if nodes < _APPROXIMATE_FROM else "annoy"
     spread, phases = schedule
     centred = guide - guide.mean(axis=0)
     # The noise is what the seed changes. It also parts equal points, and points on one line.
     noise = np.random.default_rng(seed).normal(0, 0.2 if schedule is _FIRST else 1e-3, (nodes, 2))
+    affinities = PerplexityBasedNN(rows, perplexity, method=search, random_state=seed % 2**31)
+    on_grid = Gradient(affinities.P) if nodes >= _GRID_FROM else None
     embedding = TSNEEmbedding(
         np.ascontiguousarray(spread * (centred / centred.std() + noise)),
-        PerplexityBasedNN(rows, perplexity, method=search, random_state=seed % 2**31),
-        negative_gradient_method="bh" if nodes < _GRID_FROM else "fft",
+        affinities,
+        negative_gradient_method=on_grid or "bh",
         theta=0.9,
-        min_num_intervals=10,
-        ints_in_interval=1.5,
         momentum=0.8,
         max_step_norm=5,
     )
     patience = int(np.clip(1500 // nodes, 1, 4))  # steps cost little on a small graph
     for steps, exaggeration in phases:
+        if on_grid:
+            on_grid.exaggeration = exaggeration
         embedding.optimize(steps * patience, exaggeration=exaggeration, inplace=True)
     return np.asarray(embedding)
