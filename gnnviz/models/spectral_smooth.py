@@ -6,7 +6,6 @@ from types import MappingProxyType
 
 import numpy as np
 import torch
-from scipy.interpolate import BSpline
 from torch import Generator, Tensor
 
 from gnnviz.graphs.graph import Graph
@@ -78,5 +77,7 @@ class SplineLayer(ShapedLayer):
 
 def splines(eigenvalues: np.ndarray, count: int, top: float) -> np.ndarray:
     """Over the eigenvalue and not its index, so that equal eigenvalues get equal gains."""
+    from scipy.interpolate import BSpline  # slow to import, and most runs never need it
+
     knots = np.pad(np.linspace(0, top, count - 2), 3, mode="edge")
     return BSpline.design_matrix(eigenvalues.clip(0, top), knots, 3).toarray()

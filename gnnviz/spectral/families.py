@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline
 from scipy.special import expit
 
 from gnnviz.errors import GnnvizError
@@ -53,5 +52,7 @@ class Filter:
                 return np.exp(-(offsets**2) / 2)
             case "Heat":
                 return np.exp(-eigenvalues / self.width)
+        from scipy.interpolate import CubicHermiteSpline  # slow to import, and seldom needed
+
         knots = np.linspace(0, TOP, KNOTS)
         return CubicHermiteSpline(knots, self.gains, np.gradient(self.gains, knots))(eigenvalues)

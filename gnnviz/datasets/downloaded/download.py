@@ -9,27 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 
-import requests
-from requests.adapters import HTTPAdapter, Retry
-
 from gnnviz import atomic
 from gnnviz.datasets.task import Progress
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.disk_cache import cache_folder
 
 TIMEOUT_SECONDS = 15
-
-# Only a busy server is asked again, so that a machine with no network is told at once.
-_RETRY = Retry(
-    total=4,
-    connect=0,
-    read=0,
-    other=0,
-    status_forcelist=(429, 500, 502, 503, 504),
-    backoff_factor=1,
-    retry_after_max=30,
-    raise_on_status=False,
-)
 
 _turns: dict[str, Lock] = {}
 _failures: dict[str, GnnvizError] = {}
@@ -143,11 +128,25 @@ def _download(sources: list[Source], progress: Progress | None) -> dict[Source, 
 
 
 def _retrieve(source: Source, advance: Callable[[int], None]) -> bytes:
+    import requests  # slow to import, and seldom needed
+    from requests.adapters import HTTPAdapter, Retry
+
+    # Only a busy server is asked again, so that a machine with no network is told at once.
+    retry = Retry(
+        total=4,
+        connect=0,
+        read=0,
+        other=0,
+        status_forcelist=(429, 500, 502, 503, 504),
+        backoff_factor=1,
+        retry_after_max=30,
+        raise_on_status=False,
+    )
     target = source.path(_download_folder())
     target.parent.mkdir(parents=True, exist_ok=True)
     with atomic.replacing(target) as file, requests.Session() as session:
         for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
         content = bytearray()
         with session.get(source.url, stream=True, timeout=TIMEOUT_SECONDS) as response:
             response.raise_for_status()
