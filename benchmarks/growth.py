@@ -1,5 +1,6 @@
 """Time and memory at 2,000 and 20,000 nodes. Name work on the command line to run only that."""
 
+import math
 import multiprocessing
 import os
 import sys
@@ -16,6 +17,7 @@ import gnnviz
 from benchmarks import timing
 from gnnviz.embedding.tsne import tsne
 from gnnviz.graphs.layout import layout
+from gnnviz.graphs.positional import laplacian_coordinates
 from gnnviz.loading.sources import task_of
 from gnnviz.models import MODELS
 from gnnviz.models.graph_transformer import GraphTransformer
@@ -25,8 +27,9 @@ SIZES = (2_000, 20_000)
 EPOCHS = 10
 GROUPS = 8
 MOST_GROWTH = 20  # for ten times the nodes; a quadratic step would show as 100
-# On a random graph every wavelet passes through most nodes before it is cut to size.
-QUADRATIC = ("gwnn",)
+# Models that are quadratic on a random graph, each with a size past the limit that it states.
+PAST_LIMIT = {"gwnn": 21_000, "graph-transformer": 3_200}
+MOST_REFUSAL_SECONDS = 1
 NOISE_MB = 10  # less than this comes from memory that the process already holds
 
 
@@ -42,6 +45,15 @@ def planted(nodes: int) -> Data:
     return Data(x=torch.tensor(features).float(), edge_index=edges, y=torch.tensor(group))
 
 
+def lattice(nodes: int) -> Data:
+    """The same nodes on a square grid, where a wavelet reaches as many nodes at any size."""
+    data, width, node = planted(nodes), math.isqrt(nodes), torch.arange(nodes)
+    across, down = node[node % width > 0], node[width:]
+    ends = torch.stack([torch.cat([across, down]), torch.cat([across - 1, down - width])])
+    data.edge_index = torch.cat([ends, ends.flip(0)], dim=1)
+    return data
+
+
 def debugged(data: Data) -> None:
     def step(z: torch.Tensor) -> torch.Tensor:
         senders, receivers = data.edge_index
@@ -54,33 +66,54 @@ WORK: dict[str, Callable[[Data], Any]] = {
     "layout": lambda data: layout(task_of(data)[1].graph),
     "t-SNE": lambda data: tsne(data.x.numpy()),
     "diagnose": debugged,
+    "laplacian": lambda data: laplacian_coordinates(task_of(data)[1].graph),
 } | {
     name: partial(gnnviz.train, model=name, epochs=EPOCHS)
     for name, spec in MODELS.items()
-    if not issubclass(spec, TreeSpec | GraphTransformer)  # which is quadratic, and has a limit
+    if not issubclass(spec, TreeSpec | GraphTransformer)
 }
+GRAPHS = {"gwnn": lattice}
 
 
 def cost(name: str, nodes: int) -> tuple[float, float]:
+    graph = GRAPHS.get(name, planted)
     with TemporaryDirectory() as os.environ["GNNVIZ_CACHE"]:
-        WORK[name](planted(200))
-        return timing.cost(partial(WORK[name], planted(nodes)))[:2]
+        WORK[name](graph(200))
+        return timing.cost(partial(WORK[name], graph(nodes)))[:2]
+
+
+def refuses(name: str) -> bool:
+    data = planted(PAST_LIMIT[name])
+
+    def attempt() -> str:
+        try:
+            gnnviz.train(data, model=name, epochs=0)
+        except gnnviz.GnnvizError as error:
+            return str(error)
+        return ""
+
+    seconds, reason = timing.measure(attempt)
+    met = MODELS[name].title.lower() in reason.lower() and seconds <= MOST_REFUSAL_SECONDS
+    print(f"{data.num_nodes:,} nodes, {seconds:.2f} s:", reason or name, "" if met else "NOT MET")
+    return met
 
 
 def main() -> bool:
     sizes = " | ".join(f"{size:,} nodes" for size in SIZES)
     print(f"| Work | {sizes} | Time | Memory |\n|---|--:|--:|--:|--:|")
-    met = True
+    met, names = True, sys.argv[1:] or [*(WORK | PAST_LIMIT)]
     with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as fresh:
-        for name in sys.argv[1:] or WORK:
+        for name in (name for name in names if name in WORK or name not in PAST_LIMIT):
             (quick, small), (slow, large) = (fresh.apply(cost, (name, size)) for size in SIZES)
             growth = slow / quick, large / max(small, NOISE_MB)
-            slowest = 100 if name in QUADRATIC else MOST_GROWTH
-            within = growth[0] <= slowest and growth[1] <= MOST_GROWTH
+            within = max(growth) <= MOST_GROWTH
             met &= within
             cells = [f"{quick:.2f} s, {small:.0f} MB", f"{slow:.1f} s, {large:.0f} MB"]
             cells += [f"{factor:.1f}×" for factor in growth]
-            print(f"| `{name}` | {' | '.join(cells)} |", "" if within else "NOT MET", flush=True)
+            title = f"`{name}`" + " on a grid" * (name in GRAPHS)
+            print(f"| {title} | {' | '.join(cells)} |", "" if within else "NOT MET", flush=True)
+        for name in (name for name in names if name in PAST_LIMIT):
+            met &= fresh.apply(refuses, (name,))
     return met
 
 

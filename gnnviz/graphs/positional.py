@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from gnnviz.errors import GnnvizError
 from gnnviz.graphs.components import links
 from gnnviz.graphs.disk_cache import remembered
 from gnnviz.graphs.eigensolvers import lowest_by_component
@@ -15,6 +16,8 @@ from gnnviz.graphs.operators import normalised
 
 STEPS = 8
 EIGENVECTORS = 8
+# Eigenvalues crowd as a component grows, so their cost grows faster than its size.
+MOST_CONNECTED = 100_000
 WALKS = 256  # from each node, where the exact chances would cost too much
 # Multiplications that the exact chances may take: in all, for each edge, and at a time.
 _WORK, _WORK_PER_EDGE, _WORK_AT_ONCE = 3e8, 300, 2e6
@@ -31,6 +34,12 @@ def return_chances(graph: Graph) -> np.ndarray:
 def laplacian_coordinates(graph: Graph) -> np.ndarray:
     """[nodes, EIGENVECTORS]: the normalised Laplacian's lowest eigenvectors after the first, each
     with a mean square of 1. A component with too few has zeros."""
+    component = connected_components(links(graph), directed=False)[1]
+    if (largest := np.bincount(component).max()) > MOST_CONNECTED:
+        raise GnnvizError(
+            f"Laplacian features take at most {MOST_CONNECTED:,} nodes that are connected to each "
+            f"other, and this graph has {largest:,}. Choose the random-walk features."
+        )
 
     def compute() -> tuple[np.ndarray]:
         matrix = sparse.csr_array(sparse.eye_array(graph.node_count) - normalised(links(graph)))

@@ -37,6 +37,13 @@ def test_a_star_too_large_to_square_is_sampled_without_bias():
     assert chances[1:, ::2].mean() == pytest.approx(1 / leaves, rel=0.15)
 
 
+def test_the_limit_on_eigenvectors_is_for_each_component(monkeypatch):
+    monkeypatch.setattr(positional, "MOST_CONNECTED", 11)
+    positional.laplacian_coordinates(graph_of(nx.disjoint_union_all([nx.path_graph(11)] * 2)))
+    with pytest.raises(GnnvizError, match=r"at most 11 nodes .* has 12"):
+        positional.laplacian_coordinates(graph_of(nx.path_graph(12)))
+
+
 def test_each_component_has_its_own_eigenvectors():
     parts = nx.path_graph(12), nx.lollipop_graph(3, 2), nx.empty_graph(1)
     found = positional.laplacian_coordinates(graph_of(nx.disjoint_union_all(parts)))
