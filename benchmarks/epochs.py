@@ -57,7 +57,7 @@ def main() -> bool:
 
     timing.header()
     met = [
-        compare("GCN epoch, the paper's recipe", gcn, paper, task, 10),
+        compare("GCN epoch, the paper's recipe", gcn, paper, task, 20),
         compare("GCN epoch, peer cached and without input dropout", gcn, lean, task, 2),
         compare("GAE epoch, peer cached", Experiment.of("cora", "gae"), autoencoder, task, 3),
         compare("ChebNet epoch, K = 2", chebnet, polynomial, task, 30),
@@ -66,7 +66,7 @@ def main() -> bool:
             linear,
             peers.LinearDEQ(spec, inputs, outputs),
             task,
-            3,
+            6,
         ),
     ]
     return all(met)

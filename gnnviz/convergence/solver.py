@@ -9,6 +9,8 @@ import numpy as np
 
 Step = Callable[[np.ndarray], np.ndarray]
 
+_FAR_FROM_OVERFLOW = 1e30
+
 
 class Status(StrEnum):
     CONVERGED = "converged"
@@ -34,13 +36,17 @@ class Solver:
 
     def solve(self, step: Step, start: np.ndarray, record: bool = False) -> Solution:
         state, states, residuals, status = start, [start], [], Status.CAPPED
+        size = math.inf
         with np.errstate(over="ignore", invalid="ignore"):
             for _ in range(self.max_iterations):
                 following = step(state)
                 if self.damping:
                     following = following + self.damping * (state - following)
-                residual = float(np.abs(following - state).sum())
-                size = float(np.abs(following).sum())
+                residual = _norm(following - state)
+                # The size grows by at most the step, so it is measured only when it could matter.
+                size += residual
+                if not (size < _FAR_FROM_OVERFLOW and residual > 2 * self.tolerance * size):
+                    size = _norm(following)
                 if not math.isfinite(residual + size):
                     status = Status.OVERFLOWED
                     break
@@ -52,3 +58,7 @@ class Solver:
                     status = Status.CONVERGED
                     break
         return Solution(state, np.array(residuals), status, tuple(states) if record else ())
+
+
+def _norm(state: np.ndarray) -> float:
+    return float(np.add.reduce(np.abs(state), axis=None))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from propcache.api import cached_property
 from scipy import sparse
 from torch import Tensor
 
@@ -22,11 +23,16 @@ class Pattern:
         self.columns = torch.tensor(columns, dtype=torch.int32)
         self.offsets = torch.tensor(offsets, dtype=torch.int32)
 
-    def times(self, values: np.ndarray | Tensor, dense: Tensor) -> Tensor:
-        """A bag of embeddings is a sparse product, by a kernel 2 or 3 times as fast as SciPy's."""
-        table, weights = dense.detach().contiguous(), torch.as_tensor(values)
+    def times(self, values: np.ndarray | Tensor | None, dense: Tensor) -> Tensor:
+        """A bag of embeddings is a sparse product, by a kernel 2 or 3 times as fast as SciPy's.
+
+        Without `values`, every entry is 1.
+        """
+        table = dense.detach() if dense.requires_grad else dense
+        weights = torch.from_numpy(values) if isinstance(values, np.ndarray) else values
+        # By position, which is quicker: the mode is a sum, and the last offset is the end.
         return torch.embedding_bag(
-            table, self.columns, self.offsets, per_sample_weights=weights, include_last_offset=True
+            table.contiguous(), self.columns, self.offsets, False, 0, False, weights, True
         )[0]
 
 
@@ -51,10 +57,14 @@ class Operator:
             columns.data,
         )
 
+    @cached_property
+    def transposed_values(self) -> np.ndarray:
+        return self.values.take(self.transposed_order)
+
     @property
     def T(self) -> "Operator":
-        order = self.transposed_order
-        return Operator(self.values.take(order), self.transposed, self.pattern, order.argsort())
+        order = self.transposed_order.argsort()
+        return Operator(self.transposed_values, self.transposed, self.pattern, order)
 
     def __matmul__(self, other: Tensor) -> Tensor:
         if other.requires_grad and torch.is_grad_enabled():
@@ -135,4 +145,4 @@ class _Product(torch.autograd.Function):
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
         matrix = ctx.matrix
-        return None, matrix.transposed.times(matrix.values.take(matrix.transposed_order), gradient)
+        return None, matrix.transposed.times(matrix.transposed_values, gradient)

@@ -22,6 +22,7 @@ from gnnviz.convergence.solver import Step
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.parts import workings
 from gnnviz.models.parts.linear_presets import PRESETS
+from gnnviz.models.parts.quick_tanh import QuickTanh, quick_tanh
 from gnnviz.models.parts.recurrent import Labels
 from gnnviz.models.parts.scarselli import (
     SYMBOLS,
@@ -30,10 +31,9 @@ from gnnviz.models.parts.scarselli import (
     ScarselliModel,
     ScarselliSpec,
     carried,
-    rest_of_network,
 )
 from gnnviz.models.parts.spec import Model
-from gnnviz.models.parts.wiring import Wiring
+from gnnviz.models.parts.wiring import Wiring, wiring
 from gnnviz.params import param
 
 
@@ -93,9 +93,10 @@ class LinearTransition(Transition):
     def __init__(self, wires: Wiring, xi: Tensor, mu: float, bias: Tensor) -> None:
         self.wires, self.xi, self.bias = wires, xi, bias
         # μ / (s d_u) belongs to the sender, so it is applied once a node, to the state.
-        self.scale = (mu / (wires.size * wires.out_degrees.clamp(min=1))).repeat(1, wires.size)
+        self.scale = mu / wires.sender_shares
         self.start = np.zeros_like(self.scale.numpy())
         self._times_xi = wires.times(xi)
+        self._scale, self._bias = self.scale.numpy(), bias.detach().numpy()
 
     def __call__(self, state: Tensor) -> Tensor:
         """F(z)_n = Σᵤ J_nu z_u + b(x_n)."""
@@ -108,17 +109,18 @@ class LinearTransition(Transition):
         return self.xi * (wires.from_senders @ ((self.scale * state) @ wires.by_column.T))
 
     def step(self, state: np.ndarray) -> np.ndarray:
-        return self._times_xi(self.scale.numpy() * state) + self.bias.detach().numpy()
+        return self._times_xi(self._scale * state) + self._bias
 
     def pull(self, state: np.ndarray) -> Step:
-        times_xi, scale = self.wires.transposed_times(self.xi), self.scale.numpy()
-        return lambda z: scale * times_xi(z)
+        times_xi = self.wires.transposed_times(self.xi)
+        return lambda z: self._scale * times_xi(z)
 
     def jacobian(self, state: np.ndarray) -> sparse.sparray:
         return self.wires.matrix(self.xi * (self.wires.from_senders @ self.scale[:, :1]))
 
 
 class LinearModel(ScarselliModel):
+    tanh = QuickTanh
     # How the weights start. See `Reader` for the first two.
     label_gains: tuple[float, float, float] = (1, 1, 1)  # of φ, b and g
     label_spread: float = 1
@@ -137,13 +139,16 @@ class LinearModel(ScarselliModel):
         super().__init__(spec, graph, outputs, generator, readers)
         self.spec = spec
         self.phi_first = EdgeInput(spec.edges(graph), phi.width, generator)
-        self.phi_rest = rest_of_network(spec.hidden, s * s, generator, self.phi_gain)
+        self.phi_rest = self.rest_of_network(spec.hidden, s * s, generator, self.phi_gain)
         self.rho_bias = nn.Parameter(torch.zeros(rho.width))
-        self.rho_rest = rest_of_network(spec.hidden, s, generator)
+        self.rho_rest = self.rest_of_network(spec.hidden, s, generator)
+
+    def wires(self, graph: Graph) -> Wiring:
+        return wiring(graph, self.both_ways, self.size, self.dtype, True)
 
     def transition(self, graph: Graph, labels: Labels) -> Transition:
         wires = self.wires(graph)
-        xi = self.phi_rest(self.phi_first(labels, wires)).tanh()
+        xi = quick_tanh(self.phi_rest(self.phi_first(labels, wires)))
         return LinearTransition(wires, xi, self.spec.mu, labels["rho"])
 
     def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Generator, Tensor, nn
@@ -101,6 +101,7 @@ class ScarselliModel(FixedPointModel):
     """z = F(z), and the output y_n = g(z_n, x_n). The reader named "g" is the output's."""
 
     output_equation = "y = g(z, x)"
+    tanh: ClassVar[type[nn.Module]] = nn.Tanh
 
     def __init__(
         self,
@@ -127,7 +128,14 @@ class ScarselliModel(FixedPointModel):
         # Features come in any unit. So scaled, one set of defaults suits them all.
         self.gains = nn.Buffer(gains / typical_length(graph), persistent=False)
         self.g_state = Dense(spec.state, self.widths["g"], generator)
-        self.g_rest = rest_of_network(spec.hidden, outputs, generator)
+        self.g_rest = self.rest_of_network(spec.hidden, outputs, generator)
+
+    def rest_of_network(
+        self, hidden: int, outputs: int, generator: Generator, gain: float = 1
+    ) -> nn.Sequential:
+        """What follows a first layer of width `hidden or outputs`."""
+        layers = [self.tanh(), Dense(hidden, outputs, generator, gain)] if hidden else []
+        return nn.Sequential(*layers)
 
     def labels(self, graph: Graph, noise: Generator | None = None) -> Labels:
         """The labels after each network's first weights: one product, and once a node."""
@@ -166,11 +174,3 @@ def carried(wires: Wiring, messages: Tensor) -> Arriving:
     """`messages` has a row for each of the wiring's edges."""
     edges = Neighbours(wires.edges.senders, wires.edges.receivers, len(wires.in_degrees))
     return along(edges, messages.__getitem__)
-
-
-def rest_of_network(
-    hidden: int, outputs: int, generator: Generator, gain: float = 1
-) -> nn.Sequential:
-    """What follows a first layer of width `hidden or outputs`."""
-    layers = [nn.Tanh(), Dense(hidden, outputs, generator, gain)] if hidden else []
-    return nn.Sequential(*layers)

@@ -8,13 +8,15 @@ from torch import Tensor
 from gnnviz.convergence.solver import Step
 from gnnviz.graphs.graph import Graph, per_graph
 from gnnviz.graphs.messages import MessageEdges, message_edges
-from gnnviz.graphs.products import Operator, Pattern
+from gnnviz.graphs.products import Operator
+from gnnviz.models.parts.block_products import ByBundle, ByColumn
+from gnnviz.models.parts.quick_tanh import LARGE
 
 
 class Wiring:
     """For states of one size s. An edge's s×s block is a row of s² numbers, column by column."""
 
-    def __init__(self, edges: MessageEdges, size: int, dtype: torch.dtype) -> None:
+    def __init__(self, edges: MessageEdges, size: int, dtype: torch.dtype, bundled: bool) -> None:
         self.edges = edges
         self.size = size
         nodes = sparse.eye_array(len(edges.out_degrees), format="csr")
@@ -25,19 +27,17 @@ class Wiring:
         # Takes the rows [for each receiver; for each sender; for each of an edge's labels].
         self.from_labels = Operator.of(sparse.hstack([receivers, senders, edges.labels]), dtype)
         self.in_degrees = torch.tensor(edges.in_degrees, dtype=dtype)[:, None]
-        self.out_degrees = torch.tensor(edges.out_degrees, dtype=dtype)[:, None]
+        out_degrees = torch.tensor(edges.out_degrees, dtype=dtype)[:, None]
+        self.sender_shares = (size * out_degrees.clamp(min=1)).repeat(1, size)  # s d_u
 
         # Products with these repeat and add up entries faster than broadcasting over so few.
         identity = torch.eye(size, dtype=dtype)
         self.by_column = identity.repeat_interleave(size, dim=0)
         self.by_row = identity.repeat(size, 1)
 
-        pieces = np.arange(len(edges.senders) * size).reshape(-1, size)
-        by_sender = np.argsort(edges.senders, kind="stable")
-        leaving_offsets = np.concatenate([[0], edges.out_degrees.cumsum()])
-        self._arriving = Pattern(pieces.ravel(), edges.offsets * size)
-        self._leaving = Pattern(pieces[by_sender].ravel(), leaving_offsets * size)
-        self._leaving_to = edges.receivers[by_sender]
+        way = ByBundle if bundled and len(edges.senders) * size**2 >= LARGE else ByColumn
+        self._arriving = way(edges.receivers, edges.senders, len(edges.out_degrees), size)
+        self._leaving = way(edges.senders, edges.receivers, len(edges.out_degrees), size)
 
     def matrix(self, blocks: Tensor) -> sparse.sparray:
         """The matrix B with each edge's block at (receiver, sender)."""
@@ -45,22 +45,19 @@ class Wiring:
 
     def times(self, blocks: Tensor) -> Step:
         """The map x → Bx, without gradients."""
-        return self._product(self._arriving, self.edges.senders, blocks.detach())
+        return self._arriving.of(blocks.detach())
 
     def transposed_times(self, blocks: Tensor) -> Step:
         """The map z → zB, without gradients."""
-        return self._product(self._leaving, self._leaving_to, self._by_rows(blocks))
+        return self._leaving.of(self._by_rows(blocks))
 
     def _by_rows(self, blocks: Tensor) -> Tensor:
         order = np.arange(self.size**2).reshape(self.size, self.size).T.ravel()
         return torch.from_numpy(blocks.detach().numpy().take(order, axis=1))
 
-    def _product(self, pattern: Pattern, others: np.ndarray, blocks: Tensor) -> Step:
-        # Bx is a sum of the blocks' columns, each weighted by an entry of its sender's state.
-        pieces = blocks.view(-1, self.size)
-        return lambda state: pattern.times(state.take(others, axis=0).ravel(), pieces).numpy()
-
 
 @per_graph
-def wiring(graph: Graph, both_ways: bool, size: int, dtype: torch.dtype) -> Wiring:
-    return Wiring(message_edges(graph, both_ways), size, dtype)
+def wiring(
+    graph: Graph, both_ways: bool, size: int, dtype: torch.dtype, bundled: bool = False
+) -> Wiring:
+    return Wiring(message_edges(graph, both_ways), size, dtype, bundled)
