@@ -55,12 +55,17 @@ export class Playback {
     [this.#recorded, this.#changes, this.#clicked] = [recorded, changes, Boolean(reply)];
     if (!same) {
       this.root.replaceChildren();
-      this.#view = new View(this.root, (message) => this.#answer(message));
+      this.#view = new View(this.root, (message) => this.answer(message));
     }
     this.epoch.around(values, () => this.update(changes));
     this.colour.follow(values.colour);
     showOnly(this.root, values.shownPanels);
     stopAt(this.root, values.shownFrame);
+  }
+
+  /** Those that are drawn. @returns {Record<string, any>} */
+  get values() {
+    return { ...this.#recorded.values, ...this.#changes };
   }
 
   /** Draws other values on the same scenes. @param {object} changes */
@@ -70,7 +75,7 @@ export class Playback {
   }
 
   /** @param {Message} message */
-  async #answer(message) {
+  async answer(message) {
     const [recorded, turn] = [this.#recorded, this.#turn];
     const hinted = Object.keys(message).find((key) => key in recorded.hints);
     let said = hinted ? recorded.hints[hinted] : "";

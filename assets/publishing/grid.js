@@ -1,6 +1,7 @@
 // @ts-check
 // Sliders over a grid of recorded runs. The address says where they stand.
 
+import { Epochs } from "./epochs.js";
 import { addressWith, all, asked, one, played } from "./page.js";
 import { Picture, writeWords } from "./picture.js";
 
@@ -33,6 +34,7 @@ class Control {
 
 export class Grid {
   picture = new Picture(one(".site-picture"));
+  #epochs = new Epochs(this.picture);
   /** @type {{recordings: import("./recordings.js").Recording[], looks: Record<string, string>}} */
   #played = played();
   #controls = all("[data-control]").map((element) => new Control(element, () => this.#moved()));
@@ -52,11 +54,12 @@ export class Grid {
     history.replaceState(null, "", addressWith(this.chosen));
   }
 
-  #show() {
+  async #show() {
     const { recordings, looks } = this.#played;
     const place = this.#controls.reduce((sum, each) => sum * each.values.length + each.index, 0);
     for (const link of all("a[data-follows]")) link.href = addressWith(this.chosen, link.href);
     const wanted = Object.entries(looks).map(([key, usual]) => [key, asked(key) ?? usual]);
-    return this.picture.show({ ...recordings[place], ...Object.fromEntries(wanted) }, writeWords);
+    await this.picture.show({ ...recordings[place], ...Object.fromEntries(wanted) }, writeWords);
+    if (!this.picture.root.hidden && this.picture.place.ariaBusy === "false") this.#epochs.offer();
   }
 }

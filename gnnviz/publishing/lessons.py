@@ -1,6 +1,6 @@
 """A lesson as its page needs it: each step's words, recordings and verdicts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
@@ -11,10 +11,8 @@ from gnnviz.lessons.format import CONTROLS, HIDDEN
 from gnnviz.lessons.outcome import Compared, Outcome, Reply
 from gnnviz.lessons.steps import OTHER, Lesson, Place, Step
 from gnnviz.params import quoted
-from gnnviz.publishing.recording import Work
+from gnnviz.publishing.recording import Results, Work
 from gnnviz.publishing.sources import Source, looks_of
-
-Results = Callable[[Work], dict[str, Any]]
 
 
 def steps_of(lesson: Lesson) -> list[Step]:

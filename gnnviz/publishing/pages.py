@@ -9,20 +9,17 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gnnviz import link, models
-from gnnviz.datasets import pairs
-from gnnviz.errors import GnnvizError
 from gnnviz.figures import glossary
-from gnnviz.figures.tabs import TABS
 from gnnviz.folders import ASSETS
 from gnnviz.lessons import prose
 from gnnviz.lessons.steps import Lesson
 from gnnviz.lessons.typed_numbers import ADVICE, LONGEST
-from gnnviz.params import counted, quoted
-from gnnviz.publishing.lessons import Results, page_steps
-from gnnviz.publishing.plan import Site, View, file_name, unique
+from gnnviz.params import counted
+from gnnviz.publishing.lessons import page_steps
+from gnnviz.publishing.plan import Site, file_name, unique
+from gnnviz.publishing.recording import Results
 from gnnviz.publishing.static import Static, modules
-from gnnviz.training.experiment import MODEL_PREFIX, Experiment
+from gnnviz.publishing.views import page_view
 
 _SCRIPTS = {
     "front": "publishing/front.js",
@@ -44,7 +41,7 @@ def page_paths(site: Site) -> list[str]:
 def files_of(site: Site, results: Results, tell: Callable[[str], None]) -> dict[str, bytes]:
     """All but the recordings."""
     files: dict[str, bytes] = {}
-    views = [_view(view, results, tell) for view in site.views]
+    views = [page_view(view, results, tell) for view in site.views]
     lessons = [
         _lesson(lesson, number, path, results, files)
         for number, (lesson, path) in enumerate(
@@ -125,83 +122,6 @@ def _card_pictures(lesson: Lesson, files: dict[str, bytes]) -> Iterator[str]:
                 content = file.read_bytes()
                 files[path := f"data/{sha256(content).hexdigest()[:20]}{file.suffix}"] = content
                 yield path
-
-
-def _view(view: View, results: Results, tell: Callable[[str], None]) -> dict[str, Any]:
-    found = dict(zip(product(*view.varied.values()), map(results, view.grid), strict=True))
-    controls = []
-    for place, (key, values) in enumerate(view.varied.items()):
-        at_first = {row: (*row[:place], values[0], *row[place + 1 :]) for row in found}
-        if any(found[row] != found[first] for row, first in at_first.items()):
-            controls.append(_control(view, key))
-            continue
-        tell(f"{quoted(key)} changes nothing in the view {quoted(view.name)}, so it has no slider.")
-        found = {row: found[row] for row in at_first.values()}
-    opening, grid = 0, list(found.values())
-    for control in controls:
-        opening = opening * len(control["values"]) + control["opening"]
-    tab = TABS.get(view.source.page, {}).get(view.source.tab)
-    title = grid[opening]["title"]
-    if tab and tab.title != title and view.source.page != "graph":
-        title = f"{title}: {tab.title}"
-    return {
-        "name": view.name,
-        "path": f"views/{view.name}.html",
-        "embed": f"embed/{view.name}.html",
-        "title": view.title or title,
-        "caption": view.caption,
-        "group": view.group,
-        "controls": controls,
-        "first": grid[opening]["recording"],
-        "card": grid[opening]["recording"] | dict(view.card),
-        "played": {"recordings": [result["recording"] for result in grid], "looks": view.looks},
-    }
-
-
-def _control(view: View, key: str) -> dict[str, Any]:
-    """It opens on the link's own value, if that is among them."""
-    values, own = view.varied[key], _own_value(view, key)
-    same = [_number(value) == _number(own) for value in values]
-    return {
-        "key": key,
-        "label": key.removeprefix(MODEL_PREFIX).replace("_", " ").capitalize(),
-        "values": values,
-        "titles": [_title(key, value) for value in values],
-        "opening": same.index(True) if any(same) else 0,
-        "slides": len(values) > 5 or all(isinstance(_number(value), float) for value in values),
-    }
-
-
-def _own_value(view: View, key: str) -> str:
-    source = view.source
-    if given := dict(source.query).get(key):
-        return given
-    if source.is_example:
-        return str(source.example.settings.get(key))
-    if key in link.KEYS or source.run:
-        return str(link.option({}, key))
-    try:
-        usual = Experiment.from_link(source.data, link.FIRST_MODEL, source.link.settings, None)[0]
-    except GnnvizError:  # the link leaves its data to the slider
-        return ""
-    return str(usual.settings().get(key))
-
-
-def _number(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text.lower()
-
-
-def _title(key: str, value: str) -> str:
-    if key == "model":
-        return models.find(value).title
-    if key == "pair":
-        return pairs.TITLES.get(value, value)
-    if isinstance(_number(value), float) or not value.islower():
-        return value
-    return "GCN" if value == "gcn" else value.replace("-", " ")
 
 
 @cache

@@ -1,6 +1,7 @@
 """The picture that a link opens in the app, with a recorded reply to each click."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -29,6 +30,7 @@ from gnnviz.publishing.sources import HOME, Source
 from gnnviz.session.comparison import differences
 from gnnviz.session.filtering import as_linked
 from gnnviz.training.logged import LoggedRun
+from gnnviz.training.run import Run
 
 _BY_PAGE = {"train": "training", "trees": "tree", "spectral": "filters"}  # the library's names
 _OF_SIGNALS = {
@@ -36,6 +38,7 @@ _OF_SIGNALS = {
     "approximate": signals.approximation,
     "depth": signals.depth,
 }
+_EPOCHS = 24  # that the Train page is recorded at
 _MOST_SEARCHED = 60  # nodes, where each click is a search or many fits
 
 
@@ -165,6 +168,8 @@ def _of_a_run(source: Source) -> Described:
         found = _described(tab, molecule.molecule(network.on(focus.task), focus))
     if name == "attack":
         found = _with_every_attack(found, network, chosen)
+    if name == "links" or (name == "training" and source.tab == "progress"):
+        found = _with_epochs(found, run, network.epoch, name, chosen)
     if source.page in ("spectral", "limits") and "epochs" in found.payload.values:
         values = found.payload.values | {"shownEpoch": network.epoch}  # where its player stands
         found = found._replace(payload=replace(found.payload, values=values))
@@ -196,6 +201,27 @@ def _view_of(source: Source) -> tuple[str, dict[str, Any]]:
     if (name := _BY_PAGE.get(page, page)) not in views.VIEWS:
         raise GnnvizError("This view cannot be recorded. Link to another.")
     return name, {"tab": tab} if "tab" in views.VIEWS[name].options else {}
+
+
+def _with_epochs(
+    found: Described, run: Run, shown: int, name: str, chosen: dict[str, Any]
+) -> Described:
+    """In place of the toolbar's slider. Closest at the start, where a network changes most."""
+    kept = sorted(run.snapshots.by_epoch)
+    places = {round((len(kept) - 1) * (step / _EPOCHS) ** 2) for step in range(_EPOCHS + 1)}
+    moments: dict[int, dict[str, Any]] = {}
+    for epoch in sorted({shown, *(kept[place] for place in places)}):
+        with suppress(GnnvizError):  # of an epoch at which the outputs overflow
+            at = views.described(run, Network.at(run, epoch), name, chosen)
+            moments[epoch] = at.payload.values | {"scoresInWords": at.summary}
+    values = found.payload.values | {"recordedEpoch": shown}
+    each = (({"recordedEpoch": e}, at | {"recordedEpoch": e}) for e, at in moments.items())
+    opening, hints = replace(found.payload, values=values), found.payload.values.get("hints", {})
+    payload = replies.recorded(opening, each, len(moments), **hints)
+    held = [reply["message"]["recordedEpoch"] for reply in payload.values["replies"]]
+    return found._replace(
+        payload=replace(payload, values=payload.values | {"recordedEpochs": held})
+    )
 
 
 def _with_every_attack(found: Described, network: Network, chosen: dict[str, Any]) -> Described:

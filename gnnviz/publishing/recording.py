@@ -1,7 +1,7 @@
 """The slow part of a build, for a worker: pictures as files, and the answers to questions."""
 
 import gzip
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from gnnviz.publishing.sources import Source
 from gnnviz.training.threads import usual_modes
 
 Work = Source | Step
+Results = Callable[[Work], dict[str, Any]]  # gives the `value` that was recorded
 _PART_BYTES = 300_000  # of replies that are fetched together, before compression
 
 

@@ -27,6 +27,9 @@ caption = '''{MARKUP} caption'''
 group = '''{MARKUP} group'''
 link = "{LINK}"
 vary.model.layers = [1, 2]
+[[view]]
+link = "/train?data=karate&model=gcn&epochs=3&keep=last"
+vary.seed = [0, 1]
 """
 LESSON = f"""
 version = 2
@@ -88,7 +91,7 @@ def test_the_front_page_is_light_and_shows_only_controls_that_work(page, host):
     size, _ = first_picture(page, f"{host.site}/")
     # The default site's front page adds its cards, of which a browser may fetch some early.
     assert 100_000 < size < MOST_BYTES - 60_000
-    assert sum("/data/" in path for path, _ in host.sent) <= 5  # of 16 runs, and of two cards
+    assert sum("/data/" in path for path, _ in host.sent) <= 7  # of 16 runs, and of three cards
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{MARKUP} site")
     expect(page.get_by_text("Replays of recorded runs")).to_be_visible()
     assert page.locator(".gv-needs-python").count() > 0
@@ -123,6 +126,24 @@ def test_a_view_follows_clicks_sliders_and_its_address(page, host):
     page.unroute("**/*.bin")
     button(page, "Try again").click()
     expect(page.get_by_text(reached("17", 2))).to_be_visible()
+
+
+def test_the_epochs_of_training_are_scrubbed_and_stay_chosen(page, host):
+    def scores(seed):
+        test = gnnviz.train("karate", "gcn", epochs=3, seed=seed).history[1]["test"]
+        return f"Epoch 1 of 3: test accuracy {test['accuracy']:.1%}"
+
+    page.goto(f"{host.site}/views/train.html")
+    expect(page.locator(".site-summary")).to_contain_text("Epoch 3 of 3")
+    drawn = page.locator(".gv-panel:has(table)").last
+    before = drawn.text_content()
+    page.get_by_role("slider", name="Epoch").fill("0")
+    expect(drawn).not_to_have_text(before)
+    page.get_by_role("slider", name="Epoch").fill("1")
+    expect(page.locator(".site-summary")).to_contain_text(scores(0))
+    page.get_by_role("slider", name="Seed").fill("1")
+    expect(page.locator(".site-summary")).to_contain_text(scores(1))
+    assert scores(0) != scores(1)
 
 
 def test_the_snippet_shows_one_panel_in_another_site(page, host, tmp_path):
