@@ -47,8 +47,7 @@ export function watchServer(launch, classroom) {
     missed ||= 1;
   });
   look();
-  if (window.name === "gv-class") document.documentElement.classList.add("gv-in-class");
-  else if (classroom) followClass();
+  if (classroom && window.name !== "gv-class") followClass(); // not inside the lecturer's page
 }
 
 async function currentLaunch() {

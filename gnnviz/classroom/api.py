@@ -184,7 +184,7 @@ class _Api:
         @cache
         def check(step: Step) -> Outcome | None:
             with suppress(Exception):  # the answer is then left unmarked
-                return self._room.experiment(step).result()
+                return self._room.experiment(step, "the gradebook").result()
             return None
 
         known = lessons()[0]

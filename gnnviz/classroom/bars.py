@@ -10,7 +10,7 @@ from gnnviz.lessons.steps import Step
 from gnnviz.lessons.typed_numbers import readings
 
 MOST_NUMBERS = 5
-_COVERED = 0.8  # the share of the votes that the numbers shown should stand for
+_COVERED = 0.6  # the share of the votes that the numbers shown should stand for
 
 
 class Bar(NamedTuple):

@@ -194,7 +194,7 @@ class Room:
         rounds = (now.poll.earlier + round for round in ROUNDS[: now.poll.round])
         return [[votes[round] for votes in given if round in votes] for round in rounds]
 
-    def experiment(self, step: Step) -> Job[Outcome]:
+    def experiment(self, step: Step, asker: str = _LECTURER) -> Job[Outcome]:
         """The same job as that of a student who checks this step in the app."""
         lacking = step.before.lacks_its_graph or step.after.lacks_its_graph
         own = self._visitors.first.own if lacking else None
@@ -206,7 +206,7 @@ class Room:
             except GnnvizError as error:
                 job.set_exception(error)
             return job
-        return self._visitors.workers.submit(_LECTURER, Size.LONG, (step, own), outcome, step, own)
+        return self._visitors.workers.submit(asker, Size.LONG, (step, own), outcome, step, own)
 
     def _prepare(self, cookie: str, work: Workspace) -> None:
         student, first = self.students.of(cookie), self._visitors.first

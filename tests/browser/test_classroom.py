@@ -1,4 +1,4 @@
-"""A lecture behind the manual's nginx, with the server killed half-way."""
+"""A lecture behind the manual's nginx, and what open pages do when the server is restarted."""
 
 import re
 import zipfile
@@ -84,3 +84,14 @@ def test_a_lecture_goes_on_after_the_server_is_killed(page, monkeypatch, tmp_pat
             button(page, "Show names").click()
             expect(page.get_by_role("cell", name="<b>Zebedee")).to_be_visible()
     assert all(re.match(f"{root}/(class|_gnnviz/assets/(classroom/|logo))", url) for url in fetched)
+
+
+def test_without_a_class_a_page_says_what_a_restart_loses(page, server):
+    page.goto(f"{server}/lessons")
+    expect(page.get_by_text("are not kept if the server restarts")).to_be_visible()
+    assert [c["expires"] for c in page.context.cookies() if c["name"] == "gnnviz_visitor"] == [-1]
+    # As a tab finds it that slept through the restart.
+    page.route("**/_gnnviz/launch", lambda route: route.fulfill(body="another"))
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.get_by_text("The server was restarted")).to_be_visible()
+    expect(button(page, "Reload")).to_be_visible()

@@ -13,11 +13,13 @@ from gnnviz import datasets
 from gnnviz.classroom import kept_graphs, screens, store
 from gnnviz.classroom.bars import MOST_NUMBERS, bars
 from gnnviz.classroom.room import Room, TooLate
+from gnnviz.cli import serving
 from gnnviz.datasets import stored
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.outcome import outcome
 from gnnviz.session.visitors import Visitors
+from gnnviz.ui import launch, state
 from tests.classroom.conftest import RELEASED
 
 
@@ -190,3 +192,16 @@ def test_folders_that_cannot_be_used_are_refused(reopen, tmp_path):
     with closing(sqlite3.connect(tmp_path / "newer" / store.FILE)) as newer:
         newer.execute(f"PRAGMA user_version = {store.VERSION + 1}")
     assert "Upgrade gnnviz" in refusal(tmp_path / "newer")
+
+
+def test_the_command_prints_both_addresses(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(launch, "VISITORS", Visitors())
+    monkeypatch.setattr(state, "room", None)
+    monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "gnn")
+    serving._hold_class(str(tmp_path), "0.0.0.0", ["192.0.2.7"], 8501)  # which are only printed
+    with closing(state.room.store):
+        assert capsys.readouterr().out.splitlines()[1:] == [
+            f"  http://127.0.0.1:8501/gnn/class/lecturer#{state.room.secret}",
+            "Give out this address: http://192.0.2.7:8501/gnn/class",
+        ]
+        assert state.room.addresses == ["http://192.0.2.7:8501/gnn/class"]

@@ -12,8 +12,10 @@ from itertools import count
 import pytest
 
 from benchmarks.server import kill, logged, running
+from benchmarks.visitor import Visitor
 from benchmarks.voter import Client, Lecturer, Refused, Voter
 from gnnviz.classroom.api import LECTURER_COOKIE
+from tests.app.test_pages import texts
 from tests.conftest import PATIENCE_SECONDS
 
 
@@ -151,3 +153,15 @@ def test_a_killed_server_has_every_vote_that_it_acknowledged(tmp_path):
         assert "100" in acknowledged and set(acknowledged) <= set(kept)
         assert ask(after, "screen")["counts"] == [len(set(kept))]
         assert after.secret == before.secret and ask(after, "screen")["poll"]["open"]
+
+
+def test_a_browser_without_a_cookie_is_told_what_is_not_kept(server):
+    async def shown(cookie):
+        (visitor := Visitor(int(server.rpartition(":")[2]))).cookie = cookie
+        async with visitor:
+            await visitor.open("lessons")
+            return str(texts(visitor))
+
+    with ThreadPoolExecutor(1) as thread:
+        without, given = thread.map(asyncio.run, [shown(""), shown("a")])
+    assert "keeps no cookie" in without and "keeps no cookie" not in given
