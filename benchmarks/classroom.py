@@ -105,7 +105,7 @@ async def watch_memory(server: psutil.Process, samples: list[int]) -> None:
     while True:
         with suppress(psutil.NoSuchProcess):
             family = [server, *server.children(recursive=True)]
-            samples.append(await asyncio.to_thread(sum, map(own_bytes, family)))
+            samples.append(sum(await asyncio.to_thread(list, map(own_bytes, family))))
         await asyncio.sleep(1)
 
 

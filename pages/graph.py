@@ -37,8 +37,8 @@ def look(task: Task) -> None:
     found, scene = None, scene_of(task)
     if typed.strip():
         with notices, explained():
-            found = find_node(task.graph, typed)
-            scene = scene_around(task, found)
+            found = pictures.by_size(session, task, find_node, task.graph, typed)
+            scene = pictures.by_size(session, task, scene_around, task, found)
     canvas.show(pictures.of_data(session, overview, task, scene, found))
 
 

@@ -43,7 +43,7 @@ class Process:
             kind, content = message
             channel.send(content[0][content[1]]) if kind == "fetch" else told(content)
         kind, (value, clock) = message
-        self.last_seconds, self._idle_since = clock - self._idle_since, clock
+        self.last_seconds, self._idle_since = max(0, clock - self._idle_since), clock
         self.last_bytes = channel.received_bytes
         self._numbers = set(channel.held)
         self._held.update({n: v for n, v in channel.held.items() if n not in self._held})

@@ -16,6 +16,7 @@ from gnnviz.figures.gallery import Page
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.search import findable_names
 from gnnviz.link import PARAMS
+from gnnviz.session.pictures import by_size
 from gnnviz.session.session import Session
 
 MOST_EDITS = 50
@@ -28,9 +29,9 @@ def focus_on(session: Session, task: Task) -> Focus:
     work, chosen = session.workspace, session.selection
     with work.lock:
         if (focus := work.focus) is None or focus.whole.graph is not task.graph:
-            focus = Focus.on(task)
+            focus = by_size(session, task, Focus.on, task)
         elif focus.whole is not task:
-            again = Focus.on(task, focus.item)
+            again = by_size(session, task, Focus.on, task, focus.item)
             focus = again if focus.smiles else again.at(focus.node)
         if task.level == "graph":
             if (item := chosen.asked("item")) and item != focus.item + 1:
@@ -69,13 +70,14 @@ def check_smiles(session: Session, task: Task) -> None:
 
 def find(session: Session, task: Task, name: str) -> None:
     with session.workspace.lock:
-        session.workspace.focus = focus_on(session, task).named(name)
+        before = focus_on(session, task)
+        session.workspace.focus = by_size(session, before.task, Focus.named, before, name)
 
 
 def receive(session: Session, task: Task, message: Any) -> None:
     with session.workspace.lock:
         before = focus_on(session, task)
-        session.workspace.focus = now = after(before, message)
+        session.workspace.focus = now = by_size(session, before.task, after, before, message)
     if now.task is not before.task:
         session.selection.forget("smiles")
     if (now.item, now.node) != (before.item, before.node):

@@ -14,7 +14,7 @@ from gnnviz.session.session import Session
 
 T = TypeVar("T")
 
-_SMALL_SIZE = 20_000  # nodes and edges
+_SMALL_SIZE = 150_000  # nodes and edges
 
 
 class Picture(NamedTuple):
@@ -40,9 +40,19 @@ def drawn(session: Session, draw: Callable[..., Payload], *arguments: Any) -> Pa
 
 def of_data(session: Session, draw: Callable[..., Payload], task: Task, *arguments: Any) -> Payload:
     """One whose cost goes with the task's size alone. If that is small, it waits for no worker."""
-    if task.graph.node_count + len(task.graph.senders) <= _SMALL_SIZE:
-        return draw(task, *arguments)
-    return drawn(session, draw, task, *arguments)
+    return draw(task, *arguments) if _is_small(task) else drawn(session, draw, task, *arguments)
+
+
+def by_size(session: Session, task: Task, function: Callable[..., T], *arguments: Any) -> T:
+    """The same for other work on a task, such as finding a node's surroundings."""
+    if _is_small(task):
+        return function(*arguments)
+    result: T = session.compute(*with_scenes(function, *arguments))
+    return result
+
+
+def _is_small(task: Task) -> bool:
+    return task.graph.node_count + len(task.graph.senders) <= _SMALL_SIZE
 
 
 def with_scenes(function: Callable[..., T], *arguments: Any) -> tuple[Any, ...]:

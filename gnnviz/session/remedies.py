@@ -5,14 +5,15 @@ from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from gnnviz.analysis import added_layers, squashing
-from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.figures.added_layers import by_depth
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.squashing import by_distance
+from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
+from gnnviz.session.pictures import by_size
 from gnnviz.session.session import Session
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 
@@ -35,9 +36,9 @@ def choose_remedy(session: Session, experiment: Experiment, remedy: str) -> None
 def depths_picture(session: Session, experiment: Experiment, task: Task) -> Picture:
     networks = added_layers.compared(experiment)
     trials = [added_layers.trials(each, task) for each in networks]
-    digest = stored.digest(task)
+    data = digest(task)
     jobs = {
-        trial: session.submit((trial, digest), added_layers.trained, trial, task, size=Size.BULK)
+        trial: session.submit((trial, data), added_layers.trained, trial, task, size=Size.BULK)
         for each in trials
         for trial in each
     }
@@ -52,7 +53,7 @@ def squashing_picture(session: Session, subject: str | Focus, remedy: str) -> Pi
     part = (
         squashing.part_of_example(subject)
         if isinstance(subject, str)
-        else squashing.part_around(subject.task.graph, subject.node)
+        else by_size(session, subject.task, squashing.part_around, subject.task.graph, subject.node)
     )
     key = part.graph.fingerprint, part.node, remedy
     main = session.submit(key, squashing.squashing, part, remedy, size=Size.QUICK)
