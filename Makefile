@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 test: export OMP_NUM_THREADS = 1
 test: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: install run test test-js lint format pictures
+.PHONY: install run test test-js lint format pictures site
 
 install: .venv/.installed
 
@@ -36,7 +36,10 @@ format: install node_modules/.package-lock.json
 	npm run --silent format
 
 pictures: install
-	$(BIN)/python -m docs.pictures
+	$(BIN)/python -m docs.pictures $(ARGS)
+
+site: install
+	$(BIN)/python -m docs.website $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("gnnviz needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gnnviz.ui import shell
+from gnnviz.ui.manual import help_pages
 from gnnviz.ui.server import middleware, routes
 
 
@@ -28,6 +29,7 @@ def main() -> None:
             graph := st.Page("pages/graph.py", title="Graph"),
             st.Page("pages/compare.py", title="Compare"),
         ],
+        "Help": help_pages(),
     }
     page = st.navigation(groups, position="top")
     group = next(place for place, pages in enumerate(groups.values()) if page in pages)

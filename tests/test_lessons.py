@@ -58,7 +58,7 @@ def test_ours_have_no_faults_and_all_work_offline():
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 def test_ours_explain_before_they_ask_and_end_with_a_recap(lesson):
     assert lesson.steps[-1].title == "Recap"
-    assert lesson.picture, f"Run: python -m benchmarks.lesson_cards {lesson.name}"
+    assert lesson.picture, f"Run: python -m docs.lesson_cards {lesson.name}"
     assert lesson.picture.with_stem(f"{lesson.picture.stem}-dark").is_file()
     for step in lesson.questions.values():
         assert len(step.text.split()) >= 35, step.title

@@ -7,7 +7,10 @@ import pytest
 import gnnviz
 from gnnviz import cli
 from gnnviz.datasets import DATASETS
+from gnnviz.figures import example
+from gnnviz.lessons.files import BUILT_IN, lessons_in
 from gnnviz.models import MODELS
+from gnnviz.sweeps.papers import FIGURES
 from gnnviz.training.experiment import Training
 
 ROOT = Path(__file__).parents[1]
@@ -65,14 +68,63 @@ def test_the_model_that_is_added_learns(monkeypatch):
     assert spread.test["accuracy"] > 0.85 > blind.test["accuracy"]
 
 
-def test_links_lead_somewhere():
-    for page, text in PAGES.items():
-        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
-            target = (page.parent / path).resolve() if path else page
-            assert target.exists(), (page.name, path)
-            if anchor:
-                titles = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
-                assert anchor in [title.lower().replace(" ", "-") for title in titles]
+def test_the_readme_leads_to_every_page():
+    """`make site` checks the links of the other pages."""
+    paths = re.findall(r'(?:\]\(|src=")([\w./-]+)[)"]', PAGES[ROOT / "README.md"])
+    linked = {ROOT / path for path in paths}
+    assert [path for path in linked if not path.exists()] == []
+    assert PAGES.keys() - linked == {ROOT / "README.md", ROOT / "docs" / "index.md"}
+
+
+def test_the_readmes_two_lines_are_those_of_the_example_that_is_run():
+    (lines,), whole = blocks("README.md", "py"), blocks("docs/your-model.md", "python")[0]
+    assert [line.partition("  #")[0] in whole for line in lines.splitlines()] == [True, True]
+
+
+def test_the_published_figures_are_counted_rightly():
+    recalled = sum(figure.recalled for figure in FIGURES)
+    readme, results = PAGES[ROOT / "README.md"], PAGES[ROOT / "docs" / "results.md"]
+    assert re.search(
+        rf"\[{len(FIGURES)} published figures.*of which {recalled} are recalled", readme
+    )
+    table = results[results.index("| Paper |") :].partition("\n\n")[0].splitlines()[2:]
+    assert (len(table), sum(bool(re.search(r"\d\* ", row)) for row in table)) == (
+        len(FIGURES),
+        recalled,
+    )
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_models_idea_and_equation_are_those_of_the_app(name):
+    spec = MODELS[name]
+    section = PAGES[ROOT / "docs" / "models.md"].partition(f"### {spec.title}\n\n")[2]
+    idea, equation, source = section.split("\n\n")[:3]
+    assert (idea, equation) == (spec.summary, f"$$\n{spec.equation}\n$$")
+    assert source.endswith(f'"{spec.title}") · `{name}` · {spec.paper}')
+    assert f"model={name}&" in source or name == example.MODEL
+
+
+def test_the_course_has_every_lesson_once():
+    rows = re.findall(
+        r"\| \[(.*)\]\(.*lesson=(.*)\) \| (\d+) \| (.*) \|", PAGES[ROOT / "docs/course.md"]
+    )
+    built_in = lessons_in(BUILT_IN)[0].values()
+    assert sorted(rows) == sorted((e.title, e.name, str(e.minutes), e.summary) for e in built_in)
+
+
+def test_the_worked_example_has_the_networks_numbers():
+    text = PAGES[ROOT / "docs" / "what-is-a-gnn.md"].replace("−", "-")
+    values = example.Example().payload().values
+    features, mean, weighted, bent, *_, chances, _ = (stage["values"] for stage in values["stages"])
+    for column in features[0].T:
+        assert " | ".join(f"{hours:g}" for hours in column) in text
+    dan = values["names"].index("Dan")
+    assert "| **{:g}** | **{:g}** |".format(*mean[0, dan]) in text
+    for row in (weighted[0, dan], bent[0, dan]):
+        assert "{:g}, {:g} and {:g}".format(*row.round(2)) in text
+    assert f"a chance of {chances[0, dan, 0]:.0%} for the team" in text
+    assert f"the team is {chances[-1, dan, 0]:.0%}, and all eight" in text
+    assert chances[-1].argmax(1).tolist() == list(values["targets"])
 
 
 def test_every_name_is_documented():

@@ -7,7 +7,6 @@ from http.cookies import SimpleCookie
 from mimetypes import add_type
 from zlib import crc32
 
-import streamlit as st
 from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
@@ -23,6 +22,7 @@ from gnnviz.figures.page import blank_page, filled, styles
 from gnnviz.figures.scene import SERVED
 from gnnviz.folders import ASSETS
 from gnnviz.ui import internals, state
+from gnnviz.ui.manual import app_root, manual_routes
 from gnnviz.ui.state import COOKIE
 
 _PREFIX = "/_gnnviz"
@@ -38,7 +38,7 @@ class _PageName(StringConvertor):
 
 def routes() -> list[BaseRoute]:
     add_type("text/javascript", ".js")  # Windows may call it plain text, which no browser imports
-    root = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    root = app_root()
     base = root + _PREFIX
     register_url_convertor("page", _PageName())
     return [
@@ -48,6 +48,7 @@ def routes() -> list[BaseRoute]:
         Route(f"{base}/replays/{{view}}", _replay),
         Route(f"{base}/launch", _launch),
         *classroom.routes(root, state.room, COOKIE),
+        *manual_routes(),
         Route(f"{root}/{{name:page}}", _page),
     ]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 BIN = Path(os.environ["INSTALLED_IN"]) / "bin"
 
@@ -37,13 +38,18 @@ def test_a_benchmark_data_set_trains(run):
     assert result["test"]["accuracy"] > 0.75
 
 
-def test_the_home_page_draws(start_server, page):
+def test_the_home_page_draws_and_leads_to_the_manual(start_server, page):
     page.goto(start_server(command=[BIN / "gnnviz"]))
     diagram = page.locator(".gv-strip")
     deadline = time.monotonic() + 30
     while colour_count(diagram.screenshot()) < 50:
         assert time.monotonic() < deadline, "The diagram stays blank."
         page.wait_for_timeout(200)
+    page.get_by_test_id("stTopNav").get_by_role("button", name="Help").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("menuitem", name="What is a GNN?").click()
+    expect(opened.value.locator("math").first).to_be_visible()
+    opened.value.wait_for_function("[...document.images].every((image) => image.naturalWidth)")
 
 
 def colour_count(png):

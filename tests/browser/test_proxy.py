@@ -19,6 +19,11 @@ def test_the_app_works_behind_nginx(page, start_server, monkeypatch, tmp_path, u
         page.goto(f"http://{address}/gnn/embeddings?method=PCA&epochs=3&graph={graph}")
         wait_until_trained(page)
         assert len(node_places(canvas(page, "The embedding"))) == 200
+        page.get_by_test_id("stTopNav").get_by_role("button", name="Help").click()
+        manual = page.get_by_role("menuitem", name="Manual").get_attribute("href")
+        assert manual == f"http://{address}/gnn/manual/index.html"
+        assert 'href="../lessons"' in page.request.get(manual).text()
+        page.keyboard.press("Escape")
         page.get_by_role("button", name="Share").click()
         expect(page.get_by_text(f"http://{address}/gnn/embeddings?data=mine")).to_be_visible()
         assert gnnviz.open_run(downloaded(page, "Run file", tmp_path)).epochs == 3

@@ -1,6 +1,6 @@
 """Draws the pictures on the lessons' cards from the real views.
 
-python -m benchmarks.lesson_cards [NAME ...]
+python -m docs.lesson_cards [NAME ...]
 """
 
 import asyncio

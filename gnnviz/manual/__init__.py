@@ -1,0 +1,1 @@
+"""Turns docs/ into web pages, for the app's Help and for the public site."""
