@@ -81,7 +81,8 @@ class GCN(SpectralSpec):
 
     @property
     def formula(self) -> str:
-        return ABLATIONS[self.rule].equation if self.rule in ABLATIONS else self.equation
+        ablation = ABLATIONS.get(self.rule)
+        return self.skips.written(ablation.equation if ablation else self.equation)
 
     @property
     def hops(self) -> int:

@@ -51,6 +51,10 @@ class GIN(ModelSpec):
     )
 
     @property
+    def formula(self) -> str:
+        return Residual.of(self.residual, self.layers).written(self.equation)
+
+    @property
     def hops(self) -> int:
         return self.layers
 

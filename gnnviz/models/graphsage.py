@@ -70,6 +70,10 @@ class GraphSAGE(ModelSpec):
     )
 
     @property
+    def formula(self) -> str:
+        return Residual.of(self.residual, self.layers).written(self.equation)
+
+    @property
     def hops(self) -> int:
         return self.layers
 

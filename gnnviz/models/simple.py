@@ -128,7 +128,7 @@ class SimpleGNN(StackSpec):
 
     @property
     def formula(self) -> str:
-        return rf"{self.equation},\quad m_n = {AGGREGATIONS[self.aggregation][1]}"
+        return rf"{super().formula},\quad m_n = {AGGREGATIONS[self.aggregation][1]}"
 
     def build(self, graph: Graph, outputs: int, generator: Generator) -> Model:
         widths = self.widths(graph, outputs)

@@ -33,6 +33,13 @@ def test_every_model_with_the_setting_obeys_it(name):
     assert not torch.allclose(off, on)
 
 
+def test_the_headline_equation_has_the_residual_term():
+    gcn, sage = (MODELS[name](layers=5, residual="on").formula for name in ("gcn", "graphsage"))
+    assert gcn.startswith(r"H' = H + \frac{1}{3}\,\sigma")
+    assert sage.endswith(r"h'_n \leftarrow h_n + \frac{1}{4}\,h'_n / \|h'_n\|")
+    assert MODELS["gcn"](layers=2, residual="on").formula == MODELS["gcn"].equation
+
+
 def test_gcnii_drops_its_share_and_keeps_the_mean():
     loose = replace(graph_of(4000, []), features=np.ones((4000, 3)))
     model = built("gcnii", loose, layers=1, alpha=0, strength=0, dropout=0.6)

@@ -87,6 +87,10 @@ class StackSpec(ModelSpec):
     def skips(self) -> Residual:
         return Residual.of(self.residual, self.layers - 1)
 
+    @property
+    def formula(self) -> str:
+        return self.skips.written(self.equation)
+
     def widths(self, graph: Graph, outputs: int) -> list[tuple[int, int]]:
         """Each layer's inputs and outputs."""
         return list(pairwise([graph.feature_count, *[self.hidden] * (self.layers - 1), outputs]))

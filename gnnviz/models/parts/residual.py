@@ -1,5 +1,6 @@
 """Residual connections: a hidden layer adds to its input, in place of replacing it."""
 
+import re
 from dataclasses import dataclass, replace
 
 from torch import Tensor
@@ -7,6 +8,8 @@ from torch import Tensor
 from gnnviz.graphs.products import Features
 from gnnviz.models.parts.workings import Step
 from gnnviz.params import param
+
+_LAST_ASSIGNMENT = re.compile(r"(.*([Hh])'(_\w)? (?:=|\\leftarrow) )(.*)")
 
 
 def residual_setting() -> str:
@@ -33,6 +36,14 @@ class Residual:
             return update
         assert isinstance(h, Tensor)
         return h.add(update, alpha=1 / self.count)
+
+    def written(self, latex: str) -> str:
+        """A layer's equation with the connection. One that does not give h′ stays as it is."""
+        if not self.count or not (found := _LAST_ASSIGNMENT.fullmatch(latex)):
+            return latex
+        before, letter, index, after = found.groups("")
+        share = rf"\frac{{1}}{{{self.count}}}\," * (self.count > 1)
+        return f"{before}{letter}{index} + {share}{after}"
 
     def steps(self, depth: int, h: Features, plain: list[Step]) -> list[Step]:
         """`plain` ends in the h′ that the layer would give without the connection."""
