@@ -7,6 +7,7 @@ from gnnviz.graphs.graph import Graph
 from gnnviz.params import choose
 
 FALLBACKS = ("one-hot", "degree", "structural")
+MOST_ONE_HOT = 20_000  # nodes; past this, a model's first layer would be mostly one row a node
 MOST_COMMUNITIES = 12
 
 DETECTED = "Detected community"
@@ -36,6 +37,14 @@ def kind_of_features(graph: Graph) -> str:
     return ""
 
 
+def is_structural_for_size(graph: Graph) -> bool:
+    """Whether it has the features that a large file without any gets. Quick: it reads only two."""
+    own = graph.features
+    if graph.node_count <= MOST_ONE_HOT or sparse.issparse(own) or own.shape[1] != 7:
+        return False
+    return np.allclose(own[:, :2], _standardised(np.log1p(graph.degrees)[:, None]), atol=1e-4)
+
+
 def _structural(graph: Graph) -> np.ndarray:
     """One; then log degree, its neighbours' mean, spread, least and greatest; and PageRank."""
     links, count = _links(graph), graph.node_count
@@ -50,10 +59,14 @@ def _structural(graph: Graph) -> np.ndarray:
     rank = np.ones(count)
     for _ in range(30):
         rank = 0.15 + 0.85 * (links @ (share * rank))
-    measures = np.column_stack([own, mean, spread, least, greatest, np.log(rank)])
+    return _standardised(np.column_stack([own, mean, spread, least, greatest, np.log(rank)]))
+
+
+def _standardised(measures: np.ndarray) -> np.ndarray:
+    """After a column of ones."""
     scale = measures.std(axis=0)
     standard = (measures - measures.mean(axis=0)) / np.where(scale > 1e-9, scale, np.inf)
-    return np.column_stack([np.ones(count), standard]).astype(np.float32)
+    return np.column_stack([np.ones(len(measures)), standard]).astype(np.float32)
 
 
 def communities(graph: Graph) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from gnnviz.datasets.features import fallback_features
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph, Matrix, per_graph
@@ -14,7 +15,7 @@ from gnnviz.graphs.positional import laplacian_coordinates, return_chances
 GIVEN = "given"
 MADE = ("constant", "random", "random-walk", "laplacian")
 _AFTER_GIVEN = "given-and-"
-KINDS = (GIVEN, *MADE, *(_AFTER_GIVEN + kind for kind in MADE[1:]))
+KINDS = (GIVEN, *MADE, *(_AFTER_GIVEN + kind for kind in MADE[1:]), "one-hot")
 RANDOM_COLUMNS = 16
 
 _FROM_EDGES = {"random-walk": return_chances, "laplacian": laplacian_coordinates}
@@ -60,6 +61,8 @@ def _kept(graph: Graph, kind: str) -> Graph:
 
 
 def _featured(graph: Graph, kind: str, seed: int) -> Graph:
+    if kind == "one-hot":
+        return replace(graph, features=fallback_features(graph, kind))
     made = made_features(graph, kind.removeprefix(_AFTER_GIVEN), seed)
     return replace(graph, features=made if kind in MADE else _beside(graph.features, made))
 

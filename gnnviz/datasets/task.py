@@ -9,7 +9,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from gnnviz.datasets.columns import Columns
-from gnnviz.datasets.features import AROUND, DETECTED
+from gnnviz.datasets.features import AROUND, DETECTED, is_structural_for_size
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of
 from gnnviz.graphs.edge_nodes import with_edge_nodes
@@ -29,6 +29,7 @@ COLLECTION_RECIPE: Mapping[str, Value] = {
 }
 # For link prediction: Kipf and Welling's settings for graph autoencoders.
 LINK_RECIPE: Mapping[str, Value] = {"weight_decay": 0, "model.hidden": 32, "model.dropout": 0}
+FOR_LINKS = "links."  # begins those keys of a recipe that hold if links are predicted
 
 Level = Literal["node", "edge", "graph"]
 # Called with the bytes received so far and the bytes expected.
@@ -116,10 +117,15 @@ class Task:
             raise GnnvizError(f"This data has {allowed}, so fold cannot be {number}. Set it to 1.")
         return self if number == 1 else self._other_folds[number - 2]
 
-    @property
+    @cached_property
     def recipe(self) -> Mapping[str, Value]:
         """Defaults that suit a task of this kind."""
-        return COLLECTION_RECIPE if self.level == "graph" else {}
+        if self.level == "graph":
+            return COLLECTION_RECIPE
+        # They say nothing of who a node is, so that training on them unlearns the links.
+        return (
+            {f"{FOR_LINKS}node_features": "one-hot"} if is_structural_for_size(self.graph) else {}
+        )
 
     @cached_property
     def part_numbers(self) -> np.ndarray:

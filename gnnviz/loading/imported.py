@@ -8,7 +8,7 @@ import numpy as np
 
 from gnnviz.datasets import stored
 from gnnviz.datasets.columns import CLASS, NAME, WEIGHT
-from gnnviz.datasets.features import FALLBACKS, are_communities, fallback_features
+from gnnviz.datasets.features import FALLBACKS, MOST_ONE_HOT, are_communities, fallback_features
 from gnnviz.datasets.task import UNLABELLED, Level, Task, bands
 from gnnviz.errors import GnnvizError, about
 from gnnviz.loading import NONE, Choices, Document, Receipt, read
@@ -32,8 +32,6 @@ from gnnviz.loading.reading import with_table
 from gnnviz.loading.roles.assign import assign
 from gnnviz.params import choose, quoted
 from gnnviz.storage import parcel
-
-_MOST_ONE_HOT = 20_000  # nodes; past this, a model's first layer would be mostly one row a node
 
 
 @dataclass(frozen=True)
@@ -159,7 +157,7 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
     notes += roles.notes
     has_features = matrix is not None
     if matrix is None:
-        one_hot = graph.node_count <= _MOST_ONE_HOT
+        one_hot = graph.node_count <= MOST_ONE_HOT
         usual = "degree" if document.graphs else "one-hot" if one_hot else "structural"
         matrix = fallback_features(graph, fallback := fallback or usual)
         notes.append(f"No column gives features, so nodes have {fallback} ones.")

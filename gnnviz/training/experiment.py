@@ -6,7 +6,7 @@ from typing import Any
 
 from gnnviz import datasets, models
 from gnnviz.datasets.node_features import GIVEN, KINDS
-from gnnviz.datasets.task import COLLECTION_RECIPE, LINK_RECIPE
+from gnnviz.datasets.task import COLLECTION_RECIPE, FOR_LINKS, LINK_RECIPE
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.params import Param, Settings, Value, choose, param
@@ -74,8 +74,8 @@ class Training(Settings):
 
     node_features: str = param(
         GIVEN,
-        "What each node starts with: the data's own numbers, a 1, random numbers, or its place in "
-        "the graph by random walks or by the Laplacian's eigenvectors.",
+        "What each node starts with: the data's own numbers, a 1, random numbers, its place in "
+        "the graph by random walks or by the Laplacian's eigenvectors, or a column of its own.",
         choices=KINDS,
     )
 
@@ -104,7 +104,9 @@ class Experiment:
         task = _task_of(spec, given.get("task"))
         defaults = {**spec.training, "task": task}
         recipe = datasets.DATASETS[data].recipe if data in datasets.DATASETS else recipe or {}
-        recipe = LINK_RECIPE if task == "links" else recipe
+        if task == "links":
+            kept = (key for key in recipe if key.startswith(FOR_LINKS))
+            recipe = {**LINK_RECIPE, **{key.removeprefix(FOR_LINKS): recipe[key] for key in kept}}
         known = {*Training.params(), *(MODEL_PREFIX + name for name in spec.params())}
         defaults |= {key: value for key, value in recipe.items() if key in known}
         if recipe is COLLECTION_RECIPE:

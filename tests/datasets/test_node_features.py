@@ -56,7 +56,7 @@ def test_each_component_has_its_own_eigenvectors():
         assert not rows[:, len(values) :].any()
 
 
-@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize("kind", KINDS[1:-1])
 def test_a_run_keeps_its_features_through_a_file_and_an_edit(kind, tmp_path):
     result = gnnviz.train("example18", "gcn", node_features=kind, epochs=1, seed=3)
     result.save(tmp_path / "run.gnnviz")

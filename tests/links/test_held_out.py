@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gnnviz import datasets
 from gnnviz.analysis.links import found_links
 from gnnviz.analysis.network import Network
-from gnnviz.datasets.features import FALLBACKS, fallback_features
+from gnnviz.datasets.features import FALLBACKS, MOST_ONE_HOT, fallback_features
 from gnnviz.datasets.held_out import with_held_out_edges
 from gnnviz.datasets.node_features import KINDS
 from gnnviz.datasets.task import UNLABELLED, Split, Task
@@ -96,7 +96,7 @@ def test_no_model_can_tell_which_edges_are_hidden(model):
     assert learn_the_same(TWINS, model)
 
 
-@pytest.mark.parametrize("kind", [*FALLBACKS, *KINDS])
+@pytest.mark.parametrize("kind", sorted({*FALLBACKS, *KINDS}))
 def test_no_features_tell_which_edges_are_hidden(kind):
     if kind in FALLBACKS:  # as a file gets them, from all its edges
         graphs, settings = [replace(g, features=fallback_features(g, kind)) for g in TWINS], {}
@@ -118,6 +118,19 @@ def test_no_features_tell_which_edges_are_hidden(kind):
 def test_refuses_with_the_reason(task, reason):
     with pytest.raises(GnnvizError, match=reason):
         Run(Experiment.of("", "gae"), task)
+
+
+def test_a_large_graph_without_features_learns_who_its_nodes_are():
+    count = MOST_ONE_HOT + 1
+    ring = graph_of(count, [(n, (n + step) % count) for n in range(count) for step in (1, 2)])
+    task = unlabelled(replace(ring, features=fallback_features(ring, "structural")))
+    links, labels = (Experiment.of("", model, {}, task.recipe) for model in ("gae", "gcn"))
+    assert (links.training.node_features, labels.training.node_features) == ("one-hot", "given")
+    run = Run(links.lasting(epochs=5), task)
+    run.finish()
+    assert run.scores(5)["validation"]["auc"] > run.scores(0)["validation"]["auc"] + 0.03
+    own = np.random.default_rng(0).normal(size=(count, 7))
+    assert unlabelled(replace(ring, features=own)).recipe == {}
 
 
 def test_memory_grows_with_the_edges_even_around_a_hub():
