@@ -3,7 +3,8 @@
 
 (() => {
   /** These change with every edit or drag, and Back should not have to undo each. */
-  const PASSING = "graph epoch pause item node sentence colour pins sweep filter signal".split(" ");
+  const PASSING =
+    "graph epoch pause item node sentence colour pins sweep filter signal edits".split(" ");
 
   /** Streamlit empties the query first, and then changes the page. Back must not stop between. */
   let leaving = false;

@@ -50,7 +50,7 @@ PARAMS = {
 }
 # Only the page can check these.
 _NAMES = ("layer", "lesson", "node", "sentence", "colour", "smiles", "example")
-_STATES = ("pins", "sweep", "overlay", "filter", "signal", "pair", "left", "right")
+_STATES = ("pins", "sweep", "overlay", "filter", "signal", "pair", "left", "right", "edits")
 _PARTS = ("panels", "cover")  # of a picture
 KEYS = (*PARAMS, *_NAMES, *_STATES, *_PARTS, "hide")
 MOMENT = ("epoch", "pause")

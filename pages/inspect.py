@@ -30,6 +30,7 @@ page.explain(tab, EDITING * (tab.name == "what-if"))
 def draw() -> None:
     if scheme_of(page.task):  # another molecule's prediction would pass for the typed one's
         focus.check_smiles(session, page.task)
+    focus.edits_in_link(session, page.task)
     chosen = focus.focus_on(session, page.task)
     received = partial(focus.receive, session, page.task)
     canvas.show(page.picture(DRAWN[tab.name], page.live.network(chosen.task), chosen), received)

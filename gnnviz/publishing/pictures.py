@@ -194,6 +194,8 @@ def _view_of(source: Source) -> tuple[str, dict[str, Any]]:
             return page, {"tab": tab, "layer": given.get("layer")}
         case "spectral", "learned-filters":
             return "filters", {}
+        case "inspect", "what-if" if option("edits"):
+            raise GnnvizError("What if is published without edits. Take edits out of the link.")
         case "inspect", "molecule":
             return "influence", {}
         case _ if tab in views.VIEWS:

@@ -16,6 +16,7 @@ from gnnviz.figures.gallery import Page
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.search import findable_names
 from gnnviz.link import PARAMS
+from gnnviz.params import quoted
 from gnnviz.session.pictures import by_size
 from gnnviz.session.session import Session
 
@@ -102,6 +103,29 @@ def name_in_link(session: Session, focus: Focus) -> None:
     """So that whoever opens the link sees the same node explained."""
     name = findable_names(focus.task.on_nodes.graph)[focus.node]
     session.selection.tell("node", name[:_LONGEST_IN_LINK])  # a part of a name finds it too
+
+
+def edits_in_link(session: Session, task: Task) -> None:
+    """Takes the edits that a link brings, and from then on keeps the present ones in it."""
+    chosen = session.selection
+    if text := chosen.newly("edits"):
+        with chosen.following():
+            receive(session, task, _read_edits(text))
+    edits = focus_on(session, task).edits
+    parts = [*edits.edges, *((*place, value) for place, value in edits.features.items())]
+    chosen.tell("edits", "~".join("_".join(map(str, part)) for part in parts) or None)
+
+
+def _read_edits(text: str) -> dict[str, list[Any]]:
+    """As the view would send them."""
+    message: dict[str, list[Any]] = {"edges": [], "features": []}
+    try:
+        for node, other, *value in (part.split("_", 2) for part in text.split("~")):
+            entry = [int(node), int(other), *map(float, value)]
+            message["features" if value else "edges"].append(entry)
+    except ValueError:
+        raise GnnvizError(f"The edits {quoted(text)} are not like 0_7~2_1_4.5.") from None
+    return message
 
 
 def gallery_page(session: Session, gallery: str, task: Task) -> Page:

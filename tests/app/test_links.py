@@ -72,6 +72,15 @@ def test_an_epoch_and_a_graph_of_a_collection(sent):
     assert "epoch 1 of 3" in label
 
 
+def test_the_edits_of_what_if(sent):
+    async def steps(visitor):
+        await visitor.open("inspect", "epochs=0&view=what-if&edits=0_33~2_1_4.5~0_99")
+
+    _, link, _, view = sent(steps)
+    assert link["edits"] == "0_33~2_1_4.5"
+    assert (len(view["edges"]), len(view["features"])) == (1, 1)
+
+
 def test_pins_which_leave_the_receivers_own_alone(sent, visit):
     async def steps(visitor):
         await visitor.open("train", f"{QUICK}&model=gat&split=thirds")
@@ -142,6 +151,7 @@ def test_the_address_names_what_stands_in_and_the_choice_stays(visit):
         ("compare", "pins=data:mine", "mine"),
         ("compare", "pins=%3B%3B%3B%3B", "at most 4"),
         ("compare", "view=sweep&sweep=none", "at least one model"),
+        ("inspect", "edits=0_x", "not like 0_7"),
         ("inspect", "data=toy-bond-count&model=gin&item=99999", "item must be"),
     ],
 )
