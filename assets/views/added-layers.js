@@ -126,7 +126,9 @@ export default class AddedLayersView {
     const verdict = { role: "status", "data-verdict": healthy ? "healthy" : "faulty" };
     return el(
       "div",
-      sentence ? el("p.gv-finding", verdict, sentence) : el("p.gv-note", `${name}…`),
+      sentence
+        ? el("p.gv-finding", verdict, sentence)
+        : el("p.gv-note", `Training the ${name} at each depth…`),
       el("div.gv-clouds", figures),
     );
   }

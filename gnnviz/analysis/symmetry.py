@@ -1,6 +1,7 @@
 """What a network gives when the same graph's nodes have other numbers."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,13 +65,17 @@ def shuffled(network: Network, nodes: np.ndarray) -> Shuffled:
 def shuffled_in_order(seed: int, whole: Task, part: Task, nodes: np.ndarray) -> Shuffled:
     """The same for a network that reads neighbours in order, trained afresh on the `whole` task
     of a run. `part` is that task or, of a collection, the one graph that is shuffled."""
+    return shuffled(_trained_in_order(seed, whole).on(part), nodes)
+
+
+@lru_cache(1)  # while the other network trains, each of its epochs is set beside this one
+def _trained_in_order(seed: int, whole: Task) -> Network:
     size = whole.graph.node_count + len(whole.graph.senders)
     epochs = int(np.clip(_TRAINING_WORK // size, _FEWEST_EPOCHS, _EPOCHS))
     training = Training(epochs=epochs, keep="last")
     run = Run(Experiment("", InOrder(dropout=0), training, seed), whole)
     run.finish()
-    network = Network.at(run, run.epoch)
-    return shuffled(network.on(part), nodes)
+    return Network.at(run, run.epoch)
 
 
 def why_no_shuffle(task: Task) -> str:

@@ -13,7 +13,6 @@ from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import job_on
 from gnnviz.session.session import Session
 
-TRAINING = "Training the network first. Pause it to go on with this epoch."
 _QUICK_SIZE = 500  # nodes and edges
 _QUICK_WEIGHTS = 20_000
 
@@ -25,7 +24,7 @@ def symmetry_picture(
 ) -> Payload | None:
     network, key = live.network(focus.task), (focus.item, focus.smiles, focus.scene.key)
     found: Payload | None
-    if _is_small(live):
+    if is_small(live):
         found = session.compute(renumbered, network, focus, key=(live.identity, network.epoch, key))
     else:
         job = job_on(session, live, network, renumbered, key, focus, size=Size.LONG)
@@ -42,13 +41,13 @@ def attack_picture(
     chosen = session.selection.option("node") and focus.task.level != "graph"
     node = focus.node if chosen else None
     key = (focus.item, focus.smiles, focus.scene.key, node, budget)
-    size = Size.QUICK if _is_small(live) and budget <= PARAMS["budget"].default else Size.LONG
+    size = Size.QUICK if is_small(live) and budget <= PARAMS["budget"].default else Size.LONG
     job = job_on(session, live, network, attacked, key, focus, node, budget, size=size)
     session.only(attacked, job)
     return collect(job)
 
 
-def _is_small(live: LiveRun) -> bool:
+def is_small(live: LiveRun) -> bool:
     run, graph = live.run, live.run.task.graph
     small = graph.node_count + len(graph.senders) <= _QUICK_SIZE
     return small and run.parameters <= _QUICK_WEIGHTS and run.experiment.model.hops is not None

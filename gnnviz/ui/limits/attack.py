@@ -10,10 +10,11 @@ from gnnviz.analysis.attack import why_no_attack
 from gnnviz.errors import GnnvizError
 from gnnviz.params import counted
 from gnnviz.session import focus
-from gnnviz.session.limits import TRAINING, attack_picture
+from gnnviz.session.limits import attack_picture
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.focus_picker import focus_picker
 from gnnviz.ui.limits import Rows
+from gnnviz.ui.limits.pieces import show_training
 from gnnviz.ui.run_page import open_run_page
 from gnnviz.ui.widgets import choice
 
@@ -50,7 +51,7 @@ def show(rows: Rows) -> None:
 
     def draw() -> None:
         if page.playing:
-            return canvas.waiting(TRAINING)
+            return show_training(page)
         chosen = focus.focus_on(session, page.task)
         payload = attack_picture(session, page.live, chosen, page.result_if_done)
         identity, last = st.session_state.get("attack", (None, None))

@@ -53,7 +53,7 @@ def _added_layers(rows: Rows, experiment: Experiment) -> None:
         task = chosen_task()
     tab = tab_for(experiment.model)
     explain(tab.caption, tab.equation, symbols=tab.symbols)
-    _options(experiment, with_layers=False)
+    _options(rows, experiment, with_layers=False)
     show_so_far(remedies.depths_picture(state.current(), experiment, task))
 
 
@@ -61,7 +61,7 @@ def _one_network(rows: Rows) -> None:
     with rows.top:
         session, page = state.current(), open_run_page(plays_epochs=lambda spec: True)
     page.explain(rows.tab)
-    _options(page.experiment, with_layers=True)
+    _options(rows, page.experiment, with_layers=True)
 
     def draw() -> None:
         payload, unfinished = depth.picture(session, page.live, page.playing)
@@ -75,7 +75,7 @@ def _one_network(rows: Rows) -> None:
     page.follow(draw, seconds=0.6)
 
 
-def _options(experiment: Experiment, with_layers: bool) -> None:
+def _options(rows: Rows, experiment: Experiment, with_layers: bool) -> None:
     session, spec = state.current(), experiment.model
     chosen, settable = session.selection, not session.selection.hides("settings")
     if "layers" not in spec.params() or chosen.hides("options"):
@@ -91,7 +91,7 @@ def _options(experiment: Experiment, with_layers: bool) -> None:
     def mend(remedy: str) -> None:
         remedies.choose_remedy(session, present(), remedy)
 
-    with row("remedies"):
+    with rows.beside, row("remedies"):
         if not why_no_depths(spec):
             switch("Show", _STUDIES, chosen.option("study"), partial(chosen.tell, "study"))
         if settable and not why_no_depths(spec):

@@ -13,7 +13,7 @@ from gnnviz.ui.controls.focus_picker import focus_picker
 from gnnviz.ui.explanation import explain, row
 from gnnviz.ui.limits import Rows
 from gnnviz.ui.limits.pieces import show_so_far
-from gnnviz.ui.widgets import switch
+from gnnviz.ui.widgets import choice, switch
 
 _SHAPES = {name: example.title for name, example in EXAMPLES.items()} | {"data": "Your data"}
 
@@ -26,18 +26,19 @@ def show(rows: Rows) -> None:
         toolbar, notices = row("toolbar"), st.container(key="notices")
     with toolbar:
         if not chosen.hides("data"):
-            switch("Graph", _SHAPES, shape, partial(chosen.tell, "shape"))
+            shown = {"format_func": _SHAPES.get, "label_visibility": "collapsed", "width": 165}
+            choice("Graph", _SHAPES, shape, partial(chosen.tell, "shape"), **shown)
         if shape not in EXAMPLES:
             data_picker()
     explain(rows.tab.caption, rows.tab.equation, symbols=rows.tab.symbols)
     if not chosen.hides("options"):
-        with row("remedies"):
+        with rows.beside, row("remedies"):
             switch("Remedy", REMEDIES, remedy, partial(chosen.tell, "remedy"))
     if shape in EXAMPLES:
         return show_so_far(squashing_picture(session, shape, remedy))
     with notices:
         task = chosen_task()
-    with rows.beside:
+    with toolbar:
         focus_picker(task, notices)
     focus.name_in_link(session, subject := focus.focus_on(session, task))
     picture = squashing_picture(session, subject, remedy)

@@ -1,10 +1,14 @@
-"""A picture that fills in as its jobs end."""
+"""What a tab shows until its picture is complete."""
 
 from collections.abc import Callable
 from typing import Any
 
+import streamlit as st
+
+from gnnviz.figures import training
 from gnnviz.session.remedies import Picture
 from gnnviz.ui import canvas, jobs
+from gnnviz.ui.run_page import RunPage
 
 
 def show_so_far(picture: Picture, received: Callable[[Any], None] = lambda message: None) -> None:
@@ -15,3 +19,9 @@ def show_so_far(picture: Picture, received: Callable[[Any], None] = lambda messa
         canvas.waiting("Measuring…")
     if unfinished:
         jobs.watch(*unfinished)
+
+
+def show_training(page: RunPage) -> None:
+    """For a tab that needs a trained network."""
+    st.caption("First the network learns. To go on with it as it is, press Pause.")
+    canvas.show(page.picture(training.progress, page.live.run, page.live.network()))

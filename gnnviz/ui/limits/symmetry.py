@@ -6,10 +6,11 @@ from gnnviz import link
 from gnnviz.analysis.symmetry import why_no_shuffle
 from gnnviz.errors import GnnvizError
 from gnnviz.session import focus
-from gnnviz.session.limits import TRAINING, symmetry_picture
+from gnnviz.session.limits import is_small, symmetry_picture
 from gnnviz.ui import canvas, state
 from gnnviz.ui.controls.focus_picker import focus_picker
 from gnnviz.ui.limits import Rows
+from gnnviz.ui.limits.pieces import show_training
 from gnnviz.ui.run_page import open_run_page
 
 
@@ -30,8 +31,8 @@ def show(rows: Rows) -> None:
                 session.selection.tell("shuffle", link.parsed("shuffle", str(number)))
 
     def draw() -> None:
-        if page.playing:
-            return canvas.waiting(TRAINING)
+        if page.playing and not is_small(page.live):
+            return show_training(page)
         chosen = focus.focus_on(session, page.task)
         if payload := symmetry_picture(session, page.live, chosen, page.result_if_done):
             return canvas.show(payload, received)
