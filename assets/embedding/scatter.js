@@ -3,7 +3,7 @@
 import { el } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { between, row } from "../core/payload.js";
-import { setWords } from "../glossary/terms.js";
+import { setWords, withTerms } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
 import { Colouring } from "../widgets/colouring.js";
 import { MISTAKE_MARK } from "../widgets/legend.js";
@@ -90,7 +90,7 @@ export class Scatter {
       el(
         "tr",
         { title },
-        el("th", name),
+        el("th", withTerms(name)),
         cells.map((cell) => el("td", cell)),
       );
     const shares = [layer, picture].map((one) => (one ? percent(one.accuracy) : "–"));

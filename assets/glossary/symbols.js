@@ -5,18 +5,19 @@ import { el } from "../core/dom.js";
 
 /** @typedef {[name: string, kind: string, meaning: string, lights: string]} Defined */
 
+/** @template {Element} E @param {E} element @param {Defined} defined */
+export function define(element, [name, kind, meaning, lights], focusable = true) {
+  element.classList.add("gv-symbol", `gv-kind-${kind}`);
+  element.setAttribute("tabindex", focusable ? "0" : "-1");
+  element.setAttribute("data-symbol", name);
+  element.setAttribute("data-meaning", meaning);
+  element.setAttribute("data-lights", lights);
+  return element;
+}
+
 /** @param {Defined} defined */
-export const symbol = ([name, kind, meaning, lights], focusable = true) =>
-  el(
-    `span.gv-symbol.gv-kind-${kind}`,
-    {
-      tabindex: focusable ? 0 : -1,
-      "data-symbol": name,
-      "data-meaning": meaning,
-      "data-lights": lights,
-    },
-    name,
-  );
+export const symbol = (defined, focusable = true) =>
+  define(el("span", defined[0]), defined, focusable);
 
 /** The keyboard stops at each symbol once. @param {(string | Defined)[]} parts */
 export const written = (parts) =>

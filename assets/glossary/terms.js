@@ -3,7 +3,9 @@
 
 /** @typedef {{name: string, meaning: string, everyday: boolean}} Term */
 
-/** @type {{pattern: RegExp, terms: Map<string, Term>} | undefined} */
+/** @typedef {import("./symbols.js").Defined} Defined */
+
+/** @type {{pattern: RegExp, terms: Map<string, Term>, symbols: Defined[]} | undefined} */
 let glossary;
 
 /** @param {string} words */
@@ -11,18 +13,24 @@ const keyOf = (words) => words.toLowerCase().replaceAll(" ", "-");
 
 function read() {
   const text = document.getElementById("gv-glossary")?.textContent;
-  /** @type {{pattern: string, terms: [string[], string, boolean][]}} */
-  const { pattern, terms } = text ? JSON.parse(text) : { pattern: "(?!)", terms: [] };
+  /** @type {{pattern: string, terms: [string[], string, boolean][], symbols?: Defined[]}} */
+  const { pattern, terms, symbols = [] } = text ? JSON.parse(text) : { pattern: "(?!)", terms: [] };
   const entries = terms.flatMap(([spellings, meaning, everyday]) =>
     spellings.map((name) => /** @type {const} */ ([keyOf(name), { name, meaning, everyday }])),
   );
-  return { pattern: new RegExp(pattern, "gi"), terms: new Map(entries) };
+  return { pattern: new RegExp(pattern, "gi"), terms: new Map(entries), symbols };
 }
 
 /** @param {string} words */
 export function termOf(words) {
   glossary ??= read();
   return glossary.terms.get(keyOf(words));
+}
+
+/** @param {string} name */
+export function symbolOf(name) {
+  glossary ??= read();
+  return glossary.symbols.find(([known]) => known === name);
 }
 
 /** The text, with the first mention of each term marked. @param {string} text */

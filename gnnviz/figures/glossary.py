@@ -82,7 +82,8 @@ def with_terms(markdown: str) -> str:
 
 
 @cache
-def for_browser() -> str:
+def for_browser(with_symbols: bool = False) -> str:
     """JSON that is safe inside a script element. assets/glossary/terms.js reads it."""
     entries = [[term.split(", "), text, term in _EVERYDAY] for term, text in terms().items()]
-    return json.dumps({"pattern": _pattern(), "terms": entries}).replace("<", r"\u003c")
+    symbols = {"symbols": list(notation().values())} if with_symbols else {}
+    return json.dumps({"pattern": _pattern(), "terms": entries} | symbols).replace("<", r"\u003c")

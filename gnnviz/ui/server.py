@@ -70,7 +70,7 @@ def _page_with_ours() -> str:
         script=script,
         launch=_LAUNCH,
         classroom=json.dumps(state.room is not None),
-        glossary=glossary.for_browser(),
+        glossary=glossary.for_browser(with_symbols=True),
         version=f"{crc32(styles().encode()):x}",
     )
     return internals.first_page().replace("</body>", f"{ours}</body>")

@@ -52,6 +52,12 @@ def test_every_symbol_of_a_models_steps_is_defined(name):
             assert [letter for letter in letters if letter.isalpha()] == [], step.equation
 
 
+def test_every_symbol_of_a_lesson_is_defined():
+    for file in (ROOT / "assets" / "lessons").glob("*.toml"):
+        for maths in re.findall(r"\$(.+?)\$", file.read_text(encoding="utf-8")):
+            assert undefined(maths.replace("\\\\", "\\"), None) == [], (file.name, maths)
+
+
 def test_every_symbol_of_a_tab_is_defined():
     tabs = [tab for page in [*TABS.values(), convergence.CHECK_TABS] for tab in page.values()]
     contraction = TABS["fixed-point"]["contraction"]
