@@ -23,7 +23,7 @@ export class Edits {
     this.chips = el("div.gv-row");
     this.made = el("div.gv-row", { role: "status" });
     this.reset = button("Undo all", () => this.#send({ edges: [], features: [] }));
-    this.rows = [this.edgeRow, this.featureRow, this.chips, this.made];
+    this.rows = [el("div.gv-row.gv-edits", this.edgeRow, this.featureRow, this.chips), this.made];
     for (const control of [this.edgeRow, this.featureRow, this.chips, this.reset]) {
       control.classList.add("gv-needs-python");
     }

@@ -3,10 +3,16 @@
 
 import { drawSpokes } from "../embedding/neighbours.js";
 
-export const FOUND = "#f2a100";
+export const FOUND = "#ee8a00";
 export const CHOSEN = 0xffe07a1f; // blue, as the palettes pack it
 
-const FEW_EDGES = 150;
+const [FEWEST_CROWDED, FEW_EDGES] = [15, 150]; // held-out edges
+
+/** In a crowded graph the other edges step back. @param {any} plane @param {number} heldOut */
+export function fadeOthers(plane, heldOut) {
+  const crowded = heldOut > FEWEST_CROWDED && heldOut <= FEW_EDGES; // beyond, they are faint anyway
+  plane.element.style.setProperty("--gv-edge-width", crowded ? "0.7" : "");
+}
 
 /**
  * @param {any} plane
@@ -35,8 +41,8 @@ export function drawHeldOut(plane, context, edges, found, glow, ink) {
   };
   context.save();
   if (scale === 1) stroke(1, 9, 0.2, []);
-  stroke(0, 1.5, 0.75, [5, 5]);
-  stroke(1, 3, 1, [8, 5]);
+  stroke(0, 2.2, 0.9, [5, 4]);
+  stroke(1, 3.2, 1, [8, 4]);
   context.restore();
 }
 

@@ -6,6 +6,7 @@ import { symbol, written } from "../glossary/symbols.js";
 import { withTerms } from "../glossary/terms.js";
 import { keyOf, rounded, upTo } from "./diagram.js";
 import { EncodingNetwork } from "./encoding.js";
+import { Overview } from "./overview.js";
 import { Picture } from "./picture.js";
 import { depictedBy, equationOf, layerTitle, letterOf, symbolOf, titleOf } from "./words.js";
 
@@ -16,7 +17,7 @@ import { depictedBy, equationOf, layerTitle, letterOf, symbolOf, titleOf } from 
  */
 
 const MOST_WRITTEN = 4; // columns, beyond which a table is a heat map
-const [NARROWEST, USUAL, WIDEST] = [26, 37, 60]; // pixels of a cell
+const [NARROWEST, USUAL, WIDEST] = [26, 37, 66]; // pixels of a cell
 const PHONE = 600;
 
 export class Strip {
@@ -57,6 +58,7 @@ export class Strip {
     /** @type {HTMLElement} */
     this.element = el("div.gv-strip", layers);
     this.element.style.setProperty("--gv-rows", `${Math.max(d.rows.length, 6)}`);
+    this.overview = new Overview(this.element);
   }
 
   /** @param {Diagram} d @param {number} stage @param {Part} part */
@@ -190,11 +192,15 @@ export class Strip {
     const room = element.clientWidth;
     const share = Math.min(1, (room - least - 2) / (most - least || 1));
     const cell = share < 0 ? USUAL : NARROWEST + share * (WIDEST - NARROWEST);
-    let chosen = Math.floor(Math.min(cell, Math.max(USUAL, innerHeight / 17)));
+    // A lesson's first stages have the cards beside them, and so the whole height.
+    const tallest =
+      innerHeight / (element.closest(".gv-few-stages") && innerWidth > PHONE ? 11 : 17);
+    let chosen = Math.floor(Math.min(cell, Math.max(USUAL, tallest)));
     // In a wide font, the width does not grow in step with the cell.
     element.dataset.fit = "measured";
     while (needed(chosen) > room && share >= 0 && chosen > NARROWEST) chosen--;
     element.dataset.fit = share >= 0 ? "whole" : room < PHONE ? "scrolled" : "wrapped";
+    this.overview.mark();
   }
 
   /** Brings a stage and its source into a strip that scrolls. @param {Cell} cell @param {boolean} backward */

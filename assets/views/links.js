@@ -5,7 +5,15 @@ import { classColours, css, mix, NEUTRAL, seriesColour, shade } from "../core/co
 import { el, panel } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { aligned, highest, logitsWith, sigmoid } from "../links/decoder.js";
-import { CHOSEN, drawChosen, drawHeldOut, drawOrigin, FOUND, frameOf } from "../links/marks.js";
+import {
+  CHOSEN,
+  drawChosen,
+  drawHeldOut,
+  drawOrigin,
+  FOUND,
+  fadeOthers,
+  frameOf,
+} from "../links/marks.js";
 import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { CurveChart, partColour } from "../widgets/curves.js";
@@ -116,6 +124,7 @@ export default class LinksView {
     this.data = data;
     if (!same || data.node === this.node) this.clicked = false;
     if (!this.clicked) this.node = data.node;
+    fadeOthers(this.graph, data.falseAlarms.length);
     this.graph.show(scene);
     this.embedding.show(scene, false);
     const placed = same ? aligned(points, this.embedding.points) : points;

@@ -90,6 +90,8 @@ export default class NetworkView {
       senders,
     ]);
     const shape = JSON.stringify([outline, data.names, data.edges, data.trained]);
+    this.root.classList.toggle("gv-partial", Boolean(data.upTo?.partial));
+    this.root.classList.toggle("gv-few-stages", Boolean(data.upTo) && d.stages.length <= 3);
     if (shape !== this.#shape) this.#build(shape);
     const lost = "cell" in this.chosen && !d.has(this.chosen.cell);
     if (lost || differs("ids") || (data.standalone && differs("node")))
@@ -99,8 +101,6 @@ export default class NetworkView {
     const opens = data.upTo && differs("upTo");
     if (opens)
       this.chosen = { cell: tour(d, data.node)[d.stages.findLastIndex((s) => s.kind !== "loss")] };
-    this.root.classList.toggle("gv-partial", Boolean(data.upTo?.partial));
-    this.root.classList.toggle("gv-few-stages", Boolean(data.upTo) && d.stages.length <= 3);
     this.note.textContent = data.note;
     this.player.element.hidden = data.epochs.length < 2;
     this.player.setFrames(data.epochs);
@@ -114,7 +114,7 @@ export default class NetworkView {
   #build(shape) {
     const left = this.strip?.element.scrollLeft ?? 0;
     [this.#shape, this.hovered, this.strip] = [shape, null, new Strip(this.diagram)];
-    this.room.replaceChildren(this.strip.element);
+    this.room.replaceChildren(this.strip.overview.element, this.strip.element);
     this.graph.build(this.diagram);
     this.strip.fit();
     this.strip.element.scrollTo({ left, behavior: "instant" });

@@ -7,6 +7,7 @@ import { key } from "./legend.js";
 import { Tooltip } from "./tooltip.js";
 
 const MOST_DESCRIBED = 8;
+const LETTER = 6.4; // pixels that a tick's character takes
 const MARGIN = { left: 50, right: 14, top: 8, bottom: 32 };
 
 /**
@@ -38,6 +39,7 @@ function inWords(series, x, y) {
 
 export class Chart {
   margin = MARGIN;
+  #left = MARGIN.left;
   /** @type {?(x: number, y: number) => void} called on a click or a drag, in the axes' units */
   onScrub = null;
   /** @type {?(x: number, y: number) => string[]} gives the tooltip; y is NaN when the pointer leaves */
@@ -97,7 +99,7 @@ export class Chart {
   #render() {
     // Larger text, as on a projector, needs wider margins and fewer ticks.
     const zoom = Math.max(1, Number(getComputedStyle(this.frame).getPropertyValue("--gv-text")));
-    this.margin = { ...MARGIN, left: zoom * MARGIN.left, bottom: zoom * MARGIN.bottom };
+    this.margin = { ...MARGIN, left: zoom * this.#left, bottom: zoom * MARGIN.bottom };
     const width = this.frame.clientWidth - this.margin.left - this.margin.right;
     const height = this.frame.clientHeight - this.margin.top - this.margin.bottom;
     if (width <= 0 || height <= 0) return;
@@ -117,6 +119,12 @@ export class Chart {
       series.map((one) => one.y),
       y,
     );
+    // Long ticks must not run into the axis's title. The margin only grows, so that it holds still.
+    const needed = 22 + LETTER * Math.max(0, ...up.marks.map(({ text }) => text?.length ?? 0));
+    if (needed > this.#left && !y.log) {
+      this.#left = needed;
+      return this.#render();
+    }
     const toX = (value) => this.margin.left + width * across.share(value);
     const toY = (value) => this.margin.top + height * (1 - up.share(value));
     Object.assign(this, { toX, toY, across, up, size: [width, height], options: { x, y } });

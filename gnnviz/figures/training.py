@@ -67,8 +67,8 @@ def curves(run: Run, epoch: int) -> Payload:
     return Payload("training", values, data=data)
 
 
-def scores_at(run: Run, epoch: int) -> str:
-    """Of the last part of the split that has any items."""
+def scores_at(run: Run, epoch: int, brief: bool = False) -> str:
+    """Of the last part of the split that has any items. If `brief`, only the first score."""
     if not (parts := run.scores(epoch)):
         loss = run.history[epoch].get(LOGGED, {}).get("loss")
         return "no scores" if loss is None else f"loss {loss:.3g}"
@@ -76,7 +76,7 @@ def scores_at(run: Run, epoch: int) -> str:
     if not np.isfinite(scores["loss"]):
         return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]
-    return f"{part} {', '.join(named)}" + caveat(run.task)
+    return f"{part} {', '.join(named[:1] if brief else named)}" + caveat(run.task)
 
 
 def caveat(task: Task) -> str:

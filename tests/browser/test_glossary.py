@@ -46,6 +46,15 @@ def test_the_network_page_lights_tables_and_a_term_leads_nowhere(page, server):
     expect(page.locator("[data-depicts].gv-lit")).to_have_attribute(
         "aria-label", "Layer 2: Weights"
     )
+    page.set_viewport_size({"width": 390, "height": 720})
+    layers = page.get_by_role("navigation", name="The network's layers")
+    layers.get_by_text("Prediction").click()
+    expect(page.get_by_role("grid", name="Prediction: Softmax")).to_be_in_viewport()
+    expect(layers.get_by_text("Input")).to_have_attribute("aria-pressed", "false")
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto(f"{server}/lessons?lesson=network&step=7")
+    page.locator('.katex [data-symbol="H′"]').click()
+    expect(page.locator(".gv-definition")).to_contain_text(glossary.notation()["H′"].meaning)
     page.goto(f"{server}/spectral?view=design-a-filter")
     page.get_by_role("math").locator('[data-symbol="y"]').hover(force=True)
     expect(

@@ -55,7 +55,7 @@ def _buttons(live: LiveRun, playing: bool) -> None:
 
 def progress(run: Run, place: DeltaGenerator) -> None:
     epoch, most = run.epoch, run.experiment.training.epochs
-    text = f"Training: epoch {epoch} of {most} · {scores_at(run, epoch)}"
+    text = f"Training: epoch {epoch} of {most} · {_scores(run, epoch)}"
     place.progress(min(1, (epoch + run.progress) / most), text)
 
 
@@ -79,6 +79,11 @@ def pin_button(live: LiveRun) -> None:
     )
 
 
+def _scores(run: Run, epoch: int) -> str:
+    """Where the words are long, the toolbar has room for only one score."""
+    return scores_at(run, epoch, brief=bool(run.task.links) or run.task.on_communities)
+
+
 def _status(run: Run) -> str:
     return "From a file" if holds_no_model(run.experiment.model) else _STATES[run.ending]
 
@@ -88,7 +93,7 @@ def _outcome(live: LiveRun) -> None:
     run = live.run
     kept = run.best_epoch if run.ending else run.epoch
     best = f", best at epoch {kept}" * (kept != run.epoch)
-    label = f"{_status(run)} after {counted(run.epoch, 'epoch')}{best} · {scores_at(run, kept)}"
+    label = f"{_status(run)} after {counted(run.epoch, 'epoch')}{best} · {_scores(run, kept)}"
     st.caption(label if run.epoch or run.ending else _UNTRAINED, width="stretch")
 
 
@@ -96,7 +101,7 @@ def _epoch_slider(live: LiveRun) -> None:
     run, epoch = live.run, live.epoch
     kept = "best " if run.ending and epoch == run.best_epoch != run.epoch else ""
     last = run.epoch if run.ending else run.experiment.training.epochs
-    label = f"{_status(run)}: {kept}epoch {epoch} of {last} · {scores_at(run, epoch)}"
+    label = f"{_status(run)}: {kept}epoch {epoch} of {last} · {_scores(run, epoch)}"
     recorded = sorted(run.snapshots.by_epoch)
     if len(recorded) == 1:
         st.caption(label if run.ending else _UNTRAINED, width="stretch")
