@@ -24,6 +24,7 @@ class BagOfWords(TreeSpec):
     symbols = MappingProxyType(PHRASES | {"u": ("index", "A word of the phrase.", "senders")})
     summary = "A phrase is the mean of its words, so “good but bad” is the same as “bad but good”."
     position = 330
+    kept_per_unit = 1
     baseline = True
 
     def build_with(

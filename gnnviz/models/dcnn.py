@@ -39,6 +39,7 @@ class DCNN(ModelSpec):
     )
     summary = "A random walk spreads the features, and each hop of each feature has one weight."
     position = 200
+    kept_per_unit = 0  # only the single-power form has a hidden layer
     training = MappingProxyType(
         {"optimiser": "adagrad", "learning_rate": 0.1, "loss": "hinge", "weight_decay": 1e-4}
     )

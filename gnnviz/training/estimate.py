@@ -9,8 +9,6 @@ from gnnviz.training.setup import Setup
 from gnnviz.training.snapshots import FEWEST
 
 _FLOAT_BYTES = 4
-_KEPT_PER_UNIT = 2  # numbers that the backward pass needs, for each unit of each node and layer
-_KEPT_PER_CELL = 10  # a tree's cell has several gates
 _CELL_BYTES = 8
 _COPIES = 4  # the weights, their gradients and the optimiser's two memories
 
@@ -27,7 +25,8 @@ def training_bytes(setup: Setup) -> int:
     if setup.task.level == "graph" and (batch or isinstance(setup.spec, TreeSpec)):
         graphs = min(batch or graph.graph_count, len(setup.task.split.train))
         nodes = nodes * graphs // graph.graph_count
-    kept = _KEPT_PER_CELL if isinstance(setup.spec, TreeSpec) else _KEPT_PER_UNIT
+    kept = setup.spec.kept_per_unit
+    kept += bool(kept and setup.spec.values().get("dropout"))  # its mask
     return _FLOAT_BYTES * kept * nodes * hidden_units(setup)
 
 

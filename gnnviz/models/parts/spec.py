@@ -118,6 +118,8 @@ class ModelSpec(Settings):
     baseline: ClassVar[bool] = False  # whether it ignores the structure, to show what that is worth
     equivariant: ClassVar[bool] = True  # whether renumbering the nodes changes nothing
     portable: ClassVar[bool] = True  # whether a script can name it
+    # The fewest numbers that training holds for each hidden unit of each node, without dropout.
+    kept_per_unit: ClassVar[int] = 1
     watched: ClassVar[bool] = False  # whether the user's own loop trains it
     # What some of its weights belong to, if they cannot be taken to another graph.
     bound_to: ClassVar[Literal["", "nodes", "eigenvectors"]] = ""

@@ -62,6 +62,7 @@ GATES = PHRASES | {
 
 @dataclass(frozen=True)
 class TreeSpec(ModelSpec):
+    kept_per_unit = 9  # a cell has several gates
     tasks = ("labels",)
     training = MappingProxyType(
         {"optimiser": "adagrad", "learning_rate": 0.05, "weight_decay": 1e-4}
