@@ -12,15 +12,16 @@ import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
+from websockets.asyncio.client import ClientConnection, connect
 
+from benchmarks.feeds import Feeds
 from gnnviz.ui.state import COOKIE
 
 PATIENCE_SECONDS = 240
 
 
 class Visitor:
-    """It refreshes live pages on the server's timers, as a browser does."""
+    """It follows the page's feeds, as a browser does."""
 
     def __init__(self, port: int) -> None:
         self.port, self.cookie = port, token_hex()
@@ -32,25 +33,17 @@ class Visitor:
         self.whole_runs = 0  # of a page, and not just of a fragment
         self._fragments: dict[tuple[int, ...], str] = {}  # that each element is in
         self._query = self._page = self._clicked = self._answering = ""
-        self._timers: dict[str, asyncio.Task[None]] = {}
+        self.feeds = Feeds(self._connected, self._run_again)
         self._complete, self._refreshing = asyncio.Event(), False
         self._cached: dict[str, ForwardMsg] = {}
 
     async def __aenter__(self) -> "Visitor":
-        self._socket = await connect(
-            f"ws://127.0.0.1:{self.port}/_stcore/stream",
-            subprotocols=["streamlit"],  # type: ignore[list-item]
-            additional_headers={"Cookie": f"{COOKIE}={self.cookie}"},
-            max_size=None,
-            ping_interval=None,
-            proxy=None,
-            open_timeout=PATIENCE_SECONDS,
-        )
+        self._socket = await self._connected("_stcore/stream", subprotocols=["streamlit"])
         self._listening = asyncio.create_task(self._listen())
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._stop_timers()
+        await self.feeds.close()
         if self._listening.done():
             self.errors.append(f"The connection ended: {self._listening.exception()!r}")
         self._listening.cancel()
@@ -68,13 +61,13 @@ class Visitor:
 
     async def until(self, look: Callable[[], Any]) -> Any:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            while not (self._complete.is_set() and (found := look())):
+            while not (self._complete.is_set() and not self._refreshing and (found := look())):
                 await asyncio.sleep(0.05)
         return found
 
     async def settle(self) -> None:
         """Waits until the page has nothing more to wait for."""
-        await self.until(lambda: not self._timers and not self._refreshing)
+        await self.until(lambda: not any(map(self.feeds.is_live, self.shown("bidi_component"))))
 
     @property
     def link(self) -> dict[str, str]:
@@ -85,9 +78,8 @@ class Visitor:
 
     def view(self) -> dict[str, Any]:
         """The picture's data, with its arrays of floats."""
-        if not (components := [each for each in self.shown("bidi_component") if each.bytes]):
+        if not (data := self._picture()):
             return {}
-        data = components[-1].bytes
         end = 4 + int.from_bytes(data[:4], "little")
 
         def restored(entry: dict[str, Any]) -> Any:
@@ -96,6 +88,10 @@ class Visitor:
             return np.frombuffer(data[end + entry["from"] : end + entry["to"]], np.float32)
 
         return json.loads(data[4:end], object_hook=restored)
+
+    def _picture(self) -> bytes:
+        components = [each for each in self.shown("bidi_component") if each.bytes]
+        return self.feeds.latest(components[-1].bytes) if components else b""
 
     def _widget(self, kind: str, key: str) -> Any:
         usable = (widget for widget in self.shown(kind) if not widget.disabled)
@@ -110,9 +106,7 @@ class Visitor:
         await self._act(message)
 
     async def _act(self, message: BackMsg) -> None:
-        if not (clicked := message.rerun_script.fragment_id):
-            self._stop_timers()
-        self._clicked, self._answering = clicked, ""
+        self._clicked, self._answering = message.rerun_script.fragment_id, ""
         self._complete.clear()
         began = time.perf_counter()
         await self._socket.send(message.SerializeToString())
@@ -133,19 +127,18 @@ class Visitor:
             self._take(self._cached.get(message.ref_hash, message), path)
 
     def _take(self, message: ForwardMsg, path: tuple[int, ...]) -> None:
-        # A late refresh takes its picture out of the finished page, and sends it afresh.
         if (kind := message.WhichOneof("type")) in ("new_session", "script_finished"):
             self._refreshing = kind == "new_session"
         match kind:
             case "new_session" if not message.metadata.run.fragment_ids:
-                self._stop_timers()
                 self._complete.clear()
                 self.elements, self.containers, self._clicked = {}, {}, ""
                 self.whole_runs += 1
-            case "new_session" if self._clicked in message.metadata.run.fragment_ids:
-                self._answering = clicked = self._clicked
-                kept = (p for p in self.elements if self._fragments[p] != clicked)
-                self.elements = {p: self.elements[p] for p in kept}
+            case "new_session":
+                run = message.metadata.run.fragment_ids
+                self._answering = self._clicked if self._clicked in run else self._answering
+                kept = (path for path in self.elements if self._fragments[path] not in run)
+                self.elements = {path: self.elements[path] for path in kept}
             case "script_finished" if self._clicked and self._answering == self._clicked:
                 if message.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
                     self._clicked = ""
@@ -155,6 +148,8 @@ class Visitor:
             case "delta" if message.delta.HasField("new_element"):
                 element = self.elements[path] = message.delta.new_element
                 self._fragments[path] = message.delta.fragment_id
+                if element.bidi_component.component_name == "gnnviz_feed":
+                    self.feeds.follow(element.bidi_component, message.delta.fragment_id)
                 if element.HasField("exception"):
                     self.errors.append(f"{element.exception.type}: {element.exception.message}")
             case "navigation":
@@ -163,24 +158,26 @@ class Visitor:
                 self.path = paths[self._page]
             case "page_info_changed":
                 self._query = message.page_info_changed.query_string
-            case "auto_rerun" if message.auto_rerun.fragment_id not in self._timers:
-                timer = message.auto_rerun
-                self._timers[timer.fragment_id] = asyncio.create_task(self._refresh(timer))
-            case "stop_auto_rerun":
-                for fragment in self._timers.keys() & message.stop_auto_rerun.fragment_ids:
-                    self._timers.pop(fragment).cancel()
             case "script_finished" if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 self._complete.set()
 
-    async def _refresh(self, timer: Any) -> None:
-        while True:
-            await asyncio.sleep(timer.interval)
-            message = self._message(fragment_id=timer.fragment_id, is_auto_rerun=True)
+    async def _run_again(self, widget: str, fragment: str) -> None:
+        if any(each.id == widget for each in self.shown("bidi_component")):
+            message = self._message(fragment_id=fragment)
+            state = json.dumps({"again": time.time()})
+            message.rerun_script.widget_states.widgets.add(id=widget, json_value=state)
             await self._socket.send(message.SerializeToString())
 
-    def _stop_timers(self) -> None:
-        while self._timers:
-            self._timers.popitem()[1].cancel()
+    async def _connected(self, path: str, **options: Any) -> ClientConnection:
+        return await connect(
+            f"ws://127.0.0.1:{self.port}/{path}",
+            additional_headers={"Cookie": f"{COOKIE}={self.cookie}"},
+            max_size=None,
+            ping_interval=None,
+            proxy=None,
+            open_timeout=PATIENCE_SECONDS,
+            **options,
+        )
 
 
 def _kind(element: Any) -> str:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -91,3 +92,6 @@ def serving(folder, *arguments, **options):
         finally:
             print(logged(folder))
         assert "A network was built outside the workers" not in logged(folder)
+        # A picture's `draw` used Streamlit while it drew a frame.
+        assert not re.search("'feed_.*missing ScriptRunContext", logged(folder))
+        assert "A frame could not be drawn" not in logged(folder)

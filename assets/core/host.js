@@ -5,6 +5,7 @@ import { replay } from "../export/replay.js";
 import { SharedColour } from "./choices.js";
 import { button, el } from "./dom.js";
 import { SharedEpoch } from "./epoch.js";
+import { takeFrames } from "./feed.js";
 import { showOnly, stopAt } from "./panels.js";
 import { unpack } from "./payload.js";
 import { offerProjector } from "./projector.js";
@@ -21,20 +22,29 @@ const hosts = new WeakMap();
  * `post(slot, value)` is Streamlit's. It keeps only the last value of a slot, and calls Python
  * when that changes, so the colouring has a slot apart from the view's own messages.
  */
-export async function present(parent, bytes, folder, post) {
+export async function present(parent, bytes, folder, post, pushed = false) {
   if (!hosts.has(parent)) hosts.set(parent, newHost(parent));
   const host = hosts.get(parent);
   if (!host.root.isConnected) parent.append(host.root);
-  const update = ++host.updates;
   host.post = post;
-
   const data = unpack(bytes);
+  // The frames of a feed follow the picture that names it, until the page sends another.
+  if (!pushed) {
+    const { feed } = data;
+    if (feed && feed === host.feed) return;
+    host.feed = feed;
+    const take = (frame) => host.feed === feed && present(parent, frame, folder, host.post, true);
+    if (feed) takeFrames(feed, take);
+  }
+  const update = ++host.updates;
   const [{ default: View }, ...fetched] = await Promise.all([
     import(`../views/${data.view}.js`),
     ...data.scenes.map((key) => fetchScene(new URL(`scenes/${key}`, folder))),
   ]);
   if (update !== host.updates) return;
-  if (fetched.includes(null)) return offerRetry(host, () => present(parent, bytes, folder, post));
+  if (fetched.includes(null)) {
+    return offerRetry(host, () => present(parent, bytes, folder, host.post, true));
+  }
   if (!(host.view instanceof View)) {
     host.root.replaceChildren();
     host.root.dataset.view = data.view;

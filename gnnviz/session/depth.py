@@ -7,7 +7,6 @@ from gnnviz.analysis.depth_verdict import Depth
 from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.payload import Payload
-from gnnviz.serving import pace
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import each_epoch, job_for
@@ -23,11 +22,10 @@ def picture(
     """Of the epochs that are ready, if any; and the jobs for the others."""
     run, shown = live.run, nearest_measured(live.run, "depth", live.epoch)
     small = len(run.setup.graph.senders) <= _QUICK_EDGES and run.parameters <= _QUICK_WEIGHTS
-    quick = small and not (playing and pace.is_busy(session.visitor))
     epochs = sampled_epochs(run, None if playing else shown)
     known: dict[int, Depth] = live.remember(depth, dict)
     jobs = {}
-    if quick and (missing := sorted(set(epochs) - set(known))):
+    if small and (missing := sorted(set(epochs) - set(known))):
         known.update(each_epoch(session, live, depth, missing))
     for epoch in sorted(set(epochs) - set(known), key=lambda other: other != shown):
         if (job := job_for(session, live, depth, epoch, Size.LONG)).done() and not job.cancelled():

@@ -10,7 +10,6 @@ from gnnviz.figures import fixed_point as figures
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
 from gnnviz.figures.scene import scene_of
-from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
 from gnnviz.session import pictures
 from gnnviz.session.live import LiveRun
@@ -28,8 +27,7 @@ class Analyses:
     ) -> None:
         """`collect` gives a job's result, or None if it has not ended."""
         self._session, self._live, self._playing, self._collect = session, live, playing, collect
-        busy = playing and pace.is_busy(session.visitor)
-        self._quick = figures.is_quick(live.run) and not busy
+        self._quick = figures.is_quick(live.run)
 
     def report(self) -> NetworkReport | None:
         return None if self._playing else self._soon(iteration.diagnosis)

@@ -17,17 +17,27 @@ def expect(answer: Answer | None) -> None:
     st.session_state[_STEP] = answer if answer and answer.step.beside else None
 
 
+def expected() -> Answer | None:
+    return st.session_state.get(_STEP)
+
+
+def earlier_than(payload: Payload, answer: Answer | None) -> Payload | None:
+    """Until the change is tried there is none, and `payload` is kept to become it."""
+    if answer is None:
+        return None
+    session = state.current()
+    answers, page = session.workspace.answers, session.selection.page
+    if answer.step.shows_after(page, session.link()):
+        return kept[1] if (kept := answers.picture_before) and kept[0] is answer else None
+    if payload.view != "waiting" and page == answer.step.before.page:
+        answers.picture_before = answer, payload
+    return None
+
+
 @contextmanager
 def beside_the_earlier(payload: Payload, show: Callable[[Payload], None]) -> Iterator[None]:
-    """The place for `payload`. Until the change is tried, it is kept as the earlier picture."""
-    session, earlier = state.current(), None
-    if answer := st.session_state.get(_STEP):
-        answers = session.workspace.answers
-        if not answer.step.shows_after(session.selection.page, session.link()):
-            if payload.view != "waiting" and session.selection.page == answer.step.before.page:
-                answers.picture_before = answer, payload
-        elif (kept := answers.picture_before) and kept[0] is answer:
-            earlier = kept[1]
+    """The place for `payload`."""
+    earlier = earlier_than(payload, answer := expected())
     if answer is None or earlier is None:
         yield
         return

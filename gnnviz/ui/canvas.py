@@ -8,7 +8,7 @@ import streamlit as st
 
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
-from gnnviz.ui import state
+from gnnviz.ui import following, state
 from gnnviz.ui.before_and_after import beside_the_earlier
 from gnnviz.ui.messages import explained
 
@@ -21,11 +21,7 @@ _component = st.components.v2.component(
 
 def show(payload: Payload, received: Callable[[Any], None] = lambda message: None) -> None:
     """`received` gets what the view sends back."""
-    key = f"view-{payload.view}"
-    # Alive until the browser has fetched them.
-    st.session_state[f"scenes-of-{payload.view}"] = payload.scenes
-
-    chosen = state.current().selection
+    key, chosen = f"view-{payload.view}", state.current().selection
 
     def sent() -> None:
         with explained():
@@ -42,9 +38,11 @@ def show(payload: Payload, received: Callable[[Any], None] = lambda message: Non
         payload = replace(payload, values=payload.values | {"shownPanels": panels})
     if "frame" in chosen.options:
         payload = replace(payload, values=payload.values | {"shownFrame": chosen.option("frame")})
+    data = following.packed(payload)
+    # Alive until the browser has fetched them.
+    st.session_state[f"scenes-of-{payload.view}"] = payload.scenes
     # Not "value": Streamlit unwraps a state of that name, and then calls nothing.
     with beside_the_earlier(payload, _show_idle):
-        data = payload.packed()
         _component(key=key, data=data, on_message_change=sent, on_colour_change=coloured)
 
 

@@ -9,8 +9,8 @@ import streamlit as st
 
 from gnnviz.analysis.runner import QUICK_NODES, Runner, discarding, structure
 from gnnviz.graphs.graph import Graph
-from gnnviz.serving import pace
 from gnnviz.serving.workers import Job
+from gnnviz.ui import feeds
 from gnnviz.ui.state import VISITORS, current
 
 T = TypeVar("T")
@@ -18,19 +18,9 @@ T = TypeVar("T")
 
 def watch(*waited: Job[Any]) -> None:
     """Run the page again when one of these jobs ends, or at once if there are none."""
-    began, visitor = time.monotonic(), current().visitor
-
-    @st.fragment(run_every=pace.interval(0.3, visitor))
-    @pace.refreshing(visitor, "job")
-    def poll() -> None:
-        # Not in the run that draws it, which would end before the browser has the picture.
-        if time.monotonic() - began > 0.1 and (not waited or any(job.done() for job in waited)):
-            st.rerun()
-        if waited and time.monotonic() - began > 1 and (text := _queued(*waited)):
-            st.text(text)
-
-    with st.container(key=f"queue-{id(waited[0]) if waited else 0}"):
-        poll()
+    feed = feeds.PageFeed()
+    feed.page_jobs = waited
+    feeds.run_again_on(f"job-{id(waited[0]) if waited else 0}", feed)
 
 
 def result_if_done(job: Job[T], wait_for: Callable[[Job[T]], None] = watch) -> T | None:
@@ -72,6 +62,6 @@ class _InWorker(Runner):
 IN_WORKER = _InWorker()
 
 
-def _queued(*waited: Job[Any]) -> str:
-    place = min(map(VISITORS.workers.place, waited))
+def _queued(job: Job[Any]) -> str:
+    place = VISITORS.workers.place(job)
     return f"Waiting for a free worker: number {place} in the queue" if place else ""

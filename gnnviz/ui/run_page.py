@@ -1,13 +1,11 @@
-"""The frame of every page that shows a run: its toolbar, its explanation and its live refresh."""
+"""The frame of every page that shows a run: its toolbar, its explanation and its live picture."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.errors import StreamlitAPIException
 
 from gnnviz.datasets.task import Task
 from gnnviz.figures.payload import Payload
@@ -15,19 +13,19 @@ from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import Tab
 from gnnviz.link import FIRST_MODEL
 from gnnviz.models.parts.spec import Kinds, ModelSpec
-from gnnviz.serving import pace
+from gnnviz.serving.feeds import News
 from gnnviz.serving.workers import Job
 from gnnviz.session import experiments, focus, pictures
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun
 from gnnviz.training.experiment import Experiment
-from gnnviz.ui import canvas, jobs, state
+from gnnviz.ui import canvas, following, jobs, state
 from gnnviz.ui.controls import model_file, model_picker, run_controls
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.share_menu import Files, share_menu
 from gnnviz.ui.controls.task_picker import task_picker
 from gnnviz.ui.explanation import explain, row
-from gnnviz.ui.messages import explained, say
+from gnnviz.ui.messages import say
 
 T = TypeVar("T")
 
@@ -35,14 +33,13 @@ T = TypeVar("T")
 @dataclass
 class RunPage:
     live: LiveRun
-    # Read once, so that the buttons and the refresh agree even if the run ends meanwhile.
+    # Read once, so that the buttons and the picture agree even if the run ends meanwhile.
     playing: bool
     notices: DeltaGenerator
-    progress: DeltaGenerator | None  # the toolbar's place for it, while the run trains
     stand_in: str  # says so, if the model stands in for the chosen one
     moved: bool = False  # whether a view has chosen another epoch
     leads_to: str = ""  # the page that a click in a view asks for
-    waiting: list[Job[Any]] | None = None  # what the picture waits for, if anything
+    waiting: list[Job[Any]] | None = None  # what the rest of the page waits for, if anything
 
     @property
     def experiment(self) -> Experiment:
@@ -67,40 +64,27 @@ class RunPage:
         """Call `draw` now and, while the run or one of the `others` trains, again and again."""
         playing = [*[self.live] * self.playing, *(run for run in others if run.playing)]
         size = self.live.run.setup.graph.node_count
-        interval, visitor = seconds * min(5, max(1, (size / 1000) ** 0.5)), self.live.owner
+        interval = seconds * min(5, max(1, (size / 1000) ** 0.5))
 
-        watched: bool | None = None
-
-        @st.fragment(run_every=pace.interval(interval, visitor) if playing else None)
-        def refresh() -> None:
+        def leave() -> None:
             if self.leads_to:
                 st.switch_page(self.leads_to)
-            if self.moved or not all(run.playing for run in playing):
-                st.rerun()
-            if self.progress is not None:
-                try:
-                    run_controls.progress(self.live.run, self.progress)
-                except StreamlitAPIException:  # this refresh is of a page that a click cut short
-                    st.rerun()
-            with explained(), pace.refreshing(visitor, "run") if playing else nullcontext():
-                draw()
-            state.write_link()
-            if watched is False and self.waiting is not None and not playing:
+            if self.moved:
                 st.rerun()
 
-        refresh()
-        # Never from within `draw`. If a fragment inside another is still unsent when the outer one
-        # runs again, Streamlit sends it without its parent, and the browser's page stops for good.
-        if watched := self.waiting is not None:
-            jobs.watch(*self.waiting or ())
+        def progress() -> News:
+            return {"progress": run_controls.progress(self.live.run)} if self.playing else {}
+
+        following.follow(draw, following.Course(playing, interval, self.waiting, progress), leave)
 
     def picture(self, draw: Callable[..., Payload], *arguments: Any) -> Payload:
         """`draw(*arguments)`, from a worker. See `Picture` for what they may be."""
         return pictures.drawn(state.current(), draw, *arguments)
 
     def wait_for(self, waited: Sequence[Job[Any]] | None) -> None:
-        """Have the page run again when one of these ends, or at once if the list is empty."""
-        if waited is not None:
+        """When one of these ends, or at once if the list is empty, the page is run again. Only
+        the picture is drawn again if it is the one that asks."""
+        if waited is not None and not following.wait_for(waited):
             self.waiting = [*(self.waiting or ()), *waited]
 
     def result_if_done(self, job: Job[T]) -> T | None:
@@ -176,7 +160,7 @@ def open_run_page(
         if preset_notes and (note := experiments.preset_note(session, experiment)):
             say(note, "notice")
     with toolbar:
-        progress = run_controls.transport(live, playing, not plays_epochs(experiment.model))
+        run_controls.transport(live, playing, not plays_epochs(experiment.model))
         if not session.selection.hides("share"):
             run_controls.pin_button(live)
             share_menu(live, files)
@@ -187,7 +171,7 @@ def open_run_page(
     meant = session.selection.picked or chosen.name != FIRST_MODEL
     replaced = meant and chosen.name != shown.name
     stand_in = f":gray[{chosen.title} {lacks}, so this is the {shown.title}.]" * replaced
-    return RunPage(live, playing, notices, progress, stand_in)
+    return RunPage(live, playing, notices, stand_in)
 
 
 def _run_of(experiment: Experiment, data: Offer, start: bool) -> LiveRun:

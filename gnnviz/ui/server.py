@@ -1,7 +1,8 @@
-"""What the web server does besides Streamlit: browser code, scenes and the visitor's cookie."""
+"""What the web server does besides Streamlit: browser code, scenes, frames and the visitor's cookie."""
 
 import json
 import secrets
+from contextlib import closing, suppress
 from functools import cache
 from http.cookies import SimpleCookie
 from mimetypes import add_type
@@ -12,15 +13,17 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gnnviz.classroom import routes as classroom
 from gnnviz.figures import glossary
 from gnnviz.figures.page import blank_page, filled, styles
 from gnnviz.figures.scene import SERVED
 from gnnviz.folders import ASSETS
+from gnnviz.serving.feeds import Connection
 from gnnviz.ui import internals, state
 from gnnviz.ui.manual import app_root, manual_routes
 from gnnviz.ui.state import COOKIE
@@ -44,6 +47,7 @@ def routes() -> list[BaseRoute]:
     return [
         Route(f"{base}/styles.css", _styles),
         Mount(f"{base}/assets", StaticFiles(directory=ASSETS)),
+        WebSocketRoute(f"{base}/feed", _feed),
         Route(f"{base}/scenes/{{key}}", _scene),
         Route(f"{base}/replays/{{view}}", _replay),
         Route(f"{base}/launch", _launch),
@@ -91,6 +95,19 @@ async def _scene(request: Request) -> Response:
     if scene is None:
         return Response(status_code=404)
     return Response(scene.payload, media_type="application/octet-stream")
+
+
+async def _feed(socket: WebSocket) -> None:
+    """A socket, since a browser opens only six other connections to a server for all its tabs."""
+
+    async def send(message: bytes) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # it has closed meanwhile
+            await socket.send_bytes(message)
+
+    await socket.accept()
+    with closing(Connection(socket.cookies.get(COOKIE), send)) as connection:
+        while (request := await socket.receive())["type"] == "websocket.receive":
+            await connection.ask(request.get("text") or "")
 
 
 def _replay(request: Request) -> Response:

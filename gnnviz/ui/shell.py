@@ -12,7 +12,7 @@ from gnnviz.figures.equations import typeset
 from gnnviz.folders import ASSETS
 from gnnviz.link import HIDEABLE
 from gnnviz.session.data import choose_titled
-from gnnviz.ui import internals, keeping, state
+from gnnviz.ui import feeds, internals, keeping, state
 from gnnviz.ui.controls import lesson_panel
 from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import explained, say
@@ -28,6 +28,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
     title = f"{page.title} · gnnviz" if page.url_path else "gnnviz"
     st.set_page_config(page_title=title, page_icon=logo, layout="wide")
     st.logo(logo, size="large")
+    feeds.close_all()
     session = state.current()
     work, chosen = session.workspace, session.selection
     state.VISITORS.watch(internals.is_open)

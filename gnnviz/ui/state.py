@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextvars import ContextVar
 from secrets import token_urlsafe
 from typing import TYPE_CHECKING
 
@@ -18,9 +19,13 @@ COOKIE = "gnnviz_visitor"
 VISITORS = Visitors()
 _SLOW_SECONDS, _QUIET_SECONDS = 3, 60
 room: "Room | None" = None  # with --classroom
+# In a thread that draws a frame between the page's runs, where Streamlit knows of no tab.
+drawing_for: ContextVar[Session | None] = ContextVar("drawing_for", default=None)
 
 
 def current() -> Session:
+    if session := drawing_for.get():
+        return session
     if "session" not in st.session_state:
         # Where cookies do not get through, a visitor lasts as long as the page is open.
         visitor = cookie() or token_urlsafe()
@@ -35,7 +40,7 @@ def cookie() -> str:
 
 
 def _waiting(seconds: float) -> None:
-    if not internals.current_tab():  # a download
+    if not internals.current_tab():  # a download, or a frame
         return
     # Reading the state is also where Streamlit ends a page that a click has overtaken.
     told = st.session_state.get("told-to-wait", -math.inf)

@@ -7,33 +7,33 @@ import streamlit as st
 
 from gnnviz.models.own.from_file import names_in
 from gnnviz.models.own.served import SERVED
-from gnnviz.serving import pace
+from gnnviz.serving.feeds import News
 from gnnviz.session.live import LiveRun
-from gnnviz.ui import state
+from gnnviz.ui import feeds, state
 from gnnviz.ui.messages import say
 
 _SECONDS = 1
+
+
+class _Saves(feeds.PageFeed):
+    def __init__(self) -> None:
+        super().__init__()
+        self._changes = partial(SERVED.refresh, partial(state.current().compute, names_in))
+        self.seconds, self._shown = _SECONDS, self._changes()
+
+    def look(self) -> tuple[News, bytes]:
+        self.outdated = self._changes() != self._shown
+        return {}, b""
 
 
 def follow_saves() -> None:
     """Load what was saved, and run the page again after the next save."""
     if not SERVED.paths:
         return
-    session = state.current()
-    names = partial(session.compute, names_in)
-    shown, visitor, drawn = SERVED.refresh(names), session.visitor, False
+    saves = _Saves()
     if SERVED.fault:
         say(f"{SERVED.fault} Until you save it again, its models are the last ones that loaded.")
-
-    @st.fragment(run_every=pace.interval(_SECONDS, visitor))
-    def poll() -> None:
-        changes = SERVED.refresh(names) if drawn else shown
-        with pace.refreshing(visitor, "model file"):
-            if changes != shown:
-                st.rerun()
-
-    poll()
-    drawn = True
+    feeds.run_again_on("model-file", saves)
 
 
 def replaces_a_started_run(live: LiveRun) -> bool:

@@ -2,11 +2,12 @@
 
 import weakref
 from functools import partial
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.figures.training import scores_at
+from gnnviz.folders import ASSETS
 from gnnviz.params import counted
 from gnnviz.session import experiments
 from gnnviz.session.live import LiveRun
@@ -24,17 +25,20 @@ _STATES = {
     Ending.FAILED: "Failed",
 }
 
+_progress_bar = st.components.v2.component(
+    "gnnviz_progress", js=(ASSETS / "progress.js").read_text(encoding="utf-8"), isolate_styles=False
+)
 
-def transport(live: LiveRun, playing: bool, slider: bool) -> DeltaGenerator | None:
-    """Start, Step and Reset; and then the slider or, while it trains, a place for `progress`."""
+
+def transport(live: LiveRun, playing: bool, slider: bool) -> None:
+    """Start, Step and Reset; and then the slider or, while it trains, its `progress`."""
     if not holds_no_model(live.run.experiment.model):
         _buttons(live, playing)
     with st.container(key="epoch-place"):
-        if not playing:
+        if playing:
+            _progress_bar(data=progress(live.run))
+        else:
             (_epoch_slider if slider else _outcome)(live)
-            return None
-        progress(live.run, place := st.empty())
-        return place
 
 
 def _buttons(live: LiveRun, playing: bool) -> None:
@@ -53,10 +57,10 @@ def _buttons(live: LiveRun, playing: bool) -> None:
     st.button("Reset", "reset", icon=":material/replay:", on_click=reset, disabled=untrained)
 
 
-def progress(run: Run, place: DeltaGenerator) -> None:
+def progress(run: Run) -> dict[str, Any]:
     epoch, most = run.epoch, run.experiment.training.epochs
     text = f"Training: epoch {epoch} of {most} · {_scores(run, epoch)}"
-    place.progress(min(1, (epoch + run.progress) / most), text)
+    return {"share": min(1, (epoch + run.progress) / most), "text": text}
 
 
 def pin_button(live: LiveRun) -> None:

@@ -49,14 +49,16 @@ def show(rows: Rows) -> None:
         focus.receive(session, page.task, message)
         focus.name_in_link(session, focus.focus_on(session, page.task))
 
+    kept = st.session_state.setdefault("attack", {})
+
     def draw() -> None:
         if page.playing:
             return show_training(page)
         chosen = focus.focus_on(session, page.task)
         payload = attack_picture(session, page.live, chosen, page.result_if_done)
-        identity, last = st.session_state.get("attack", (None, None))
+        identity, last = kept.get("shown", (None, None))
         if payload:
-            st.session_state["attack"] = page.live.identity, payload
+            kept["shown"] = page.live.identity, payload
             return canvas.show(payload, received)
         if identity == page.live.identity:  # so that the picture does not blink at each click
             return canvas.show(replace(last, values=last.values | {"busy": True}), received)

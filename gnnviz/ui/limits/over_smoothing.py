@@ -54,7 +54,7 @@ def _added_layers(rows: Rows, experiment: Experiment) -> None:
     tab = tab_for(experiment.model)
     explain(tab.caption, tab.equation, symbols=tab.symbols)
     _options(rows, experiment, with_layers=False)
-    show_so_far(remedies.depths_picture(state.current(), experiment, task))
+    show_so_far(partial(remedies.depths_picture, state.current(), experiment, task))
 
 
 def _one_network(rows: Rows) -> None:

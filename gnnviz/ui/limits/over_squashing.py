@@ -6,7 +6,7 @@ import streamlit as st
 
 from gnnviz.analysis.squashing import EXAMPLES, REMEDIES
 from gnnviz.session import focus
-from gnnviz.session.remedies import squashing_picture
+from gnnviz.session.remedies import Picture, squashing_picture
 from gnnviz.ui import state
 from gnnviz.ui.controls.data_picker import chosen_task, data_picker
 from gnnviz.ui.controls.focus_picker import focus_picker
@@ -35,11 +35,14 @@ def show(rows: Rows) -> None:
         with rows.beside, row("remedies"):
             switch("Remedy", REMEDIES, remedy, partial(chosen.tell, "remedy"))
     if shape in EXAMPLES:
-        return show_so_far(squashing_picture(session, shape, remedy))
+        return show_so_far(partial(squashing_picture, session, shape, remedy))
     with notices:
         task = chosen_task()
     with toolbar:
         focus_picker(task, notices)
-    focus.name_in_link(session, subject := focus.focus_on(session, task))
-    picture = squashing_picture(session, subject, remedy)
+
+    def picture() -> Picture:
+        focus.name_in_link(session, subject := focus.focus_on(session, task))
+        return squashing_picture(session, subject, remedy)
+
     return show_so_far(picture, partial(focus.receive, session, task))
