@@ -1,4 +1,4 @@
-"""What the web server does besides Streamlit: browser code, scenes, frames and the visitor's cookie."""
+"""What the web server does besides Streamlit: browser code, scenes, frames and the cookie."""
 
 import json
 import secrets
