@@ -61,7 +61,7 @@ class Feeds:
                 self.progress = news.get("progress", {}).get("text", self.progress)
                 if frame:
                     self.frames, self._frame = self.frames + 1, (given["feed"], frame)
-                    self.changed.set()
+                self.changed.set()
         finally:
             if self._inboxes.get(given["feed"]) is inbox:
                 del self._inboxes[given["feed"]]

@@ -37,7 +37,7 @@ async def captured(visitor: Visitor) -> Screen:
             shown = getattr(element, element.WhichOneof("type"))
             words += [getattr(shown, name, "") for name in ("body", "label")]
     scenes = {key: _fetched(visitor.port, f"/_gnnviz/scenes/{key}") for key in view["scenes"]}
-    payload = b64encode(visitor.shown("bidi_component")[-1].bytes).decode()
+    payload = b64encode(visitor.picture()).decode()
     return Screen(payload, scenes, hidden, "\n".join(filter(None, words)))
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from secrets import token_hex
 from typing import Any
 from urllib.parse import parse_qsl
@@ -62,7 +63,10 @@ class Visitor:
     async def until(self, look: Callable[[], Any]) -> Any:
         async with asyncio.timeout(PATIENCE_SECONDS):
             while not (self._complete.is_set() and not self._refreshing and (found := look())):
-                await asyncio.sleep(0.05)
+                self.feeds.changed.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(0.5):
+                        await self.feeds.changed.wait()
         return found
 
     async def settle(self) -> None:
@@ -78,7 +82,7 @@ class Visitor:
 
     def view(self) -> dict[str, Any]:
         """The picture's data, with its arrays of floats."""
-        if not (data := self._picture()):
+        if not (data := self.picture()):
             return {}
         end = 4 + int.from_bytes(data[:4], "little")
 
@@ -89,7 +93,8 @@ class Visitor:
 
         return json.loads(data[4:end], object_hook=restored)
 
-    def _picture(self) -> bytes:
+    def picture(self) -> bytes:
+        """The last that the page has sent or pushed."""
         components = [each for each in self.shown("bidi_component") if each.bytes]
         return self.feeds.latest(components[-1].bytes) if components else b""
 
@@ -129,6 +134,7 @@ class Visitor:
     def _take(self, message: ForwardMsg, path: tuple[int, ...]) -> None:
         if (kind := message.WhichOneof("type")) in ("new_session", "script_finished"):
             self._refreshing = kind == "new_session"
+            self.feeds.changed.set()
         match kind:
             case "new_session" if not message.metadata.run.fragment_ids:
                 self._complete.clear()
