@@ -47,10 +47,10 @@ class _Frames(feeds.PageFeed):
 
     def packed(self, payload: Payload) -> bytes:
         self.payload = payload
-        if self.is_live or state.drawing_for.get():
-            payload = replace(payload, values=payload.values | {"feed": self.number})
         if state.drawing_for.get():
             raise _Shown(payload)
+        if self.is_live:
+            payload = replace(payload, values=payload.values | {"feed": self.number})
         self._packed, self._view = payload.packed(), payload.view * self.is_live
         return self._packed
 
@@ -71,8 +71,8 @@ class _Frames(feeds.PageFeed):
         if self.closed or (payload.view if payload else "") != self._view:
             return {"again": True}, b""
         progress, earlier = self._course.progress(), self._packed
-        if payload and self.payload:
-            before_and_after.earlier_than(self.payload, self._answer)
+        if payload:
+            before_and_after.earlier_than(payload, self._answer)
             self._packed = payload.packed()
         news, self._progress = {} if progress == self._progress else dict(progress), progress
         return news, b"" if self._packed == earlier else self._packed

@@ -68,6 +68,14 @@ def test_a_curve_by_hand_outlives_another_kind_and_a_link(page, server):
 
 def test_share_copies_without_a_clipboard_and_gives_the_epoch_that_is_shown(page, server, tmp_path):
     page.add_init_script("delete Navigator.prototype.clipboard")  # as on plain http
+    page.add_init_script(
+        """const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+          if (this.url.endsWith("/_gnnviz/feed")) window.feed = this;
+          else window.reruns = (window.reruns ?? 0) + 1;
+          return send.call(this, data);
+        }"""
+    )
     page.goto(f"{server}/train?epochs=10000&epoch=10000")
     page.get_by_role("button", name="Share").click()
     (code := page.get_by_test_id("stCode")).hover()
@@ -77,9 +85,14 @@ def test_share_copies_without_a_clipboard_and_gives_the_epoch_that_is_shown(page
     def epoch():
         return int(re.search(r"epoch (\d+)", page.get_by_text("Training: epoch").inner_text())[1])
 
+    # Frames go on after their connection has dropped, and none takes a run of the page.
+    page.wait_for_function("() => window.feed")
+    reruns = page.evaluate("feed.close(), reruns")
+    page.wait_for_function("() => feed.readyState === WebSocket.OPEN")
     opened_at = epoch()
     while (before := epoch()) < opened_at + 5:
         page.wait_for_timeout(50)
+    assert page.evaluate("reruns") == reruns
     with downloaded(page, r"Predictions \(CSV\)", tmp_path).open(encoding="utf-8-sig") as file:
         (named,) = {int(row["epoch"]) for row in csv.DictReader(file)}
     assert named >= before

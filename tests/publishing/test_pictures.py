@@ -49,7 +49,7 @@ def test_each_recording_is_what_the_app_sends(visit):
             await visitor.open(place.page, urlencode(place.query))
             await visitor.settle()
             await visitor.until(lambda: visitor.view().get("view") not in (None, "waiting"))
-            sent = unpacked(visitor.shown("bidi_component")[-1].bytes)
+            sent = unpacked(visitor.picture())
             recorded = as_sent(pictures.picture(Source.of(place)).payload)
             assert [key for key in sent if sent[key] != recorded.get(key)] == [], address
 
