@@ -14,7 +14,7 @@ from gnnviz.classroom.kept_graphs import KeptGraphs
 from gnnviz.classroom.store import NotSaved, Statement, Store
 from gnnviz.classroom.students import Student, Students, outcome_from, wording_of
 from gnnviz.errors import GnnvizError
-from gnnviz.lessons import typed_numbers
+from gnnviz.lessons import prepared, typed_numbers
 from gnnviz.lessons.answers import question_key
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
@@ -199,10 +199,10 @@ class Room:
         lacking = step.before.lacks_its_graph or step.after.lacks_its_graph
         own = self._visitors.first.own if lacking else None
         call = (outcome, step, own)
-        if is_recorded(step):
+        if (known := prepared.outcome(step)) or is_recorded(step):
             job: Job[Outcome] = Job(None, call, Size.QUICK)
             try:
-                job.set_result(outcome(step))
+                job.set_result(known or outcome(step))
             except GnnvizError as error:
                 job.set_exception(error)
             return job

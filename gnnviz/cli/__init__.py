@@ -27,7 +27,7 @@ from gnnviz.serving.memory import collect_rarely
 _COMMANDS = [
     ("list", listing.configure, "list the models and data sets"),
     ("info", info.configure, "say what a graph file holds, and how it is read"),
-    ("fetch", fetching.configure, "download data, and prepare its layouts and spectra"),
+    ("fetch", fetching.configure, "download data, and prepare it and the lessons for a class"),
     ("train", training.configure, "train a model and print its scores"),
     ("sweep", sweeping.configure, "vary one setting or the model, over several seeds"),
     ("check", checking.configure, "test the models in a Python file for common faults"),

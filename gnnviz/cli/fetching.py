@@ -1,10 +1,11 @@
-"""`gnnviz fetch`: get data sets ready before a class."""
+"""`gnnviz fetch`: get data sets and lessons ready before a class."""
 
 from argparse import Namespace
 
 from gnnviz import datasets
 from gnnviz.cli.experiment_options import downloading, progress_bars, tell
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.serving import offer_lessons
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.disk_cache import cache_folder
@@ -14,14 +15,23 @@ from gnnviz.graphs.spectrum import eigenbasis, spectrum
 
 def configure(parser: Parser) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="a data set; see gnnviz list")
-    parser.add_argument("--all", action="store_true", help="every data set")
+    parser.add_argument("--all", action="store_true", help="every data set, and the lessons")
+    parser.add_argument(
+        "--lessons",
+        metavar="FOLDER",
+        nargs="?",
+        const="",
+        help="prepare the lessons too, with those in this folder; the default if nothing is named",
+    )
     parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> None:
     names = " ".join(options.names).replace(",", " ").split()
-    if bool(names) == options.all:
+    if names and options.all:
         raise GnnvizError("Name some data sets, as in gnnviz fetch cora texas, or else give --all.")
+    if options.lessons:
+        offer_lessons(options.lessons)
     failed = []
     for dataset in list(map(datasets.find, datasets.DATASETS if options.all else names)):
         try:
@@ -34,9 +44,33 @@ def run(options: Namespace) -> None:
             tell(f"{dataset.name}: {error}")
         else:
             print(f"{dataset.name} is ready. {dataset.licence}".strip(), flush=True)
+    if options.lessons is not None or not names:
+        failed += _prepare_lessons()
     if failed:
         raise GnnvizError(f"These could not be fetched: {', '.join(failed)}. The rest are ready.")
     print(f"The cache is {cache_folder()}")
+
+
+def _prepare_lessons() -> list[str]:
+    """Gives the names of those that could not be."""
+    from gnnviz.lessons import preparing
+    from gnnviz.lessons.files import lessons
+
+    (found, faults), failed = lessons(), []
+    for fault in faults:
+        tell(fault)
+    preparing.drop_other_editions()
+    for lesson in found.values():
+        try:
+            with progress_bars() as bars:
+                for step in bars.track(lesson.steps, description=f"The lesson {lesson.name}"):
+                    preparing.prepare(step)
+        except GnnvizError as error:
+            failed.append(f"the lesson {lesson.name}")
+            tell(f"The lesson {lesson.name}: {error}")
+        else:
+            print(f"The lesson {lesson.name} is ready.", flush=True)
+    return failed
 
 
 def _prepare(task: Task, vectors: str) -> None:

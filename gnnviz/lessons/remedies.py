@@ -33,7 +33,7 @@ class Depths:
 
     def __getitem__(self, layers: int) -> AtDepth:
         trials = added_layers.trials(self._experiment, self._task, [layers])
-        seeds = [_trained(trial, self._task) for trial in trials]
+        seeds = [trained(trial, self._task) for trial in trials]
         middles = (median(getattr(one, name) for one in seeds) for name in AtDepth._fields[1:])
         return AtDepth(mode(one.outcome for one in seeds), *middles)
 
@@ -52,8 +52,8 @@ class Squashed:
                 "Only the barbell and the tree have a task. Set shape to one of them."
             )
         trial = self._example, self._remedy, squashing.SIZES[-1]
-        return median(_accuracy(*trial, seed) for seed in range(squashing.SEEDS))
+        return median(accuracy(*trial, seed) for seed in range(squashing.SEEDS))
 
 
-_trained = lru_cache(maxsize=64)(added_layers.trained)
-_accuracy = lru_cache(maxsize=64)(squashing.accuracy)
+trained = lru_cache(maxsize=64)(added_layers.trained)
+accuracy = lru_cache(maxsize=64)(squashing.accuracy)

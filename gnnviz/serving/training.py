@@ -11,10 +11,12 @@ from weakref import WeakSet
 
 from cachetools import LRUCache, cachedmethod
 
+from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.remote_run import RemoteRun, Turn, take_turn
 from gnnviz.serving.transport import OnDemand
 from gnnviz.serving.workers import Job, Size, Workers
+from gnnviz.training.experiment import Experiment
 
 T = TypeVar("T")
 
@@ -132,6 +134,18 @@ def _size(training: Training) -> int:
 
 _lock = Lock()
 _common: LRUCache[Hashable, Training] = LRUCache(_COMMON_BYTES, _size)
+
+
+def finished(experiment: Experiment, task: Task) -> Training | None:
+    """The common training with these settings, if it has come to its end."""
+    with _lock:
+        found = _common.get((experiment, task))
+    return found if found and found.run.ending and not found.run.failure else None
+
+
+def share(ended: Training) -> None:
+    with _lock:
+        _common[ended.run.experiment, ended.run.whole] = ended
 
 
 def common(fresh: Training) -> Training:

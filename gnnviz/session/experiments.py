@@ -9,9 +9,11 @@ from gnnviz.analysis.what_if import prepare
 from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
+from gnnviz.lessons import prepared
 from gnnviz.link import FIRST_MODEL, MOMENT, OWN
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.params import Value, quoted
+from gnnviz.serving import training
 from gnnviz.serving.limits import limits
 from gnnviz.serving.remote_run import RemoteRun, first_turn, fitted
 from gnnviz.serving.transport import digest
@@ -161,6 +163,7 @@ def run_of(
         if recording := session.workspace.recordings.get(experiment.model.name):
             live = LiveRun(recording.resumed(), session.visitor)
         else:
+            _share_if_prepared(session, experiment, task, runner)
             shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
             start = max(shorter, key=lambda other: other.run.epoch, default=None)
             point, playing = (start.run.checkpoint(), start.playing) if start else (None, False)
@@ -172,6 +175,18 @@ def run_of(
     live.tabs.add(session.tab)
     live.resume()
     return live
+
+
+def _share_if_prepared(
+    session: Session, experiment: Experiment, task: Task, runner: Runner
+) -> None:
+    """A page that starts this run by itself then finds it trained."""
+    if training.finished(experiment, task) or experiment.data not in datasets.DATASETS:
+        return
+    path = prepared.path_of("gnnviz", experiment)
+    if path.exists() and (point := session.compute(prepared.checkpoint, path, task)):
+        ended = _begun(session, experiment, task, runner, point)
+        training.share(training.Training(session.workers, ended))
 
 
 def _begun(

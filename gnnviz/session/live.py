@@ -10,7 +10,7 @@ from gnnviz.analysis.network import Network
 from gnnviz.datasets import DATASETS
 from gnnviz.datasets.task import Task
 from gnnviz.serving.remote_run import RemoteFolds, RemoteRun
-from gnnviz.serving.training import Training, common
+from gnnviz.serving.training import Training, common, finished
 from gnnviz.serving.transport import OnDemand
 from gnnviz.session.pool import pool
 from gnnviz.training.cross_validation import CrossValidation
@@ -87,7 +87,9 @@ class LiveRun(Background[Run]):
         """For a page that needs a trained network. It joins others who need the same."""
         if self.touched:
             return
-        if self.run.epoch == 0 and self.run.experiment.data in DATASETS:
+        if ended := finished(*self.key):
+            self._training, self._in_common = ended, True
+        elif self.run.epoch == 0 and self.run.experiment.data in DATASETS:
             self._training, self._in_common = common(self._training), True
         self.play()
 

@@ -10,6 +10,7 @@ from gnnviz.figures.added_layers import by_depth
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.squashing import by_distance
+from gnnviz.lessons import prepared
 from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
@@ -37,14 +38,16 @@ def depths_picture(session: Session, experiment: Experiment, task: Task) -> Pict
     networks = added_layers.compared(experiment)
     trials = [added_layers.trials(each, task) for each in networks]
     data = digest(task)
+    known = {trial: prepared.depth_trial(trial) for each in trials for trial in each}
     jobs = {
         trial: session.submit((trial, data), added_layers.trained, trial, task, size=Size.BULK)
-        for each in trials
-        for trial in each
+        for trial in known
+        if known[trial] is None
     }
     session.only(_JOBS, *jobs.values())
     found, unfinished = _collected(session, jobs)
-    return by_depth([{trial: found[trial] for trial in each} for each in trials], task), unfinished
+    known |= found
+    return by_depth([{trial: known[trial] for trial in each} for each in trials], task), unfinished
 
 
 def squashing_picture(session: Session, subject: str | Focus, remedy: str) -> Picture:
@@ -57,15 +60,18 @@ def squashing_picture(session: Session, subject: str | Focus, remedy: str) -> Pi
     )
     key = part.graph.fingerprint, part.node, remedy
     main = session.submit(key, squashing.squashing, part, remedy, size=Size.QUICK)
+    trials = squashing.trials(remedy) if example else []
+    known = {trial: prepared.squashing_trial(example, *trial) for trial in trials}
     jobs = {
         trial: session.submit((example, trial), squashing.accuracy, example, *trial, size=Size.BULK)
-        for trial in (squashing.trials(remedy) if example else ())
+        for trial in trials
+        if known[trial] is None
     }
     session.only(_JOBS, main, *jobs.values())
     if wait([main], _PATIENCE).not_done or main.cancelled():
         return None, [main]
     scores, unfinished = _collected(session, jobs)
-    return by_distance(part, session.result(main), example, scores), unfinished
+    return by_distance(part, session.result(main), example, known | scores), unfinished
 
 
 def _collected(

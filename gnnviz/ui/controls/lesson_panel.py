@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gnnviz.errors import GnnvizError
+from gnnviz.lessons import prepared
 from gnnviz.lessons.answers import Answer
 from gnnviz.lessons.files import lessons
 from gnnviz.lessons.format import HIDDEN
@@ -124,7 +125,7 @@ def _answer_to(lesson: Lesson, number: int) -> Answer:
 def _check(answer: Answer) -> Job[Outcome] | None:
     """None if there is nothing to wait for."""
     session, step = state.current(), answer.step.with_model(answer.model)
-    if answer.outcome or not step.asks or is_recorded(step):
+    if answer.outcome or not step.asks or is_recorded(step) or prepared.outcome(step):
         return None
     lacking = step.before.lacks_its_graph or step.after.lacks_its_graph
     own = session.workspace.own if lacking else None
@@ -157,7 +158,7 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
             if job and job.done():
                 answer.outcome = state.current().result(job)
             elif not job and not answer.outcome:
-                answer.outcome = outcome(step)
+                answer.outcome = prepared.outcome(step.with_model(answer.model)) or outcome(step)
             tell(answer)
         keeping.save_answers(quietly=True)  # with the outcome
     if number == len(lesson.steps) and not step.asks and lesson.questions:
