@@ -49,14 +49,16 @@ def running(
 
 
 @contextmanager
-def serving() -> Iterator[tuple[psutil.Process, int, list[str]]]:
+def serving(
+    kept: Path | None = None, *fetched: str
+) -> Iterator[tuple[psutil.Process, int, list[str]]]:
     """With Cora fetched: the process, its port and, afterwards, the tracebacks in its log.
 
     Runs are freed ten seconds after a tab closes, to show within minutes what a day does.
     """
     with TemporaryDirectory() as name:
-        folder, faults = Path(name), list[str]()
-        fetch = [*COMMAND, "fetch", "cora"]
+        folder, faults = kept or Path(name), list[str]()
+        fetch = [*COMMAND, "fetch", "cora", *fetched]
         subprocess.run(fetch, env=_environment(folder), check=True, capture_output=True)
         with running(folder, "--limit", "run_minutes=0.16") as (server, port):
             yield server, port, faults
