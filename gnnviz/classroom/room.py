@@ -12,12 +12,12 @@ from weakref import finalize
 
 from gnnviz.classroom.kept_graphs import KeptGraphs
 from gnnviz.classroom.store import NotSaved, Statement, Store
-from gnnviz.classroom.students import Student, Students, outcome_from, wording_of
+from gnnviz.classroom.students import Student, Students, wording_of
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons import prepared, typed_numbers
 from gnnviz.lessons.answers import question_key
 from gnnviz.lessons.files import lessons
-from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
+from gnnviz.lessons.outcome import Outcome, is_recorded, outcome, outcome_from
 from gnnviz.lessons.steps import Lesson, Step
 from gnnviz.params import choose
 from gnnviz.serving.workers import Job, Size

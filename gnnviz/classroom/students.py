@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from gnnviz.classroom.store import NotSaved, Statement, Store
 from gnnviz.lessons.answers import Answer, Answers, question_key
-from gnnviz.lessons.outcome import Compared, Outcome, Reply
+from gnnviz.lessons.outcome import outcome_from
 from gnnviz.lessons.steps import Lesson, Place, Step
 
 MOST_STUDENTS = 10_000
@@ -111,13 +111,6 @@ def wording_of(step: Step) -> str:
     """It changes with whatever the step's outcome depends on, besides what is asked."""
     parts = (step.choices, step.answer, step.within, step.explanation, step.claims, step.replies)
     return _digest(json.dumps([*parts, step.compare]))
-
-
-def outcome_from(fields: list[Any]) -> Outcome:
-    """From the list that JSON made of it."""
-    right, explanation, false_claims, replies, compared, *numbers = fields
-    rows = (tuple(Reply(*each) for each in replies), tuple(Compared(*each) for each in compared))
-    return Outcome(tuple(right), explanation, tuple(false_claims), *rows, *numbers)
 
 
 def _digest(text: str) -> str:

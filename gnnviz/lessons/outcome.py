@@ -44,6 +44,13 @@ class Outcome(NamedTuple):
     within: float = 0
 
 
+def outcome_from(fields: list[Any]) -> Outcome:
+    """From the list that JSON made of it."""
+    right, explanation, false_claims, replies, compared, *numbers = fields
+    rows = (tuple(Reply(*each) for each in replies), tuple(Compared(*each) for each in compared))
+    return Outcome(tuple(right), explanation, tuple(false_claims), *rows, *numbers)
+
+
 def evaluator_of(names: dict[str, Any]) -> SimpleEval:
     return SimpleEval(names=names, functions=FUNCTIONS)
 

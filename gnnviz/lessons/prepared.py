@@ -19,7 +19,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
 from gnnviz.graphs.disk_cache import cache_folder
-from gnnviz.lessons.outcome import Compared, Outcome, Reply
+from gnnviz.lessons.outcome import Outcome, outcome_from
 from gnnviz.lessons.steps import Step
 
 if TYPE_CHECKING:  # these need torch
@@ -51,9 +51,7 @@ def encoded(result: Any) -> bytes:
 
 def outcome(step: Step) -> Outcome | None:
     with suppress(OSError, ValueError, TypeError):
-        right, explanation, false, replies, compared, *rest = _read(path_of("check", step))
-        replied, rows = (Reply(*one) for one in replies), (Compared(*one) for one in compared)
-        return Outcome((*right,), explanation, (*false,), (*replied,), (*rows,), *rest)
+        return outcome_from(_read(path_of("check", step)))
     return None
 
 
