@@ -62,7 +62,9 @@ async def attend(port: int, size: int, first: int, options: Namespace) -> Record
                 await act(visitor)
             record.errors += visitor.errors
 
-    acts = [partial(simulated, first + number) for number in range(size)]
+    acts: list[Callable[[], Awaitable[None]]] = [
+        partial(simulated, first + number) for number in range(size)
+    ]
     async with AsyncExitStack() as stack:
         if size > 1 and options.browsers:
             playwright = await stack.enter_async_context(async_playwright())
@@ -74,8 +76,8 @@ async def attend(port: int, size: int, first: int, options: Namespace) -> Record
                 page.set_default_timeout(PATIENCE_SECONDS * 1000)
                 await page.goto(f"http://127.0.0.1:{port}/")  # its scripts, ahead of the clock
                 acts[number] = partial(student_in_browser, page, port, Random(number), record)
-        harms = [harm] * (size > 1 and options.hostile)
-        await asyncio.gather(*(stay(first + n, act) for n, act in enumerate([*acts, *harms])))
+        acts += [harm] * (size > 1 and options.hostile)
+        await asyncio.gather(*(stay(first + n, act) for n, act in enumerate(acts)))
     return record
 
 

@@ -177,10 +177,10 @@ def _is_over(waited: Waited) -> bool:
     return waited is not None and (not waited or any(job.done() for job in waited))
 
 
-def _waker(ticket: str) -> Callable[[Job[Any]], None]:
+def _waker(ticket: str) -> Callable[[object], None]:
     """A job keeps its callbacks, and must not keep a page alive."""
 
-    def wake(job: Job[Any]) -> None:
+    def wake(job: object) -> None:
         if feed := _by_ticket.get(ticket):
             feed._wake()
 

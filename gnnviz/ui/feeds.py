@@ -57,4 +57,4 @@ def run_again_on(name: str, feed: Feed) -> None:
 
 
 def _open() -> dict[str, Feed]:
-    return st.session_state.setdefault("feeds", {})  # type: ignore[no-any-return]
+    return st.session_state.setdefault("feeds", {})
