@@ -30,7 +30,10 @@ _UNWANTED_SECONDS = 0.5 if FORKS else 5
 _CROWDED = 0.6  # the share of the pool's memory above which jobs wait for others to end
 _BLOATED = 0.05  # and the share above which an idle process is then ended
 _TRIES = 3
-_ADVICE = "Choose a smaller model or less data, or ask whoever runs the server to raise the limit."
+_ADVICE = (
+    "Choose a smaller model, smaller batches or less data, or ask whoever runs the server to "
+    "raise the limit."
+)
 
 
 class Size(IntEnum):

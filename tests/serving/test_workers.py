@@ -9,7 +9,7 @@ import pytest
 
 from gnnviz import datasets
 from gnnviz.cli import main
-from gnnviz.cli.serving import _announce
+from gnnviz.cli.serving import _address, _announce, _own_hosts
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.scene import scene_of
 from gnnviz.folders import APP
@@ -94,7 +94,7 @@ def test_serving_everyone_prints_the_address(monkeypatch, capsys):
     loop = type("Loop", (card,), {"address": "127.0.0.1"})
     monkeypatch.setattr("psutil.net_if_stats", lambda: {"lo": loop, "eth0": card})
     monkeypatch.setattr("psutil.net_if_addrs", lambda: {"lo": [loop], "eth0": [card]})
-    _announce(8501)
+    _announce([_address(host, 8501) for host in _own_hosts()])
     assert capsys.readouterr().out == "Give out this address: http://192.0.2.7:8501/\n"
 
 
