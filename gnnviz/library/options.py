@@ -73,7 +73,7 @@ def _pairs(name: str, given: Any) -> list[Any]:
     given = given.tolist() if hasattr(given, "tolist") else given
     pairs = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(p, tuple | list | np.ndarray) and len(p) == 2 for p in pairs):
-        raise GnnvizError(f"{name} takes a list of pairs of nodes, as in {name}=[(0, 5)].")
+        raise GnnvizError(f"{name} takes a list of pairs of nodes, as in {name}=[(0, 33)].")
     return pairs
 
 

@@ -259,7 +259,7 @@ def _what_if(
     found = what_if(network.on(focus.task), edits, WITH_BAR)
     if edits.edges and found.refusal:
         raise GnnvizError(found.refusal)
-    hint = "To edit edges, call show() again with add= or remove=, as in add=[(0, 5)]."
+    hint = "To edit edges, call show() again with add= or remove=, as in add=[(0, 33)]."
     payload = replies.for_focus(focus, partial(before_and_after, found), edges=hint)
     tab = TABS["inspect"]["what-if"]
     return tab if edits.edges else tab._replace(caption=f"{tab.caption} {hint}"), payload
