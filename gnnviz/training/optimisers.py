@@ -14,6 +14,7 @@ from torch.optim.adam import adam
 from torch.optim.rprop import rprop
 from torch.sparse import check_sparse_tensor_invariants as sparse_checks
 
+from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import Model
 from gnnviz.training.experiment import Training
 
@@ -25,6 +26,7 @@ class Optimiser(ABC):
 
     # What it remembers of each weight, in the order in which torch's function takes them.
     remembers: ClassVar[tuple[str, ...]]
+    fused, takes_sparse = True, False
 
     def __init__(self, weights: list[Tensor], rate: float, decay: float = 0) -> None:
         self.weights, self.rate, self.decay = weights, rate, decay
@@ -42,11 +44,19 @@ class Optimiser(ABC):
         gradients = {each: each.grad for each in self.weights if each.grad is not None}
         if not gradients:
             return
-        for weights in gradients:
+        for weights, gradient in gradients.items():
+            self._check(gradient)
             if weights not in self.state:
                 self.state[weights] = self.new_memory(weights)
         memories = ([self.state[w][key] for w in gradients] for key in (*self.remembers, "step"))
         self._update(list(gradients), list(gradients.values()), list(memories))
+
+    def _check(self, gradient: Tensor) -> None:
+        """Only a user's own model can fail this."""
+        if gradient.is_sparse and not self.takes_sparse:
+            raise GnnvizError("A weight has a sparse gradient. Build its layer with sparse=False.")
+        if gradient.is_complex() and self.fused:
+            raise GnnvizError("A weight is complex. Make it real, or set the optimiser to rprop.")
 
     @abstractmethod
     def _update(
@@ -76,7 +86,6 @@ class Adam(Optimiser):
 
 class Adagrad(Optimiser):
     remembers = ("sum",)
-    fused = True
 
     def _update(
         self, weights: list[Tensor], gradients: list[Tensor], memories: list[list[Tensor]]
@@ -95,11 +104,12 @@ class Adagrad(Optimiser):
 
 
 class SparseAdagrad(Adagrad):
-    fused = False
+    fused, takes_sparse = False, True
 
 
 class Rprop(Optimiser):
     remembers = ("prev", "step_size")
+    fused = False
 
     def new_memory(self, weights: Tensor) -> Memory:
         return super().new_memory(weights) | {"step_size": torch.full_like(weights, self.rate)}

@@ -4,6 +4,7 @@ import sys
 import pytest
 import torch
 
+from gnnviz.errors import GnnvizError
 from gnnviz.training.optimisers import Adagrad, Adam, Rprop
 
 
@@ -26,6 +27,17 @@ def test_steps_equal_those_of_torchs_classes_and_pass_over_weights_without_a_gra
         optimiser.step()
         other.step()
     torch.testing.assert_close(ours, theirs, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("gradient", "advice"),
+    [(torch.ones(2).to_sparse(), "sparse=False"), (torch.ones(2, dtype=torch.cfloat), "rprop")],
+)
+def test_a_gradient_that_the_fused_step_cannot_take_gets_advice(gradient, advice):
+    weights = torch.ones(2, dtype=gradient.dtype, requires_grad=True)
+    weights.grad = gradient
+    with pytest.raises(GnnvizError, match=advice):
+        Adam([weights], 0.1).step()
 
 
 def test_training_imports_nothing_slow_that_it_does_not_use():
