@@ -27,6 +27,8 @@ def sources(docs: Path = DOCS) -> dict[str, Path]:
     found = {f"docs/{file.relative_to(docs).as_posix()}": file for file in sorted(pages)}
     theme = [*sorted((ASSETS / "manual").iterdir()), ASSETS / "logo.svg", _maths_font()]
     found |= {f"docs/theme/{file.name}": file for file in theme}
+    # The generator's process cannot import from a checkout that is not installed.
+    found["manual_maths.py"] = Path(__file__).with_name("maths.py")
     return found | {"zensical.toml": docs / "zensical.toml"}
 
 
