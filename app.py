@@ -37,4 +37,4 @@ def main() -> None:
     shell.run(page, group, needs_torch, training_page=train)
 
 
-app = st.App(main, routes=routes(), middleware=middleware())
+app = st.App(main, routes=routes(), middleware=middleware(), lifespan=shell.lifespan)

@@ -112,6 +112,8 @@ def report(
     server: psutil.Process, port: int, size: int, first: int, options: Namespace, lone: float = 0
 ) -> tuple[Record, float, bool]:
     """With its median, and whether it met the targets."""
+    while server.cpu_percent(2) > 5 or any(c.status() == "running" for c in server.children(True)):
+        pass  # a server is started before its class
     before = sum(server.cpu_times()[:2])
     record, peak = asyncio.run(measured(server, port, size, first, options))
     clicks = [seconds for some in record.clicks.values() for seconds in some]

@@ -1,10 +1,12 @@
 """Settings declared once, for the widget, the flag and the link alike."""
 
+import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 from unicodedata import bidirectional
+from weakref import WeakKeyDictionary
 
 from gnnviz.errors import GnnvizError
 
@@ -13,6 +15,8 @@ DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 Value = int | float | str
 V = TypeVar("V", int, float, str)
+
+_declared: WeakKeyDictionary[type, dict[str, "Param"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -39,14 +43,13 @@ class Param:
             return self.choices[given]
         if self.choices:
             return choose(name, given, self.choices)
-        refusal = GnnvizError(f"{name} must be {self.allowed}, not {quoted(given)}.")
         try:
             number = float(str(given))
         except ValueError:
-            raise refusal from None
+            number = math.nan
         whole = isinstance(self.default, int)
         if not self.low <= number <= self.high or (whole and not number.is_integer()):
-            raise refusal
+            raise GnnvizError(f"{name} must be {self.allowed}, not {quoted(given)}.")
         return int(number) if whole else number
 
 
@@ -67,7 +70,9 @@ class Settings:
 
     @classmethod
     def params(cls) -> dict[str, Param]:
-        return {entry.name: entry.metadata["param"] for entry in fields(cls)}
+        if cls not in _declared:
+            _declared[cls] = {entry.name: entry.metadata["param"] for entry in fields(cls)}
+        return dict(_declared[cls])
 
     def values(self) -> dict[str, Value]:
         return {name: getattr(self, name) for name in self.params()}
@@ -79,8 +84,11 @@ class Settings:
 
 def choose(kind: str, given: object, names: Collection[str]) -> str:
     """The one of `names` that was meant, whatever the letter case, hyphens or padding."""
+    if type(given) is str and given in names:
+        return given
+    meant = _plain(str(given))
     for name in names:
-        if _plain(name) == _plain(str(given)):
+        if _plain(name) == meant:
             return name
     raise GnnvizError(f"Unknown {kind} {quoted(given)}. Choose from: {', '.join(names)}.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -120,6 +121,7 @@ def part_around(graph: Graph, node: int) -> Part:
     return Part(bare, nodes, int(np.searchsorted(nodes, node)), note)
 
 
+@cache
 def part_of_example(name: str) -> Part:
     return part_around(EXAMPLES[name].graph(examples.SIZE), 0)
 

@@ -12,6 +12,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.loading import Choices
 from gnnviz.params import Param, quoted
 from gnnviz.serving import limits
+from gnnviz.session.pool import pool
 
 _PORT = Param(8501, "the port (default: the first free one from 8501)", low=1, high=65535)
 
@@ -63,9 +64,11 @@ def run(options: Namespace) -> None:
     else:
         _tell_of_faulty_lessons()
 
+    vectors_option.offered(options)
+    pool().start()  # they load torch on another core, and inherit what has been set until now
+
     from gnnviz.ui.launch import EVERY_ADDRESS, open_on, open_run, serve
 
-    vectors_option.offered(options)
     if options.served_files:
         _offer_models(options.served_files)
     if options.open is not None:
@@ -87,7 +90,6 @@ def run(options: Namespace) -> None:
 def _offer_models(paths: list[str]) -> None:
     from gnnviz.models.own.from_file import paths_of
     from gnnviz.models.own.served import SERVED
-    from gnnviz.session.pool import pool
 
     SERVED.start(paths_of(paths))
     if "torch_geometric" in sys.modules:

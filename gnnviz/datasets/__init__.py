@@ -43,6 +43,10 @@ def at_hand(name: str) -> Task | None:
         return None
 
 
+def is_loaded(name: str) -> bool:
+    return name in _loaded
+
+
 def load(name: str, progress: Progress | None = None) -> Task:
     """The named task. Tasks never change, so a process keeps one copy of each for everyone."""
     dataset = find(name)

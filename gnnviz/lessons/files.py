@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,15 @@ _MOST_BYTES = 2**20
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
-    """By name, and what is wrong with the files. An edit shows at once."""
-    return lessons_in(BUILT_IN, *map(Path, filter(None, [os.environ.get(VARIABLE)])))
+    """By name, and what is wrong with the files. An edit to a teacher's shows at once."""
+    ours, faults = _built_in(BUILT_IN)
+    theirs, more = lessons_in(*map(Path, filter(None, [os.environ.get(VARIABLE)])))
+    return ours | theirs, faults + more
+
+
+@cache
+def _built_in(folder: Path) -> tuple[dict[str, Lesson], list[str]]:
+    return lessons_in(folder)
 
 
 def lessons_in(*folders: Path) -> tuple[dict[str, Lesson], list[str]]:

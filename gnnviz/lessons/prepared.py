@@ -69,6 +69,17 @@ def squashing_trial(*trial: object) -> float | None:
     return None
 
 
+def runs() -> list[Path]:
+    return sorted(folder().glob("*.gnnviz"))
+
+
+def experiment_in(path: Path) -> "Experiment":
+    """For a worker."""
+    from gnnviz.training import run_file
+
+    return run_file.opened(path.read_bytes()).experiment
+
+
 def checkpoint(path: Path, task: Task) -> "Checkpoint | None":
     """For a worker: the end of the run in this file, if that is whole and of this very task."""
     from gnnviz.training import run_file

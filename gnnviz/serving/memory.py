@@ -3,13 +3,15 @@
 import ctypes
 import gc
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
 
 def use_few_arenas() -> None:
-    """Every refresh runs on a new thread, and each arena that these spread over keeps its peak."""
+    """Every click runs on a new thread, and each arena that these spread over keeps its peak."""
     if _LIBC:
         _LIBC.mallopt(_M_ARENA_MAX, 2)
 
@@ -18,6 +20,18 @@ def give_back() -> None:
     gc.collect()
     if _LIBC:
         _LIBC.malloc_trim(0)
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """For imports. No collection walks through what they make, meanwhile or later: that is slow,
+    and would write to the memory that a fork's copies share."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def collect_rarely() -> None:

@@ -1,6 +1,5 @@
 """What runs in a worker process, and in the fork server from which workers are copied."""
 
-import gc
 import os
 import signal
 import socket
@@ -53,11 +52,11 @@ def main() -> None:
 
 def _preload(names: Iterable[str]) -> None:
     """Each is a module to import, or a "module:function" to call."""
-    for name in names:
-        with suppress(Exception):  # the job that needs it will say what is wrong
-            if callable(found := resolve_name(name)):
-                found()
-    gc.freeze()  # a collection would write to the memory that the copies share
+    with memory.loading():
+        for name in names:
+            with suppress(Exception):  # the job that needs it will say what is wrong
+                if callable(found := resolve_name(name)):
+                    found()
 
 
 def _fork_on_request(server: socket.socket) -> None:

@@ -250,6 +250,8 @@ class Workers:
             if worker.process is None:
                 process = self._starter.start()
                 worker.since, worker.process = time.monotonic(), process
+                if worker.lane is not Size.PAGE:
+                    process.stand_back()
             if worker.lane is Size.LONG:
                 worker.process.give_way()
             kind, value = worker.process.call(

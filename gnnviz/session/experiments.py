@@ -163,7 +163,7 @@ def run_of(
         if recording := session.workspace.recordings.get(experiment.model.name):
             live = LiveRun(recording.resumed(), session.visitor)
         else:
-            _share_if_prepared(session, experiment, task, runner)
+            share_if_prepared(session, experiment, task, runner)
             shorter = (other for other in runs.all() if _leads_to(other, experiment, task))
             start = max(shorter, key=lambda other: other.run.epoch, default=None)
             point, playing = (start.run.checkpoint(), start.playing) if start else (None, False)
@@ -177,9 +177,7 @@ def run_of(
     return live
 
 
-def _share_if_prepared(
-    session: Session, experiment: Experiment, task: Task, runner: Runner
-) -> None:
+def share_if_prepared(session: Session, experiment: Experiment, task: Task, runner: Runner) -> None:
     """A page that starts this run by itself then finds it trained."""
     if training.finished(experiment, task) or experiment.data not in datasets.DATASETS:
         return

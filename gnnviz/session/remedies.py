@@ -14,7 +14,7 @@ from gnnviz.lessons import prepared
 from gnnviz.serving.transport import digest
 from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
-from gnnviz.session.pictures import by_size
+from gnnviz.session.pictures import by_size, drawn
 from gnnviz.session.session import Session
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 
@@ -71,7 +71,8 @@ def squashing_picture(session: Session, subject: str | Focus, remedy: str) -> Pi
     if wait([main], _PATIENCE).not_done or main.cancelled():
         return None, [main]
     scores, unfinished = _collected(session, jobs)
-    return by_distance(part, session.result(main), example, known | scores), unfinished
+    found = part, session.result(main), example, known | scores
+    return drawn(session, by_distance, *found), unfinished
 
 
 def _collected(

@@ -1,6 +1,7 @@
 """One value that says what to train: the cache key, the link and the command line."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -133,6 +134,8 @@ class Experiment:
             model = models.find(given.pop("model", model)).name
         except GnnvizError as error:
             problems.append(str(error))
+        with suppress(GnnvizError):
+            return cls.of(data, model, given, recipe), problems
         accepted: dict[str, str] = {}
         for key, value in given.items():
             try:

@@ -1,6 +1,7 @@
 """Start the app's server."""
 
 import os
+import sys
 from pathlib import Path
 
 from gnnviz.folders import APP
@@ -48,4 +49,6 @@ def serve(host: str, port: int) -> None:
     if host in EVERY_ADDRESS:  # or Streamlit asks an outside service which address to print
         printed = os.environ.get("STREAMLIT_BROWSER_SERVER_ADDRESS", "localhost")
         options += ["--browser.serverAddress", printed]
+    # A thread that has read or written gets its turn back sooner, which a class's clicks need.
+    sys.setswitchinterval(0.001)
     internals.run_server(str(APP / "app.py"), *options)

@@ -1,9 +1,10 @@
 """What surrounds every page."""
 
-import gc
+from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 import streamlit as st
@@ -11,6 +12,7 @@ import streamlit as st
 from gnnviz.figures.equations import typeset
 from gnnviz.folders import ASSETS
 from gnnviz.link import HIDEABLE
+from gnnviz.serving import memory
 from gnnviz.session.data import choose_titled
 from gnnviz.ui import feeds, internals, keeping, state
 from gnnviz.ui.controls import lesson_panel
@@ -57,13 +59,18 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
         for look in looks + [f"hide-{name}" for name in HIDEABLE if chosen.hides(name)]:
             st.container(key=look).empty()  # assets/styles/1-page.css acts on these
     state.write_link()
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    state.VISITORS.workers.start()
     _warming_up()
+    yield
 
 
 def wait_for_torch() -> None:
     """Call it before importing a model, which must not race with the thread that warms up."""
     if not _warming_up().done():
-        state.VISITORS.workers.start()
         with st.spinner("Loading PyTorch…"):
             _warming_up().result()
 
@@ -94,14 +101,19 @@ def _start_warming_up() -> Future[None]:
 
 
 def _warm_up() -> None:
-    """Pay for torch, here and in the workers, while the visitor looks at the first page."""
-    from gnnviz.training.setup import Setup
-    from gnnviz.training.threads import one_thread_for_good
-    from gnnviz.ui import run_page  # noqa: F401
+    """Pay for torch while the browser loads, and the visitor looks at the first page."""
+    with memory.loading():
+        from gnnviz.training.setup import Setup
+        from gnnviz.training.threads import one_thread_for_good
+        from gnnviz.ui import run_page  # noqa: F401
 
-    one_thread_for_good()
-    Setup.in_server = True
-    state.VISITORS.workers.start()
-    typeset("x")  # which loads the fonts
-    gc.collect()
-    gc.freeze()  # later collections need not walk through torch's objects
+        one_thread_for_good()
+        Setup.in_server = True
+        typeset("x")  # which loads the fonts
+    Thread(target=_expect_a_class, name="class", daemon=True).start()
+
+
+def _expect_a_class() -> None:
+    from gnnviz.session.readiness import expect_a_class
+
+    expect_a_class(state.VISITORS)

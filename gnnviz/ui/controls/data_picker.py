@@ -1,5 +1,6 @@
 """Choose the data, and get it ready to draw."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import streamlit as st
@@ -37,7 +38,8 @@ def chosen_task(name: str | None = None) -> Task:
         amount = f"{received / 1e6:.1f} of {expected / 1e6:.1f} MB"
         waiting.progress(min(1, received / expected), f"Downloading {name}: {amount}")
 
-    with st.spinner("Reading the data…"):
+    # A spinner starts a thread, which would be much of a click's cost.
+    with nullcontext() if datasets.is_loaded(name) else st.spinner("Reading the data…"):
         task = task_named(session, name, progress)
     with waiting.container():
         scene_of(task, IN_WORKER)

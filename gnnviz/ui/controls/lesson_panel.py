@@ -141,10 +141,12 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
     keeping.save_answers()
     if checked and job and not job.done() and not watched:
         st.rerun()
-    _heading(lesson, number)
-    st.subheader(step.title, anchor=False)
     page = (session := state.current()).selection.page
     tried = step.shows_after(page, session.link())
+    to_try = step.after != step.before and not tried
+    _move_on(lesson, number, answer, to_try)
+    _heading(lesson, number)
+    st.subheader(step.title, anchor=False)
     strayed = page not in (step.before.page, step.after.page)
     if strayed and st.button("Back to this step's picture", "return", icon=":material/undo:"):
         go_to(lesson, number)
@@ -166,7 +168,15 @@ def _panel(lesson: Lesson, number: int, job: Job[Outcome] | None, watched: bool)
         right, asked = sum(each.right for each in given), len(lesson.questions)
         st.caption(f"You answered {len(given)} of {asked} questions, {right} as predicted.")
         st.caption(keeping.sentence())
-    _buttons(lesson, number, answer, to_try=step.after != step.before and not tried)
+    _buttons(lesson, number, answer, to_try)
+
+
+def _move_on(lesson: Lesson, number: int, answer: Answer, to_try: bool) -> None:
+    """Act on the `_buttons` that leave this panel, before it is drawn in vain."""
+    if to_try and st.session_state.get("try"):
+        go_to(lesson, number, tried=True)
+    if (answer.asked_to_check or not answer.step.asks) and st.session_state.get("next"):
+        _to_the_list() if number == len(lesson.steps) else go_to(lesson, number + 1)
 
 
 def _heading(lesson: Lesson, number: int) -> None:
@@ -190,17 +200,17 @@ def _buttons(lesson: Lesson, number: int, answer: Answer, to_try: bool) -> None:
     step, last = answer.step, number == len(lesson.steps)
     waiting, done = step.asks and answer.prediction is None, answer.asked_to_check or not step.asks
 
-    def button(label: str, key: str, due: bool, **more: Any) -> bool:
-        return st.button(label, key, type="primary" if due else "secondary", **more)
+    def button(label: str, key: str, due: bool, **more: Any) -> None:
+        st.button(label, key, type="primary" if due else "secondary", **more)
 
     with st.container(key="lesson-buttons", horizontal=True, gap="xsmall"):
-        if to_try and button(step.action, "try", not answer.asked_to_check, disabled=waiting):
-            go_to(lesson, number, tried=True)
+        if to_try:
+            button(step.action, "try", not answer.asked_to_check, disabled=waiting)
         if not done:
             arguments = [answer, "asked_to_check", True]
             button("Check", "check", not to_try, on_click=setattr, args=arguments, disabled=waiting)
-        elif button("Finish" if last else "Next", "next", step.asks or not to_try):
-            _to_the_list() if last else go_to(lesson, number + 1)
+        else:
+            button("Finish" if last else "Next", "next", step.asks or not to_try)
         if done and lesson.questions and (step.asks or last):
             download_answers(type="tertiary")
 
