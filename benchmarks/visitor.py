@@ -133,7 +133,8 @@ class Visitor:
 
     def _take(self, message: ForwardMsg, path: tuple[int, ...]) -> None:
         if (kind := message.WhichOneof("type")) in ("new_session", "script_finished"):
-            self._refreshing = kind == "new_session"
+            early = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            self._refreshing = kind == "new_session" or early
             self.feeds.changed.set()
         match kind:
             case "new_session" if not message.metadata.run.fragment_ids:

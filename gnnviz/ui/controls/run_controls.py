@@ -52,7 +52,7 @@ def _buttons(live: LiveRun, playing: bool) -> None:
         type="primary",
     )
     step, reset = live.finish_epoch, partial(experiments.reset, state.current(), live)
-    untrained = live.run.epoch == 0 and not ended
+    untrained = live.run.epoch == 0 and not (ended or playing)
     st.button("Step", "step", icon=":material/skip_next:", on_click=step, disabled=ended or playing)
     st.button("Reset", "reset", icon=":material/replay:", on_click=reset, disabled=untrained)
 
