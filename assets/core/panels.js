@@ -15,6 +15,7 @@ export function showOnly(root, wanted = "") {
     return names.some((name) => (+name ? +name === place + 1 : title.startsWith(name.trim())));
   });
   root.classList.toggle("gv-chosen-panels", chosen.length > 0);
+  root.classList.toggle("gv-one-panel", chosen.length === 1);
   for (const panel of panels)
     panel.classList.toggle("gv-left-out", chosen.length > 0 && !chosen.includes(panel));
 }

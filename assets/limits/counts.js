@@ -17,12 +17,13 @@ export function counts(colours, split) {
   const sides = [colours.slice(0, split), colours.slice(split)];
   const tallies = used.map((colour) => sides.map((all) => all.filter((c) => c === colour).length));
   const step = Math.min(56, (WIDTH - LEFT) / used.length);
+  const first = LEFT + (WIDTH - LEFT - step * used.length) / 2;
   const scale = (HEIGHT / 2 - AXIS - 16) / Math.max(1, ...tallies.flat());
   const text = (/** @type {number} */ x, /** @type {number} */ y, /** @type {string} */ words) =>
     svg("text", { x, y: y + 4, "text-anchor": "middle" }, words);
   const columns = used.map((colour, i) => {
     const [left, right] = tallies[i];
-    const x = LEFT + (WIDTH - LEFT - step * used.length) / 2 + i * step;
+    const x = first + i * step;
     const bar = { x: x + 0.15 * step, width: 0.7 * step, fill: css(classColour(colour)) };
     const [top, bottom] = [HEIGHT / 2 - AXIS - scale * left, HEIGHT / 2 + AXIS + scale * right];
     return svg(
@@ -39,7 +40,8 @@ export function counts(colours, split) {
     );
   });
   const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Colour counts" };
-  const names = [text(LEFT / 2, 0.3 * HEIGHT, "Left"), text(LEFT / 2, 0.7 * HEIGHT, "Right")];
+  const beside = first - LEFT / 2;
+  const names = [text(beside, 0.3 * HEIGHT, "Left"), text(beside, 0.7 * HEIGHT, "Right")];
   const unequal = tallies.filter(([left, right]) => left !== right).length;
   return { picture: svg("svg.gv-counts", frame, names, columns), unequal };
 }

@@ -114,7 +114,7 @@ export class Drawing {
     });
     const highest = Math.max(1, ...nodes.map((n) => this.#height(n)));
     const [step, baseline] = [scale * Math.min(...needs), top + height - (slanted ? 58 : 16)];
-    const rise = Math.min(90, (baseline - top - 46) / highest);
+    const rise = Math.min(130, (baseline - top - 46) / highest);
     const radius = Math.max(1.5, Math.min(14, 0.36 * step, Math.max(6, 0.48 * rise)));
     const at = (n) => {
       const [column, share] = [Math.floor(points[2 * n] - first), (points[2 * n] - first) % 1];

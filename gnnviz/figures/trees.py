@@ -62,7 +62,8 @@ def tree(whole: Network, sentence: Sentence, search: Search | None = None) -> Pa
         "texts": trees.texts_of(task),
         "note": sentence.note,
         "problem": sentence.problem,
-        "verdict": f"Predicted {verdict(network, item)} · true {truth(task, item)}",
+        "verdict": f"Predicted {verdict(network, item)}"
+        + f" · true {truth(task, item)}" * bool(task.targets[item] != UNLABELLED),
         "change": sentence.before and _change(whole.on(sentence.before), network, item),
         "chosen": chosen(network, sentence.node),
         "list": _list(whole, search, sentence.item) if search and task.level == "graph" else None,
