@@ -249,8 +249,8 @@ TABS = {
         Tab(
             "over-smoothing",
             "Over-smoothing",
-            "Each layer mixes a node with its neighbours. After too many, all nodes look alike: "
-            "watch for a cloud whose colours run together into one dot.",
+            "Each layer mixes a node with its neighbours. After too many, the cloud of nodes "
+            "shrinks to one dot.",
             r"E(H) = \operatorname{tr}\left(H^\top (I - \hat A)\,H\right) / \|H\|^2",
             {"H": ("values", "The vectors of all nodes after a layer, with a row for each.")},
         ),
