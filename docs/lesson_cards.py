@@ -44,7 +44,7 @@ def picture(page: Page, screen: Screen) -> Image.Image:
     page.wait_for_timeout(500)  # colours fade in
     found = (page.locator(f"{each}:visible") for each in DRAWINGS.split(","))
     drawing = next(each for each in found if each.count()).first
-    shot = drawing.screenshot(style=".gv-icon, .gv-note { visibility: hidden }")
+    shot = drawing.screenshot(style=".gv-icon, .gv-note, .gv-notice { visibility: hidden }")
     image = Image.open(io.BytesIO(shot)).convert("RGB")
     paper: Any = Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((0, 0))
     ink = ImageChops.difference(image, Image.new("RGB", image.size, paper))

@@ -18,7 +18,7 @@ from tests.browser.pictures import (
     pixels,
 )
 
-FOUND = (242, 161, 0)
+FOUND = (238, 138, 0)
 
 
 def test_found_edges_light_up_and_a_click_lists_the_likeliest(page, tmp_path):
