@@ -9,6 +9,13 @@ from markdown.postprocessors import Postprocessor
 
 # As pymdownx.arithmatex leaves it.
 _MARKED = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.DOTALL)
+# Where a browser would not draw the converter's output as TeX does. See also manual.css.
+_CORRECTIONS = {
+    '<mi mathvariant="script">L': "<mi>ℒ",
+    "<mi>&#x02032;": '<mi class="prime">′',
+    '<mo stretchy="true">&#x000AF;': '<mo stretchy="false" class="bar">¯',
+    "<mi>(tanh|log|ln)</mi>(?=<m(i|sub)>)": r'\g<0><mspace width="0.17em"></mspace>',
+}
 
 
 class _Maths(Postprocessor):
@@ -29,6 +36,8 @@ def _mathml(latex: str) -> str:
     mathml: str = convert(latex)
     if unknown := re.search(r"\\[A-Za-z]+", mathml):
         raise ValueError(f"{unknown[0]} cannot be typeset, in {latex}")
+    for pattern, replacement in _CORRECTIONS.items():
+        mathml = re.sub(pattern, replacement, mathml)
     return mathml
 
 
