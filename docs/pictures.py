@@ -19,6 +19,7 @@ from benchmarks.server import running
 FOLDER = Path(__file__).with_name("pictures")
 WIDTH, HEIGHT = 1366, 768
 SCREENS = {
+    "home": "",
     "network": "network",
     "lessons": "lessons",
     "lesson": "lessons?lesson=network&step=2",
@@ -70,7 +71,7 @@ def opened(browser: Browser, address: str, width: int = WIDTH, scale: float = 1)
 def screen(page: Page) -> Image.Image:
     """A player that runs by itself is stopped at its end, so that a retake looks the same."""
     for player in page.locator(".gv-player:visible").all():
-        player.evaluate("({ player }) => player.playing && player.seek(player.last)")
+        player.evaluate("({ player }) => player?.playing && player.seek(player.last)")
     page.wait_for_timeout(600)  # colours fade in
     return _image(page.screenshot())
 

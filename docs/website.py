@@ -99,7 +99,8 @@ def _texts(docs: Path) -> list[str]:
 
 def _frame(view: View) -> str:
     template = Path(__file__).with_name("live_figure.html").read_text(encoding="utf-8")
-    return template.format(page=f"{DEMO}/embed/{view.name}.html", title=escape(view.title))
+    page = f"{DEMO}/embed/{view.name}.html"
+    return template.format(page=page, title=escape(view.title), caption=escape(view.caption))
 
 
 def main() -> None:

@@ -72,8 +72,6 @@ def _bring_in_linked_files(page: Path, repository: Path, strict: bool) -> None:
 
     def relinked(link: re.Match[str]) -> str:
         words, path = link.groups()
-        if path == "README.md":
-            return f"[{words}](index.md#install)"
         if (repository / path).is_file():
             _copy(repository / path, page.parent / "source" / path)
             return f"[{words}](source/{path})"
@@ -102,4 +100,5 @@ def _generate(folder: Path, strict: bool) -> None:
         raise GnnvizError(f"The manual was not built within {_SECONDS} seconds.") from None
     if done.returncode:
         said = re.sub(r"\x1b\[[\d;]*m", "", done.stdout + done.stderr)
+        said = re.split(r"\d+ issues? found", said)[0]  # only the generator's traceback follows
         raise GnnvizError(f"The manual could not be built.\n{said}")
