@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from gnnviz.figures.equations import typeset_plain
+from gnnviz.figures.equations import typeset, typeset_plain
 from gnnviz.figures.glossary import with_terms
 
 _MATHS = re.compile(r"\$\$(.+?)\$\$|\$(?! )([^$\n]+?)(?<! )\$(?!\d)", re.DOTALL)
@@ -18,7 +18,7 @@ _TERM = re.compile(r"\[([^\]]*)\]\(#term-[^)]*\)")
 
 
 def blocks(text: str) -> Markup:
-    return Markup(_markdown().render(with_terms(text)))
+    return Markup(_markdown().render(with_terms(text), {"explained": True}))
 
 
 @lru_cache(256)
@@ -55,10 +55,10 @@ def _find_maths(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _typeset_maths(renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    latex = tokens[place].content
+def _typeset_maths(renderer: Any, tokens: Sequence[Token], place: int, _: Any, env: Any) -> str:
+    latex, draw = tokens[place].content, typeset if env.get("explained") else typeset_plain
     try:
-        return str(_maths(latex, Markup(typeset_plain(latex))))
+        return str(_maths(latex, Markup(draw(latex))))
     except Exception:  # the typesetter raises anything at what it cannot read
         return str(Markup("<code>{}</code>").format(latex))
 

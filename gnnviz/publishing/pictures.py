@@ -10,6 +10,7 @@ from gnnviz import link
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.runner import structure
 from gnnviz.analysis.telling_apart import compared
+from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets import pairs
 from gnnviz.datasets.sketch import Sketch
 from gnnviz.errors import GnnvizError
@@ -20,15 +21,18 @@ from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import scene_of
 from gnnviz.figures.tabs import ADDED_LAYERS, TABS, Tab
 from gnnviz.figures.telling_apart import round_by_round
+from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
 from gnnviz.graphs.spectrum import eigenbasis, spectrum
 from gnnviz.library import options, replies, views
+from gnnviz.library.progress import WITH_BAR
 from gnnviz.library.views import Described
 from gnnviz.params import choose
 from gnnviz.publishing.runs import compared_with, epoch_of, run_of, task_of
 from gnnviz.publishing.sources import HOME, Source
 from gnnviz.session.comparison import differences
 from gnnviz.session.filtering import as_linked
+from gnnviz.session.focus import after, read_edits
 from gnnviz.training.logged import LoggedRun
 from gnnviz.training.run import Run
 
@@ -166,6 +170,8 @@ def _of_a_run(source: Source) -> Described:
             raise GnnvizError("This data holds no molecules. Link to another view.")
         tab = molecule.TAB.of(network.spec)
         found = _described(tab, molecule.molecule(network.on(focus.task), focus))
+    if name == "what-if":
+        found = _with_edits(found, network, chosen, str(given["edits"]))
     if name == "attack":
         found = _with_every_attack(found, network, chosen)
     if name == "links" or (name == "training" and source.tab == "progress"):
@@ -194,8 +200,6 @@ def _view_of(source: Source) -> tuple[str, dict[str, Any]]:
             return page, {"tab": tab, "layer": given.get("layer")}
         case "spectral", "learned-filters":
             return "filters", {}
-        case "inspect", "what-if" if option("edits"):
-            raise GnnvizError("What if is published without edits. Take edits out of the link.")
         case "inspect", "molecule":
             return "influence", {}
         case _ if tab in views.VIEWS:
@@ -224,6 +228,17 @@ def _with_epochs(
     return found._replace(
         payload=replace(payload, values=payload.values | {"recordedEpochs": held})
     )
+
+
+def _with_edits(found: Described, network: Network, chosen: dict[str, Any], text: str) -> Described:
+    """A link can change features too, which the library's options cannot."""
+    focus = options.focus_of(network.task, *map(chosen.get, ("node", "item", "smiles")))
+    focus = after(focus, read_edits(text))
+    changed = what_if(network.on(focus.task), focus.edits, WITH_BAR)
+    if changed.refusal:
+        raise GnnvizError(changed.refusal)
+    payload = replies.for_focus(focus, partial(before_and_after, changed), edges="")
+    return found._replace(payload=payload, caption=TABS["inspect"]["what-if"].caption)
 
 
 def _with_every_attack(found: Described, network: Network, chosen: dict[str, Any]) -> Described:

@@ -21,7 +21,6 @@ _LOOKS = (*DRAWN, "hide", "text", "lesson", "step")
 _NEEDS_THE_APP = {
     "draw": "Drawing",
     "load": "Loading a file",
-    "what-if": "What if",
     "cross-validate": "Cross-validation",
 }
 
@@ -94,6 +93,8 @@ class Source:
             raise GnnvizError("These runs cannot be recorded side by side. Vary model instead.")
         if what := _NEEDS_THE_APP.get(self.tab):
             raise GnnvizError(f"{what} needs the running app. Link to another view.")
+        if self.tab == "what-if" and not given.options.get("edits"):
+            raise GnnvizError("Readers cannot edit. Make the edits in What if, then copy the link.")
         if self.run:
             if given.data or given.settings:
                 raise GnnvizError(

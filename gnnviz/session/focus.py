@@ -110,13 +110,13 @@ def edits_in_link(session: Session, task: Task) -> None:
     chosen = session.selection
     if text := chosen.newly("edits"):
         with chosen.following():
-            receive(session, task, _read_edits(text))
+            receive(session, task, read_edits(text))
     edits = focus_on(session, task).edits
     parts = [*edits.edges, *((*place, value) for place, value in edits.features.items())]
     chosen.tell("edits", "~".join("_".join(map(str, part)) for part in parts) or None)
 
 
-def _read_edits(text: str) -> dict[str, list[Any]]:
+def read_edits(text: str) -> dict[str, list[Any]]:
     """As the view would send them."""
     message: dict[str, list[Any]] = {"edges": [], "features": []}
     try:

@@ -194,7 +194,8 @@ TWENTY = ",".join(map(str, range(1, 21)))
         ("--vary model.layers --values 1,many", "'many'"),
         ("--vary seed --values 1", "at least two"),
         ("--vary seed", "Give each --vary its --values"),
-        ("--link /inspect?data=karate&view=what-if", "What if needs the running app"),
+        ("--link /inspect?data=karate&view=what-if", "Make the edits in What if"),
+        ("--link /graph?data=karate&view=draw", "Drawing needs the running app"),
         ("--link /train?model=gcn", "needs data="),
         ("--link /train?data=mine", "does not hold its graph"),
         ("--link /nowhere?data=karate", "Choose from: network"),
@@ -227,6 +228,8 @@ def test_a_picture_that_fails_is_named_and_the_others_are_kept(publish):
 )
 def test_markdown_makes_no_script_and_fetches_nothing(text):
     tags = BeautifulSoup(prose.blocks(text), "html.parser").find_all()
-    assert {tag.name for tag in tags} <= {"p", "a", "code", "span", "svg", "symbol", "use", "path"}
+    assert {tag.name for tag in tags} <= {
+        *["p", "a", "code", "span", "svg", "g", "symbol", "use", "path"]
+    }
     attributes = [pair for tag in tags for pair in tag.attrs.items()]
     assert [k for k, v in attributes if k.startswith("on") or str(v).startswith("java")] == []

@@ -17,6 +17,7 @@ RUN = "data=friends&model=gcn&epochs=3"
 LINKS = [
     "/network?data=friends&stages=3&node=Ben&cover=Ann",
     f"/inspect?{RUN}&view=influence&node=Dan&epoch=1",
+    f"/inspect?{RUN}&view=what-if&node=Dan&edits=0_7~2_1_4.5",
     f"/embeddings?{RUN}&method=PCA&layer=output-layer",
     f"/compare?{RUN}&view=disagreement",
     "/spectral?data=friends&view=depth&signal=kind:impulse,node:2",
