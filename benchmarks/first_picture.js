@@ -1,7 +1,8 @@
 // @ts-check
 // Notes when a published page has painted its first picture, and all that it had fetched by then.
 
-const firstPicture = new Promise((resolve) => {
+const firstPicture = new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error(`${location.href} drew no picture in a minute.`)), 60_000);
   new MutationObserver((_, observer) => {
     if (!document.querySelector('.site-picture[aria-busy="false"] .gv-panel')) return;
     observer.disconnect();
@@ -14,4 +15,5 @@ const firstPicture = new Promise((resolve) => {
   }).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
 });
 
+firstPicture.catch(() => {}); // only whoever waits for it hears of that
 Object.assign(window, { firstPicture });
