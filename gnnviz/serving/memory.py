@@ -37,3 +37,8 @@ def loading() -> Iterator[None]:
 def collect_rarely() -> None:
     """For a process of our own. At the usual rate, collecting takes a fifth of the imports."""
     gc.set_threshold(50_000, 20, 20)
+
+
+def collect_briefly() -> None:
+    """For the server once it has loaded. A rare collection stops every page for 0.1 s."""
+    gc.set_threshold(5_000, 10, 1_000)

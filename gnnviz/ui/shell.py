@@ -110,6 +110,7 @@ def _warm_up() -> None:
         one_thread_for_good()
         Setup.in_server = True
         typeset("x")  # which loads the fonts
+    memory.collect_briefly()
     Thread(target=_expect_a_class, name="class", daemon=True).start()
 
 
