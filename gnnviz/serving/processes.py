@@ -65,13 +65,13 @@ class Process:
         if not self.yielding:
             self.yielding = True
             with suppress(psutil.Error):
-                self._process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
+                self._process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 17))
 
-    def stand_back(self) -> None:
-        """Behind the pages and their pictures, but ahead of those that have given way."""
+    def stand_back(self, steps: int) -> None:
+        """Behind the server, which answers everyone, but ahead of those that have given way."""
         if psutil.POSIX:
             with suppress(psutil.Error):
-                self._process.nice(self._process.nice() + 7)
+                self._process.nice(self._process.nice() + steps)
 
     def kill(self) -> None:
         with suppress(psutil.Error):

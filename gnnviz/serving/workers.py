@@ -24,7 +24,7 @@ _KEPT_BYTES = 150 * 2**20  # of results
 _LEAST_KEPT_BYTES = 2**16
 _WATCH_SECONDS = 0.1
 _IDLE_SECONDS = 600  # after which a process gives its memory back
-_YIELD_SECONDS = 2  # on the processor, after which a job has a low priority
+_YIELD_SECONDS = 1  # on the processor, after which a job has a low priority
 # For a page that is run again to ask again. Where workers are slow to start, for a job to end.
 _UNWANTED_SECONDS = 0.5 if FORKS else 5
 _CROWDED = 0.6  # the share of the pool's memory above which jobs wait for others to end
@@ -250,8 +250,7 @@ class Workers:
             if worker.process is None:
                 process = self._starter.start()
                 worker.since, worker.process = time.monotonic(), process
-                if worker.lane is not Size.PAGE:
-                    process.stand_back()
+                process.stand_back(6 if worker.lane is Size.PAGE else 11)
             if worker.lane is Size.LONG:
                 worker.process.give_way()
             kind, value = worker.process.call(
