@@ -42,7 +42,7 @@ export function drawHeldOut(plane, context, edges, found, glow, ink) {
   context.save();
   if (scale === 1) stroke(1, 9, 0.2, []);
   stroke(0, 2.2, 0.9, [5, 4]);
-  stroke(1, 3.2, 1, [8, 4]);
+  stroke(1, 4, 1, [9, 4]);
   context.restore();
 }
 

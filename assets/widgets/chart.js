@@ -8,7 +8,7 @@ import { Tooltip } from "./tooltip.js";
 
 const MOST_DESCRIBED = 8;
 const LETTER = 6.4; // pixels that a tick's character takes
-const MARGIN = { left: 50, right: 14, top: 8, bottom: 32 };
+const MARGIN = { left: 50, right: 17, top: 8, bottom: 32 };
 
 /**
  * @typedef {object} Series
