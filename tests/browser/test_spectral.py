@@ -41,7 +41,7 @@ def click_node(page, label, node):
 
 def press_filter_at(page, eigenvalue, gain):
     box = page.get_by_role("img", name="The filter").bounding_box()
-    width, height = int(box["width"]) - 64, round(box["height"]) - 40
+    width, height = int(box["width"]) - 67, round(box["height"]) - 40
     x, y = box["x"] + 50 + width * eigenvalue / 2, box["y"] + 8 + height * (1.25 - gain) / 1.5
     page.mouse.move(x, y)
     page.mouse.down()
