@@ -24,9 +24,9 @@ export function unpack(bytes) {
   });
 }
 
-/** @param {BlobPart} gzipped @returns {Promise<any>} */
+/** @param {BufferSource} gzipped @returns {Promise<any>} */
 export async function inflated(gzipped) {
-  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const stream = new Response(gzipped).body.pipeThrough(new DecompressionStream("gzip"));
   return unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
 }
 

@@ -26,7 +26,7 @@ function read(path, make = (/** @type {any} */ data) => data) {
   const found =
     fetched.get(path) ??
     fetch(new URL(path, SITE))
-      .then((response) => (response.ok ? response.blob() : Promise.reject(response)))
+      .then((response) => (response.ok ? response.arrayBuffer() : Promise.reject(response)))
       .then(inflated)
       .then(make);
   found.catch(() => fetched.delete(path));

@@ -56,7 +56,7 @@ def files_of(site: Site, results: Results, tell: Callable[[str], None]) -> dict[
     shared = {"site": site, "views": views, "lessons": lessons}
 
     def page(path: str, kind: str, first: dict[str, Any] | None, **more: Any) -> None:
-        """What its `first` picture needs is fetched at once, and not import after import."""
+        """The modules of its `first` picture are fetched at once, and not import after import."""
         up = "../" * path.count("/")
         early = modules(_SCRIPTS[kind], *[f"views/{first['view']}.js"] if first else [])
         files[path] = (
@@ -69,7 +69,6 @@ def files_of(site: Site, results: Results, tell: Callable[[str], None]) -> dict[
                 static=f"{up}{static.folder}",
                 script=_SCRIPTS[kind],
                 modules=early,
-                fetched=dict.fromkeys([first["file"], *first["scenes"]] if first else []),
                 **more,
             )
             .encode()
