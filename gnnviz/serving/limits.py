@@ -21,7 +21,7 @@ class Limits(Settings):
     sweep_runs: int = param(100, "Runs in one sweep.", low=1, high=400)
     job_seconds: int = param(900, "Time for one job in a worker.", low=1, high=10**6)
     job_megabytes: int = param(2000, "Memory for one worker.", low=100, high=10**6)
-    pool_megabytes: int = param(2400, "Memory for all workers together.", low=100, high=10**6)
+    total_megabytes: int = param(3100, "Memory for server and workers.", low=100, high=10**6)
     workers: int = param(
         min(4, max(2, (os.cpu_count() or 1) - 1)), "Long jobs at a time.", low=1, high=64
     )

@@ -1,10 +1,12 @@
-"""Give freed memory back to the system. Only glibc needs to be asked."""
+"""This process's memory: how much it holds, and giving it back, for which glibc must be asked."""
 
 import ctypes
 import gc
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+import psutil
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
@@ -14,6 +16,10 @@ def use_few_arenas() -> None:
     """Every click runs on a new thread, and each arena that these spread over keeps its peak."""
     if _LIBC:
         _LIBC.mallopt(_M_ARENA_MAX, 2)
+
+
+def resident_bytes() -> int:
+    return int(psutil.Process().memory_info().rss)
 
 
 def give_back() -> None:

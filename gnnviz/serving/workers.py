@@ -16,6 +16,7 @@ from cachetools import LRUCache
 
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.limits import Limits
+from gnnviz.serving.memory import resident_bytes
 from gnnviz.serving.processes import FORKS, Process, Starter
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ _YIELD_SECONDS = 1  # on the processor, after which a job has a low priority
 _UNWANTED_SECONDS = 0.5 if FORKS else 5
 _CROWDED = 0.6  # the share of the pool's memory above which jobs wait for others to end
 _BLOATED = 0.05  # and the share above which an idle process is then ended
+_LEAST_TOTAL, _LEAST_POOL = 1.5, 0.5  # times the limit of one job's memory
 _TRIES = 3
 _ADVICE = (
     "Choose a smaller model, smaller batches or less data, or ask whoever runs the server to "
@@ -105,6 +107,7 @@ class Workers:
         self._generation = 0  # grows with what is preloaded
         self._watcher: Thread | None = None  # from the first job on
         self._wakes = 0.0
+        self._server_bytes = 0
 
     def submit(
         self,
@@ -223,7 +226,10 @@ class Workers:
 
     @property
     def _most_bytes(self) -> float:
-        return max(self.limits.pool_megabytes, 1.2 * self.limits.job_megabytes) * 2**20
+        """For all workers: what the server's own process leaves, which grows with its runs."""
+        job = self.limits.job_megabytes * 2**20
+        total = max(self.limits.total_megabytes * 2**20, _LEAST_TOTAL * job)
+        return max(total - self._server_bytes, _LEAST_POOL * job)
 
     def _idle(self, lane: Size) -> list[_Worker]:
         return [w for w in self._workers if w.job is None and w.lane is lane]
@@ -314,6 +320,7 @@ class Workers:
                 self._changed.wait(self._wakes - time.monotonic())
 
     def _check_all(self, now: float) -> None:
+        self._server_bytes = resident_bytes()
         for worker in self._workers[:]:
             if worker.job:
                 self._check(worker, worker.job, now - worker.since)

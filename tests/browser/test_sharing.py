@@ -148,11 +148,14 @@ def test_an_embedding_moves_explains_a_node_and_is_exported(page, server, tmp_pa
 def test_the_last_picture_wins_when_several_wait_for_the_scripts(page, server):
     held = []
     page.route("**/core/host.js", lambda route: held.append(route))
-    page.goto(f"{server}/compare?data=lesmis&epochs=60")
-    wait_until_trained(page)
+    page.goto(f"{server}/compare?data=lesmis&epochs=20")
+    for model, name in (("ChebNet", "chebnet"), ("GAT", "gat")):
+        choose(page, "Model", model)
+        expect(page).to_have_url(re.compile(f"model={name}"))
     page.wait_for_timeout(1500)
     held[0].continue_()
-    expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_contain_text("of 60")
+    expect(page.get_by_role("row", name=re.compile(r"^GAT"))).to_contain_text("of 20")
+    expect(page.get_by_role("row", name=re.compile(r"^ChebNet"))).to_have_count(0)
 
 
 def test_runs_are_pinned_compared_and_swept(page, server, tmp_path):

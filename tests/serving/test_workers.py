@@ -128,7 +128,9 @@ def test_a_job_that_outlasts_its_place_holds_up_nobody_and_stops_when_unwanted()
     assert all(isinstance(job.exception(60), Lost) for job in stuck[:2])
 
 
-def test_when_the_workers_together_pass_their_limit_the_largest_job_begins_again(tmp_path):
+def test_when_the_workers_pass_what_the_server_leaves_the_largest_job_begins_again(
+    tmp_path, monkeypatch
+):
     def hoard(megabytes, gate):
         with (tmp_path / str(megabytes)).open("a") as tries:
             tries.write("x")
@@ -136,7 +138,8 @@ def test_when_the_workers_together_pass_their_limit_the_largest_job_begins_again
         HOLD(gate)
         return len(kept) >> 20
 
-    workers, gate = Workers(Limits(job_megabytes=200, pool_megabytes=240)), tmp_path / "gate"
+    monkeypatch.setattr("gnnviz.serving.workers.resident_bytes", lambda: 1000 << 20)
+    workers, gate = Workers(Limits(job_megabytes=200, total_megabytes=1240)), tmp_path / "gate"
     small = workers.submit("Ann", Size.QUICK, None, hoard, 90, gate)
     large = workers.submit("Bob", Size.PAGE, None, hoard, 130, gate)
     wait_until(lambda: large.tries)
