@@ -158,6 +158,15 @@ def test_the_last_picture_wins_when_several_wait_for_the_scripts(page, server):
     expect(page.get_by_role("row", name=re.compile(r"^ChebNet"))).to_have_count(0)
 
 
+def test_a_huge_table_of_activations_is_refused_with_what_to_lower(page, server, load_task):
+    load_task("cora")
+    page.goto(f"{server}/train?data=cora&model=gcn&epochs=1&model.layers=48&model.hidden=256")
+    button(page, "Share").click()
+    expect(page.get_by_text("Lower Layers or Hidden")).to_be_visible()
+    expect(button(page, r"Activations \(CSV\)")).to_be_disabled()
+    expect(button(page, r"Predictions \(CSV\)")).to_be_enabled()
+
+
 def test_runs_are_pinned_compared_and_swept(page, server, tmp_path):
     page.goto(f"{server}/compare?data=lesmis&epochs=20")
     expect(page.get_by_role("row", name=re.compile(r"^MLP"))).to_contain_text("of 20")
