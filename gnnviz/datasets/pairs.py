@@ -56,7 +56,7 @@ _FUSED = [*_circle(6, -0.866, 1 / 12), *(_circle(6, 0.866, -1 / 4)[:4])]
 FAMOUS = {
     FIRST: Pair(
         "Hexagon and two triangles",
-        "Every node has two neighbours, and so have they.",
+        "In both graphs, every node has two neighbours.",
         Sketch.of(_circle(6), _ring(_SIX)),
         Sketch.of(_circle(3, -1.1) + _circle(3, 1.1), _ring(range(3)) + _ring(range(3, 6))),
     ),
