@@ -12,6 +12,8 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.sample import subgraph
 from gnnviz.link import SHUFFLES
 from gnnviz.models.parts.in_order import InOrder
+from gnnviz.models.parts.spec import ModelSpec
+from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.training.experiment import Experiment, Training
 from gnnviz.training.objective import LinkPrediction
 from gnnviz.training.run import Run
@@ -38,7 +40,7 @@ def shuffled(network: Network, nodes: np.ndarray) -> Shuffled:
     """All nodes get other numbers, and keep their features and edges. These sorted `nodes` are
     the ones that are reported."""
     task, random = network.task, np.random.default_rng(1)
-    if why := why_no_shuffle(task):
+    if why := why_no_shuffle(task, network.spec):
         raise GnnvizError(why)
     refuse_slow_repeats(network)
     graph = task.graph
@@ -78,11 +80,16 @@ def _trained_in_order(seed: int, whole: Task) -> Network:
     return Network.at(run, run.epoch)
 
 
-def why_no_shuffle(task: Task) -> str:
+def why_no_shuffle(task: Task, spec: ModelSpec) -> str:
     if task.links:
         return LinkPrediction.refusal
     if task.vocabulary:
         return "A sentence's words have an order, so they cannot be shuffled. Choose other data."
+    if isinstance(spec, TreeSpec) and not task.graph.directed:
+        return (
+            "Without arrows, this model takes the first node as the root, so a shuffle would make "
+            "another tree. Choose another model."
+        )
     return ""
 
 

@@ -329,7 +329,7 @@ VIEWS = {
     "picture": View(_picture),
     "what-if": View(_what_if, refusal=lambda task, spec: LinkPrediction.refusal * bool(task.links)),
     "depth": View(_depth),
-    "symmetry": View(limits.symmetry, refusal=lambda task, spec: why_no_shuffle(task)),
+    "symmetry": View(limits.symmetry, refusal=why_no_shuffle),
     "telling-graphs-apart": View(limits.telling_apart),
     "attack": View(limits.attack, refusal=why_no_attack),
     "over-squashing": View(remedies.over_squashing),

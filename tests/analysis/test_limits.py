@@ -201,3 +201,10 @@ def test_a_workers_scene_is_served_where_it_arrives():
     arrived = pickle.loads(sent)
     assert SERVED[scene.key] is arrived
     SERVED[scene.key] = scene
+
+
+@pytest.mark.parametrize("model", ["treelstm-childsum", "treelstm-nary"])
+def test_a_shuffle_that_would_move_the_root_is_refused(model):
+    result = gnnviz.train("tree-lookup", model, epochs=0, params={"hidden": 2})
+    with pytest.raises(gnnviz.GnnvizError, match="first node as the root"):
+        result.show("symmetry")

@@ -22,7 +22,7 @@ def show(rows: Rows) -> None:
             focus_picker(page.task, page.notices)
     page.explain(rows.tab)
 
-    if why := why_no_shuffle(page.task):
+    if why := why_no_shuffle(page.task, page.experiment.model):
         raise GnnvizError(why)
 
     def received(message: Any) -> None:
