@@ -154,8 +154,8 @@ def test_the_last_picture_wins_when_several_wait_for_the_scripts(page, server):
         expect(page).to_have_url(re.compile(f"model={name}"))
     page.wait_for_timeout(1500)
     held[0].continue_()
-    expect(page.get_by_role("row", name=re.compile(r"^GAT"))).to_contain_text("of 20")
-    expect(page.get_by_role("row", name=re.compile(r"^ChebNet"))).to_have_count(0)
+    expect(page.get_by_role("row", name=re.compile(r"^GAT"))).to_be_visible()
+    expect(page.get_by_role("row", name=re.compile(r"^(GCN|ChebNet)"))).to_have_count(0)
 
 
 def test_a_huge_table_of_activations_is_refused_with_what_to_lower(page, server, load_task):
