@@ -28,7 +28,7 @@
     leaving = from.pathname === to.pathname && (another ? !to.search : leaving);
   };
 
-  // The navigation does not say which page of a group is open. assets/styles/1-page.css does.
+  // The navigation does not say which page of a group is open. assets/styles/app/1-page.css does.
   new MutationObserver(() => {
     const [name] = document.title.split(" · ");
     document.documentElement.style.setProperty("--gv-page", JSON.stringify(name));

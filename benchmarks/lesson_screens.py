@@ -10,7 +10,7 @@ from playwright.sync_api import Page
 from benchmarks.visitor import Visitor
 
 _PAGE = Path(__file__).with_name("lesson_screen.html")
-# The keys of the containers that assets/styles/9-lessons.css hides, by what a link calls them.
+# The keys of the containers that assets/styles/app/lessons.css hides, by what a link calls them.
 _STYLED_AWAY = {"toolbar": {"toolbar"}, "options": {"side"}, "caption": {"network-caption"}}
 
 

@@ -42,8 +42,9 @@ def filled(template: str, **markup: str) -> str:
 
 
 @cache
-def styles() -> str:
-    sheets = sorted((ASSETS / "styles").glob("*.css"))
+def styles(folder: str = "styles") -> str:
+    """The sheets in a folder of assets, joined in the order of their names."""
+    sheets = sorted((ASSETS / folder).glob("*.css"))
     return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
 
 

@@ -9,7 +9,7 @@ from gnnviz.figures.page import styles
 from gnnviz.folders import ASSETS
 
 _IMPORT = re.compile(r'from "(\.[^"]+)"')
-_SHEETS = ("export/view.css", "publishing/site.css", "publishing/parts.css")
+_SHEETS = ("export/view.css", "publishing/parts.css")
 # Comments that begin a line, and indentation: a quarter of the bytes, if the host sends them all.
 _UNREAD = re.compile(r"^\s*(?:/\*(?s:.*?)\*/|//.*)?\s*", re.MULTILINE)
 
@@ -29,7 +29,7 @@ class Static:
 
     def __init__(self, *names: str) -> None:
         texts = {name: _source(name) for name in (*modules(*names), *_SHEETS, "logo.svg")}
-        texts["views.css"] = styles()
+        texts |= {"views.css": styles(), "publishing/site.css": styles("publishing/site")}
         self.files = {name: _UNREAD.sub("", text).encode() for name, text in texts.items()}
         self.folder = f"static/{sha256(repr(self.files).encode()).hexdigest()[:10]}"
 

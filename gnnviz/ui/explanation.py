@@ -21,7 +21,7 @@ _equation = st.components.v2.component(
 
 
 def row(key: str) -> DeltaGenerator:
-    """assets/styles/1-rows.css knows it by its key."""
+    """assets/styles/app/1-rows.css knows it by its key."""
     return st.container(key=key, horizontal=True, vertical_alignment="center")
 
 

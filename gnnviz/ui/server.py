@@ -75,7 +75,7 @@ def _page_with_ours() -> str:
         launch=_LAUNCH,
         classroom=json.dumps(state.room is not None),
         glossary=glossary.for_browser(with_symbols=True),
-        version=f"{crc32(styles().encode()):x}",
+        version=f"{crc32(_sheet().encode()):x}",
     )
     return internals.first_page().replace("</body>", f"{ours}</body>")
 
@@ -84,10 +84,14 @@ async def _launch(request: Request) -> Response:
     return PlainTextResponse(_LAUNCH)
 
 
+def _sheet() -> str:
+    return styles() + styles("styles/app")
+
+
 async def _styles(request: Request) -> Response:
     """Its address changes with its content, so a browser may keep it."""
     kept = {"Cache-Control": "max-age=31536000, immutable"}
-    return Response(styles(), media_type="text/css", headers=kept)
+    return Response(_sheet(), media_type="text/css", headers=kept)
 
 
 async def _scene(request: Request) -> Response:

@@ -57,7 +57,7 @@ def run(page: Any, group: int, needs_torch: bool, training_page: Any) -> None:
         keeping.warn_of_losses()
         looks = [f"text-{chosen.option('text')}", f"in-group-{group}"]
         for look in looks + [f"hide-{name}" for name in HIDEABLE if chosen.hides(name)]:
-            st.container(key=look).empty()  # assets/styles/1-page.css acts on these
+            st.container(key=look).empty()  # assets/styles/app/1-page.css acts on these
     state.write_link()
 
 

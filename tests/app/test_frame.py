@@ -16,7 +16,7 @@ def test_the_styles_are_a_file_that_is_linked_and_kept(server, visit):
     connection.request("GET", address)
     sheet = connection.getresponse()
     assert (sheet.read().decode(), "immutable" in sheet.headers["Cache-Control"]) == (
-        styles(),
+        styles() + styles("styles/app"),
         True,
     )
     connection.close()

@@ -60,7 +60,7 @@ def leave() -> None:
 
 
 def place_lesson(page: str, notices: DeltaGenerator) -> None:
-    """The step that the link names, if any. assets/styles/9-lessons.css gives it its place."""
+    """The step that the link names, if any. assets/styles/app/lessons.css gives it its place."""
     place, chosen = st.container(key="lesson"), None
     before_and_after.expect(None)
     with notices, explained():
