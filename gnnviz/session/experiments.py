@@ -63,7 +63,7 @@ def from_link(
         return recording.experiment, []
     model = model if model in models.MODELS else FIRST_MODEL
     found, problems = Experiment.from_link(data, model, settings, _recipe(session))
-    if "-file" in settings.get("model", "") and problems:
+    if problems and recordings.could_name_one(settings.get("model", "")):
         problems[0] = "Its model came from a run file. Open that file with Share."
     return found, problems
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from gnnviz import models
 from gnnviz.errors import GnnvizError
 from gnnviz.models.parts.spec import ModelSpec
 from gnnviz.session import data, experiments
@@ -50,3 +51,16 @@ def test_it_stays_in_the_list_and_brings_its_data_back():
     ]
     with pytest.raises(GnnvizError, match="needs the live model"):
         shown(reloaded).network().model(None)
+
+
+def test_a_model_with_file_in_its_name_is_not_taken_for_a_run_file(monkeypatch):
+    own = type("NetFile", (models.MODELS["mlp"],), {"name": "net-file"})
+    monkeypatch.setattr(models, "MODELS", models.MODELS | {own.name: own})
+    session = Session(Visitors(), "one")
+    for link, cause in (
+        ({"model": "net-file", "epochs": "many"}, "epochs"),
+        ({"model": "low-filed"}, "Choose from"),
+    ):
+        (problem,) = experiments.from_link(session, "karate", link)[1]
+        assert cause in problem
+    assert opened(session).run.experiment.model.name == "net-file-2"
