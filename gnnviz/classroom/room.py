@@ -20,7 +20,7 @@ from gnnviz.lessons.files import lessons
 from gnnviz.lessons.outcome import Outcome, is_recorded, outcome, outcome_from
 from gnnviz.lessons.steps import Lesson, Step
 from gnnviz.params import choose
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.session.visitors import Visitors
 from gnnviz.session.workspace import Workspace
 

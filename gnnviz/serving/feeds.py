@@ -17,7 +17,8 @@ from secrets import token_urlsafe
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from gnnviz.serving.workers import Job, Workers
+from gnnviz.serving.jobs import Job
+from gnnviz.serving.workers import Workers
 
 _SHARE = 0.25  # of the time, in which some page's frame is being drawn
 _COUNTED_SECONDS = 0.1  # of a frame, so that one slow picture does not slow everyone's

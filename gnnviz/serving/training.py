@@ -13,9 +13,10 @@ from cachetools import LRUCache, cachedmethod
 
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.remote_run import RemoteRun, Turn, take_turn
 from gnnviz.serving.transport import OnDemand
-from gnnviz.serving.workers import Job, Size, Workers
+from gnnviz.serving.workers import Workers
 from gnnviz.training.experiment import Experiment
 
 T = TypeVar("T")

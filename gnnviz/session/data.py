@@ -10,7 +10,7 @@ from gnnviz.graphs.trees import check_roots
 from gnnviz.link import OWN
 from gnnviz.loading.document import Doubt
 from gnnviz.loading.sources import Source
-from gnnviz.serving.workers import Size
+from gnnviz.serving.jobs import Size
 from gnnviz.session.session import Session
 
 _SMALL_FILE_BYTES = 500_000

@@ -7,7 +7,7 @@ from gnnviz.analysis.depth_verdict import Depth
 from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.depth import by_layer
 from gnnviz.figures.payload import Payload
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import each_epoch, job_for
 from gnnviz.session.session import Session

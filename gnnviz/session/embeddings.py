@@ -13,8 +13,8 @@ from gnnviz.figures.embeddings import Series, chosen_layer
 from gnnviz.figures.gallery import CARDS
 from gnnviz.figures.plots import Plot, more_frames, plotted_coordinates
 from gnnviz.figures.scene import scene_of_items
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.transport import digest
-from gnnviz.serving.workers import Job, Size
 from gnnviz.session import focus
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import fact

@@ -14,10 +14,10 @@ from gnnviz.link import FIRST_MODEL, MOMENT, OWN
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.params import Value, quoted
 from gnnviz.serving import training
+from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import limits
 from gnnviz.serving.remote_run import RemoteRun, first_turn, fitted
 from gnnviz.serving.transport import digest
-from gnnviz.serving.workers import Size
 from gnnviz.session import recordings
 from gnnviz.session.data import size_to_read
 from gnnviz.session.live import LiveRun

@@ -10,7 +10,7 @@ from gnnviz.figures import fixed_point as figures
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.report import replayed
 from gnnviz.figures.scene import scene_of
-from gnnviz.serving.workers import Job
+from gnnviz.serving.jobs import Job
 from gnnviz.session import pictures
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import each_epoch

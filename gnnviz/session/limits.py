@@ -8,7 +8,7 @@ from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.symmetry import renumbered
 from gnnviz.link import PARAMS
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import job_on
 from gnnviz.session.session import Session

@@ -5,8 +5,8 @@ from copy import copy
 from typing import Any, TypeVar
 
 from gnnviz.analysis.network import Network
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.transport import digest
-from gnnviz.serving.workers import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.session import Session
 

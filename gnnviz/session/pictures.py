@@ -8,8 +8,8 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures import scene
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import Scene
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.transport import digest
-from gnnviz.serving.workers import Job, Size
 from gnnviz.session.session import Session
 
 T = TypeVar("T")

@@ -11,8 +11,8 @@ from gnnviz.figures.focus import Focus
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.squashing import by_distance
 from gnnviz.lessons import prepared
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.transport import digest
-from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
 from gnnviz.session.pictures import by_size, drawn
 from gnnviz.session.session import Session

@@ -8,7 +8,7 @@ from gnnviz.analysis.network import Network
 from gnnviz.analysis.recordable import nearest_measured
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.response import measured
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.network_jobs import fact, job_for
 from gnnviz.session.session import Session

@@ -12,7 +12,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.gallery import Page
 from gnnviz.link import OF_ONE_PAGE, OWN, Link
 from gnnviz.params import Value
-from gnnviz.serving.workers import Job, Lost, Size
+from gnnviz.serving.jobs import Job, Lost, Size
 from gnnviz.session.selection import Selection
 from gnnviz.session.visitors import Visitors
 from gnnviz.session.workspace import Workspace

@@ -10,8 +10,8 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures import compare
 from gnnviz.figures.payload import Payload
 from gnnviz.link import OWN
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.limits import limits
-from gnnviz.serving.workers import Job, Size
 from gnnviz.session import experiments
 from gnnviz.session.data import title_of
 from gnnviz.session.session import Session

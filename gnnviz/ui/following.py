@@ -10,7 +10,7 @@ import streamlit as st
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.payload import Payload
 from gnnviz.serving.feeds import News, Waited
-from gnnviz.serving.workers import Job
+from gnnviz.serving.jobs import Job
 from gnnviz.ui import before_and_after, feeds, state
 from gnnviz.ui.messages import explained
 

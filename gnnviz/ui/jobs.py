@@ -9,7 +9,7 @@ import streamlit as st
 
 from gnnviz.analysis.runner import QUICK_NODES, Runner, discarding, structure
 from gnnviz.graphs.graph import Graph
-from gnnviz.serving.workers import Job
+from gnnviz.serving.jobs import Job
 from gnnviz.ui import feeds
 from gnnviz.ui.state import VISITORS, current
 

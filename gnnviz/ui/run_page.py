@@ -14,7 +14,7 @@ from gnnviz.figures.tabs import Tab
 from gnnviz.link import FIRST_MODEL
 from gnnviz.models.parts.spec import Kinds, ModelSpec
 from gnnviz.serving.feeds import News
-from gnnviz.serving.workers import Job
+from gnnviz.serving.jobs import Job
 from gnnviz.session import experiments, focus, pictures
 from gnnviz.session.data import Offer, all_data
 from gnnviz.session.live import Background, LiveRun

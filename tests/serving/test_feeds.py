@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from benchmarks.feeds import header_of
 from gnnviz.serving.feeds import Connection, Feed
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 
 
 class Counting(Feed):

@@ -8,9 +8,10 @@ import pytest
 
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
+from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
 from gnnviz.serving.transport import OnDemand, digest
-from gnnviz.serving.workers import Size, Workers
+from gnnviz.serving.workers import Workers
 
 
 @pytest.fixture(scope="module", params=["forked", "started afresh"])

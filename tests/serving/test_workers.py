@@ -14,8 +14,9 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.scene import scene_of
 from gnnviz.folders import APP
 from gnnviz.graphs.spectrum import eigenbasis
+from gnnviz.serving.jobs import Lost, Size
 from gnnviz.serving.limits import Limits, parsed
-from gnnviz.serving.workers import Lost, Size, Workers
+from gnnviz.serving.workers import Workers
 from tests.session.test_background import wait_until
 
 
@@ -102,7 +103,8 @@ def test_workers_end_when_their_server_is_killed():
     server = """
 import os
 from gnnviz.serving.limits import Limits
-from gnnviz.serving.workers import Size, Workers
+from gnnviz.serving.jobs import Size
+from gnnviz.serving.workers import Workers
 print(Workers(Limits()).submit("Ann", Size.LONG, 0, os.getpid).result(), flush=True)
 os._exit(1)
 """
@@ -138,7 +140,7 @@ def test_when_the_workers_pass_what_the_server_leaves_the_largest_job_begins_aga
         HOLD(gate)
         return len(kept) >> 20
 
-    monkeypatch.setattr("gnnviz.serving.workers.resident_bytes", lambda: 1000 << 20)
+    monkeypatch.setattr("gnnviz.serving.watcher.resident_bytes", lambda: 1000 << 20)
     workers, gate = Workers(Limits(job_megabytes=200, total_megabytes=1240)), tmp_path / "gate"
     small = workers.submit("Ann", Size.QUICK, None, hoard, 90, gate)
     large = workers.submit("Bob", Size.PAGE, None, hoard, 130, gate)

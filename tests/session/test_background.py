@@ -16,8 +16,8 @@ import gnnviz
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 from gnnviz.models.own.trained import spec_of
+from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
-from gnnviz.serving.workers import Size
 from gnnviz.session import experiments, runs
 from gnnviz.session.live import LiveRun
 from gnnviz.session.pool import pool

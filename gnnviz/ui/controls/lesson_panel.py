@@ -14,7 +14,7 @@ from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
 from gnnviz.lessons.steps import Lesson
 from gnnviz.link import parsed
 from gnnviz.params import choose
-from gnnviz.serving.workers import Job, Size
+from gnnviz.serving.jobs import Job, Size
 from gnnviz.ui import before_and_after, jobs, keeping, state
 from gnnviz.ui.controls.lesson_question import ask, prose, tell
 from gnnviz.ui.messages import explained

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gnnviz.datasets.task import Task
 from gnnviz.figures.graph_page import graph_file
-from gnnviz.serving.workers import Size
+from gnnviz.serving.jobs import Size
 from gnnviz.session.graphs import LONGEST_NAME
 from gnnviz.session.pictures import with_scenes
 from gnnviz.ui import keeping, state

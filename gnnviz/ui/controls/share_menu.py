@@ -11,8 +11,8 @@ from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.datasets import linked
 from gnnviz.link import HIDEABLE
+from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import limits
-from gnnviz.serving.workers import Size
 from gnnviz.session.live import LiveRun
 from gnnviz.session.recordings import holds_no_model
 from gnnviz.training import estimate, exports
