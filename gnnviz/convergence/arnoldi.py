@@ -115,9 +115,9 @@ def _krylov_schur(
     basis = np.empty((width + 1, start.size))
     projected = np.zeros((width + 1, width))
     basis[0] = start / linalg.norm(start)
-    kept = 0
+    kept, goal = 0, width
     while True:
-        filled = _extend(product, basis, projected, kept)
+        filled = _extend(product, basis, projected[:, :goal], kept)
         budget -= filled - kept
         square, coupling = projected[:filled, :filled], projected[filled, :filled]
         # LAPACK's Schur reordering loses its way on entries near under- or overflow.
@@ -133,17 +133,28 @@ def _krylov_schur(
         if start.size > LARGE_SIZE and residuals[0] <= LARGE_RESIDUAL * radius:
             found = True
             count = int(np.logical_and.accumulate(residuals <= OTHER_RESIDUAL * radius).sum())
-        if found or filled < width or budget <= 0:
+        if found or filled < goal or budget <= 0:
             overlap = abs(np.vdot(left[:, first], right[:, first]))
             result = Spectrum(values[order[:count]] * scale, float(residuals[0]))
             return result, 1 / max(overlap, 1e-300)
-        rotation = _leading_subspace(square / scale, width // 2)
-        kept = rotation.shape[1]
-        restarted = np.vstack([rotation.T @ square @ rotation, coupling @ rotation])
-        basis[:kept] = rotation.T @ basis[:width]
-        basis[kept] = basis[width]
-        projected[:] = 0
-        projected[: kept + 1, :kept] = restarted
+        kept = _restart(basis, projected, square / scale) if filled == width else filled
+        # A product of a large operator costs far more than another look at the residuals.
+        goal = kept + 1 if start.size > LARGE_SIZE else width
+
+
+def _restart(basis: np.ndarray, projected: np.ndarray, scaled: np.ndarray) -> int:
+    """Shrink a full basis to the vectors of its leading eigenvalues. Returns their number."""
+    width = len(scaled)
+    rotation = _leading_subspace(scaled, width // 2)
+    kept = rotation.shape[1]
+    restarted = np.vstack([rotation.T @ projected[:width] @ rotation, projected[width] @ rotation])
+    for first in range(0, basis.shape[1], LARGE_SIZE):  # so that the basis is never copied whole
+        columns = basis[:, first : first + LARGE_SIZE]
+        columns[:kept] = rotation.T @ columns[:width]
+    basis[kept] = basis[width]
+    projected[:] = 0
+    projected[: kept + 1, :kept] = restarted
+    return kept
 
 
 def _leading_subspace(square: np.ndarray, count: int) -> np.ndarray:
@@ -170,5 +181,5 @@ def _extend(product: Product, basis: np.ndarray, projected: np.ndarray, filled: 
         if remainder <= 1e-12 * length:
             return column + 1
         projected[column + 1, column] = remainder
-        basis[column + 1] = vector / remainder
+        np.divide(vector, remainder, out=basis[column + 1])
     return projected.shape[1]

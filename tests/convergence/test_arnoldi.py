@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 
-from gnnviz.convergence.arnoldi import leading_eigenvalues
+from gnnviz.convergence.arnoldi import LARGE_SIZE, leading_eigenvalues
 
 
 def leading(matrix, count=6, seed=0):
@@ -58,3 +58,17 @@ def test_a_product_may_work_in_place():
     scales = np.append(np.linspace(0, 0.5, 299), 2)
     values = leading_eigenvalues(lambda v: np.multiply(v, scales, out=v), 300, 1, 0)
     assert values == pytest.approx([2])
+
+
+@pytest.mark.parametrize(("first", "restarts"), [(0.9, 1), (0.85, 2)])
+def test_a_large_operator_gets_no_product_after_its_radius_is_found(first, restarts):
+    diagonal, products = np.linspace(-0.8, 0.8, LARGE_SIZE + 7), []
+    diagonal[-1] = first
+
+    def product(vector):
+        products.append(1)
+        return diagonal * vector
+
+    assert leading_eigenvalues(product, len(diagonal))[0] == pytest.approx(first, rel=1e-3)
+    # The basis has 20 vectors, and a restart frees 10.
+    assert 10 + 10 * restarts < len(products) < 20 + 10 * restarts

@@ -20,7 +20,7 @@ class TorchStep(Step):
             with torch.inference_mode(False), torch.enable_grad():
                 # A scalar, because handing autograd a vector makes it import SymPy.
                 total: Any = sum(
-                    (image * torch.from_numpy(weights).to(image)).sum()
+                    image.reshape(-1) @ torch.from_numpy(weights).to(image).reshape(-1)
                     for image, weights in zip(images, self.layout.split(vector), strict=True)
                     if image.requires_grad
                 )
