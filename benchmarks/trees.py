@@ -6,7 +6,7 @@ Both sides share the word lookup, the output layer, the loss and the optimiser.
 import sys
 from typing import Any
 
-from torch import Tensor
+from torch import Generator, Tensor
 
 from benchmarks import recursion, timing
 from gnnviz import datasets
@@ -21,7 +21,8 @@ SUBSET = 250
 def made_recursive(run: Run) -> Run:
     network: Any = run._model
 
-    def encode(graph: Graph, x: Tensor) -> dict[str, Tensor]:
+    def encode(graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
+        x = network.inputs(graph, noise)
         rows = [row if name else None for row, name in zip(x, graph.names or (), strict=True)]
         return {STATE: recursion.states(network.cell, graph, rows)}
 

@@ -46,8 +46,8 @@ class BagNetwork(TreeNetwork):
         sums = running.index_select(0, lasts + 1) - running.index_select(0, firsts)
         return (sums / (lasts + 1 - firsts)[:, None]).to(x.dtype)
 
-    def encode(self, graph: Graph, x: Tensor) -> dict[str, Tensor]:
-        return {STATE: self.means(graph, x).tanh()}
+    def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
+        return {STATE: self.means(graph, self.inputs(graph, noise)).tanh()}
 
     def workings(self, graph: Graph) -> Workings:
         x, sequence = self.inputs(graph), self.sequence(graph)

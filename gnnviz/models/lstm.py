@@ -70,7 +70,8 @@ class ChainNetwork(TreeNetwork):
         ends = torch.from_numpy(starts[firsts] + lasts - firsts)
         return [gate.index_select(0, ends) for gate in self.cell.rise(offers, schedule, parts)]
 
-    def encode(self, graph: Graph, x: Tensor) -> dict[str, Tensor]:
+    def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
+        x = self.inputs(graph, noise)
         return dict(zip((STATE, "Memory cell"), self.read(graph, x, 2), strict=True))
 
     def workings(self, graph: Graph) -> Workings:

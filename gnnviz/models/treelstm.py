@@ -5,6 +5,8 @@ from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
+import torch
+from scipy import sparse
 from torch import Generator, Tensor
 
 from gnnviz.errors import GnnvizError
@@ -109,17 +111,23 @@ class RisingNetwork(TreeNetwork):
         super().__init__(spec, lexicon, graph, outputs, generator)
         self.cell, self.hearing = spec.cell(self.words.width, generator), spec.hearing
 
-    def rise(self, graph: Graph, x: Tensor, parts: int) -> list[Tensor]:
+    def rise(self, graph: Graph, parts: int, noise: Generator | None = None) -> list[Tensor]:
         heights, schedule = forest(graph).heights, _schedule(graph)
         # In a constituency tree only the leaves have words, which halves the work.
         fed = (heights <= heights[words(graph)].max()).sum() if self.worded else len(heights)
-        return self.cell.rise(self.cell.offers(x[schedule.order[:fed]]), schedule, parts)
+        x, nodes = self.inputs(graph, noise), schedule.order[:fed]
+        if noise is not None or torch.is_grad_enabled():
+            return self.cell.rise(self.cell.offers(x[nodes]), schedule, parts)
+        # Most words recur, and without dropout or a gradient each is needed only once.
+        distinct, places = np.unique(_first_with_the_same_word(graph)[nodes], return_inverse=True)
+        offers = self.cell.offers(x[distinct]).index_select(0, torch.from_numpy(places))
+        return self.cell.rise(offers, schedule, parts)
 
-    def encode(self, graph: Graph, x: Tensor) -> dict[str, Tensor]:
-        return dict(zip((STATE, "Memory cell"), self.rise(graph, x, 2), strict=True))
+    def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
+        return dict(zip((STATE, "Memory cell"), self.rise(graph, 2, noise), strict=True))
 
     def gates(self, graph: Graph) -> Gates:
-        return Gates(*self.rise(graph, self.inputs(graph), len(Gates._fields)))
+        return Gates(*self.rise(graph, len(Gates._fields)))
 
     def kept(self, graph: Graph) -> np.ndarray:
         return self.gates(graph).f.mean(dim=1).numpy()
@@ -151,3 +159,15 @@ class RisingNetwork(TreeNetwork):
 @per_graph
 def _schedule(graph: Graph) -> Schedule:
     return Schedule(forest(graph))
+
+
+@per_graph
+def _first_with_the_same_word(graph: Graph) -> np.ndarray:
+    """For each node. One whose features are not a single 1 has only itself."""
+    rows, found = sparse.csr_array(graph.features), np.arange(graph.node_count)
+    single = found[np.diff(rows.indptr) == 1]
+    nodes = single[rows.data[rows.indptr[single]] == 1]
+    columns = rows.indices[rows.indptr[nodes]]
+    _, firsts, places = np.unique(columns, return_index=True, return_inverse=True)
+    found[nodes] = nodes[firsts[places]]
+    return found

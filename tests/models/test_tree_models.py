@@ -235,3 +235,16 @@ def test_each_number_works_at_its_limits(name, end):
             )
             (run := Run(experiment, node_task(chain(3)))).step()
             assert run.ending is Ending.COMPLETED, key
+
+
+@pytest.mark.parametrize("name", ["treelstm-nary", "treelstm-childsum"])
+@pytest.mark.parametrize("changed", [None, 0.0, 2.0])
+def test_a_word_that_recurs_gives_the_same_states_without_a_gradient(name, changed):
+    model, graph, _ = reading(name, "((a b) (a (d a)))", "(b (c a))")
+    if changed is not None:  # as "what if" does to one node
+        features = graph.features.copy()
+        features.data[0] = changed
+        graph = replace(graph, features=features)
+    with torch.no_grad():
+        shared = model(graph).hidden[STATE]
+    assert_close(shared, model(graph).hidden[STATE])

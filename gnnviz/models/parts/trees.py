@@ -133,8 +133,8 @@ class TreeNetwork(Model):
         self.compare = Dense(2 * spec.hidden, _PAIR_UNITS, generator) if lexicon.paired else None
         self.output = Dense(_PAIR_UNITS if lexicon.paired else spec.hidden, outputs, generator)
 
-    def encode(self, graph: Graph, x: Tensor) -> dict[str, Tensor]:
-        """From each node's vector: its `STATE`, and any other layers."""
+    def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
+        """Each node's `STATE`, and any other layers."""
         raise NotImplementedError
 
     def kept(self, graph: Graph) -> np.ndarray | None:
@@ -149,7 +149,7 @@ class TreeNetwork(Model):
         return trees.words(graph) if self.worded else trees.forest(graph).postorder.argsort()
 
     def forward(self, graph: Graph, noise: Generator | None = None) -> Encoding:
-        hidden = self.encode(graph, self.inputs(graph, noise))
+        hidden = self.encode(graph, noise)
         if self.compare is None:
             return Encoding(hidden, self.output(dropout(hidden[STATE], self.spec.dropout, noise)))
         left, right = hidden[STATE][trees.forest(graph).roots].unflatten(0, (-1, 2)).unbind(1)
