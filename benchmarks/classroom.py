@@ -7,7 +7,6 @@ first, on another such server, and hardly thinks, so as to click often.
 """
 
 import asyncio
-import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Awaitable, Callable
@@ -23,6 +22,7 @@ import psutil
 from playwright.async_api import async_playwright
 
 from benchmarks import hostile
+from benchmarks.chromium import installed_chromium
 from benchmarks.server import own_bytes, serving
 from benchmarks.students import Member, Record, researcher, student, student_in_browser
 from benchmarks.visitor import PATIENCE_SECONDS
@@ -68,8 +68,7 @@ async def attend(port: int, size: int, first: int, options: Namespace) -> Record
     async with AsyncExitStack() as stack:
         if size > 1 and options.browsers:
             playwright = await stack.enter_async_context(async_playwright())
-            chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-            browser = await playwright.chromium.launch(executable_path=chromium)
+            browser = await playwright.chromium.launch(executable_path=installed_chromium())
             stack.push_async_callback(browser.close)
             for number in range(0, min(size, 10 * options.browsers), 10):
                 page = await browser.new_page(viewport={"width": 1366, "height": 768})

@@ -4,7 +4,6 @@ The browser is open already, and has Streamlit's scripts from an earlier visit. 
 which also writes the .pyc files, is not counted.
 """
 
-import shutil
 import socket
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.chromium import installed_chromium
 from benchmarks.server import running
 
 MOST_RATIO = 1.5
@@ -43,8 +43,7 @@ def main() -> bool:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = playwright.chromium.launch(executable_path=installed_chromium()).new_page()
         page.set_default_timeout(120_000)
         rounds = [
             (import_seconds(), *start_seconds(page, Path(folder), port)) for _ in range(_ROUNDS + 1)

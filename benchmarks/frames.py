@@ -3,8 +3,6 @@
 Both are timed up to the finished pixels, in the page, without waiting for the display.
 """
 
-import os
-import shutil
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import Route, sync_playwright
 
 from benchmarks import timing
+from benchmarks.chromium import installed_chromium
 from gnnviz import datasets
 from gnnviz.figures.scene import scene_of
 from gnnviz.folders import ASSETS
@@ -37,8 +36,9 @@ def frame_seconds(data: str) -> tuple[float, float]:
             route.fulfill(path=ASSETS / name)
 
     with sync_playwright() as playwright:
-        chromium = os.environ.get("GNNVIZ_CHROMIUM") or shutil.which("chromium")
-        page = playwright.chromium.launch(executable_path=chromium, args=_FLAGS).new_page()
+        page = playwright.chromium.launch(
+            executable_path=installed_chromium(), args=_FLAGS
+        ).new_page()
         page.route("**/*", answer)
         page.goto("http://127.0.0.1/")
         page.wait_for_function("() => 'race' in window")

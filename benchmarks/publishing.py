@@ -6,7 +6,6 @@ Without a folder it builds the default site, which takes minutes. It fails if th
 400 kB or a second, or if the site has 100 MB.
 """
 
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -15,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.chromium import installed_chromium
 from benchmarks.file_host import Host, hosting
 from gnnviz import cli
 
@@ -61,8 +61,7 @@ def main(given: list[str]) -> None:
             cli.main(["publish", str(folder), "--jobs", "1"])
             print(f"Built in {time.process_time() - began:.0f} s of one core")
         with hosting(folder) as host, sync_playwright() as playwright:
-            chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-            browser = playwright.chromium.launch(executable_path=chromium)
+            browser = playwright.chromium.launch(executable_path=installed_chromium())
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             sys.exit(not measure(page, host, folder))
 

@@ -5,7 +5,6 @@ python -m docs.lesson_cards [NAME ...]
 
 import asyncio
 import io
-import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +14,7 @@ from urllib.parse import urlencode
 from PIL import Image, ImageChops, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.chromium import installed_chromium
 from benchmarks.lesson_screens import Screen, captured, drawn, prepare
 from benchmarks.server import running
 from benchmarks.visitor import Visitor
@@ -58,8 +58,7 @@ def main(names: list[str]) -> None:
     with TemporaryDirectory() as folder, running(Path(folder), patience=180) as (_, port):
         screens = {name: asyncio.run(screen_of(step.before, port)) for name, step in steps.items()}
         with sync_playwright() as playwright:
-            chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-            page = playwright.chromium.launch(executable_path=chromium).new_page(
+            page = playwright.chromium.launch(executable_path=installed_chromium()).new_page(
                 viewport={"width": 700, "height": 520}, device_scale_factor=1.5
             )
             prepare(page, f"http://127.0.0.1:{port}")

@@ -4,7 +4,6 @@ python -m docs.pictures [NAME ...]
 """
 
 import re
-import shutil
 import sys
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
+from benchmarks.chromium import installed_chromium
 from benchmarks.server import running
 
 FOLDER = Path(__file__).with_name("pictures")
@@ -128,8 +128,7 @@ def main(names: list[str]) -> None:
         running(Path(folder), patience=180) as (_, port),
         sync_playwright() as playwright,
     ):
-        chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=installed_chromium())
         server = f"http://127.0.0.1:{port}/"
         for name in names or known:
             print(name, flush=True)

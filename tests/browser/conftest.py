@@ -1,8 +1,6 @@
 """A real browser."""
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from benchmarks.chromium import installed_chromium
 from tests.conftest import PATIENCE_SECONDS
 
 ELSEWHERE = re.compile(r"^(?:http|ws)s?://(?!127\.0\.0\.1[:/])")
@@ -29,12 +28,8 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 def find_chromium(playwright):
-    if named := os.environ.get("GNNVIZ_CHROMIUM"):
-        return shutil.which(named) or named
-    # The shell is the same engine without a browser's windows, and so lighter.
-    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
-        if found := shutil.which(name):
-            return found
+    if found := installed_chromium():
+        return found
     if not Path(playwright.chromium.executable_path).exists():
         install = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
         with suppress(subprocess.TimeoutExpired):
