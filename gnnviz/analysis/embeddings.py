@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from threading import Lock
 
 import numpy as np
 import torch
@@ -46,13 +45,12 @@ class Stage:
 
 
 class Embedding:
-    """A frame for each stage. t-SNE is slow, so a host may have `frames` run elsewhere."""
+    """A frame for each stage. t-SNE is slow, so they are worked out one at a time."""
 
     def __init__(self, stages: Sequence[Stage], method: Method, classes: np.ndarray | None) -> None:
         """Without `classes`, nothing is measured, which suits a picture that follows training."""
         self.stages, self.method, self.classes = stages, method, classes
         self.ready: tuple[Frame, ...] = ()
-        self._adding = Lock()
 
     @property
     def done(self) -> bool:
@@ -63,22 +61,12 @@ class Embedding:
         """Until t-SNE's first frame is ready, PCA's stands in for it."""
         return self.ready or self._sketch
 
-    def start_after(self, count: int) -> np.ndarray | None:
-        """The points from which the frame after the first `count` sets out."""
-        earlier = (frame.picture.points for frame in reversed(self.ready[:count]))
-        return next((points for points in earlier if points is not None), None)
-
-    def add(self, count: int, made: Sequence[Frame]) -> None:
-        """The frames after the first `count`, unless another thread has added those meanwhile."""
-        with self._adding:
-            if len(self.ready) == count:
-                self.ready += tuple(made)
-
-    def advance(self) -> None:
-        """Work out the next frame here."""
-        count = len(self.ready)
+    def advance(self, start: np.ndarray | None = None) -> None:
+        """Work out the next frame. It sets out from the last one's points, or else from `start`."""
+        count, drawn = len(self.ready), (frame.picture.points for frame in reversed(self.ready))
+        start = next((points for points in drawn if points is not None), start)
         layers = [stage.activations for stage in self.stages[count : count + 1]]
-        self.add(count, frames(layers, self.start_after(count), self.method, self.classes))
+        self.ready += tuple(frames(layers, start, self.method, self.classes))
 
     def neighbours(self, points: np.ndarray) -> list[np.ndarray]:
         """For each frame that is shown, [points, nearest] in the layer itself."""
@@ -111,12 +99,6 @@ def spaced_epochs(epochs: Iterable[int]) -> list[int]:
     """As many as have a frame."""
     ordered = sorted(epochs)
     return [ordered[place] for place in _spaced(len(ordered), 1.8)]
-
-
-def over_epochs(networks: Sequence[Network], items: np.ndarray, layer: str) -> list[Stage]:
-    return [
-        at_epoch(networks[place], items, layer) for place in spaced_epochs(range(len(networks)))
-    ]
 
 
 def over_layers(network: Network, items: np.ndarray) -> list[Stage]:

@@ -1,6 +1,5 @@
 """Features that are made for a run, in place of the data's own or after them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,8 +19,6 @@ RANDOM_COLUMNS = 16
 
 _FROM_EDGES = {"random-walk": return_chances, "laplacian": laplacian_coordinates}
 
-Prepare = Callable[..., object]  # as `Runner.prepared`
-
 
 def made_features(graph: Graph, kind: str, seed: int = 0) -> np.ndarray:
     """[nodes, columns], for one of MADE. Positions follow a 1, so that no row is all zeros."""
@@ -32,14 +29,12 @@ def made_features(graph: Graph, kind: str, seed: int = 0) -> np.ndarray:
     return ones if kind == "constant" else np.hstack([ones, _FROM_EDGES[kind](graph)])
 
 
-def with_features(task: Task, kind: str, seed: int, prepare: Prepare | None = None) -> Task:
-    """They read only the edges that `task.graph` has. `prepare` may do the slow part elsewhere."""
+def with_features(task: Task, kind: str, seed: int) -> Task:
+    """They read only the edges that `task.graph` has."""
     if kind == GIVEN:
         return task
     if task.vocabulary:
         raise GnnvizError("A sentence's features are its words. Set the node features to given.")
-    if prepare and (work := _FROM_EDGES.get(kind.removeprefix(_AFTER_GIVEN))):
-        prepare("Making the features", work, task.graph, seconds=task.graph.node_count / 5000)
     # A graph outlives its runs, so it must not keep features for every seed.
     graph = (
         _featured(task.graph, kind, seed) if kind.endswith("random") else _kept(task.graph, kind)

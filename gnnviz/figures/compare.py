@@ -115,7 +115,7 @@ def setting_title(key: str) -> str:
 
 
 def _curves(run: Run, epoch: int) -> dict[str, Any]:
-    history = run.history[:]
+    history = run.history
     # A watched run has scores at only some epochs.
     scored = np.flatnonzero(["train" in row for row in history])
     if not len(scored):

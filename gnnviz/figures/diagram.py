@@ -57,7 +57,7 @@ def of_a_run(run: Run, network: Network, focus: Focus) -> Payload:
 
 def losses(run: Run) -> list[float | None]:
     """By epoch, for a diagram that has one frame."""
-    return [scores.get("train", {}).get("loss") for scores in run.history[:]]
+    return [scores.get("train", {}).get("loss") for scores in run.history]
 
 
 def other_centres(focus: Focus) -> list[int]:

@@ -35,11 +35,10 @@ class Series(NamedTuple):
         items, network = scene_of_items(run.task).nodes, Network.at(run, self.epoch)
         stages: Callable[[], list[Stage]] = {
             "": lambda: [embeddings.at_epoch(network, items, self.layer)],
-            "epochs": lambda: embeddings.over_epochs(
-                [Network.at(run, e) for e in embeddings.spaced_epochs(run.snapshots.by_epoch)],
-                items,
-                self.layer,
-            ),
+            "epochs": lambda: [
+                embeddings.at_epoch(Network.at(run, epoch), items, self.layer)
+                for epoch in embeddings.spaced_epochs(run.snapshots.by_epoch)
+            ],
             "layers": lambda: embeddings.over_layers(network, items),
             "iterations": lambda: embeddings.over_iterations(network, items),
         }[self.over]

@@ -44,7 +44,7 @@ def progress(run: Run, network: Network) -> Payload:
 
 def curves(run: Run, epoch: int) -> Payload:
     """The scores by epoch, for a view to add to."""
-    history, split = run.history[:], run.task.scored_split
+    history, split = run.history, run.task.scored_split
     epochs = charted_epochs(len(history))
     # Whoever watches the test curve tunes on it, so it shows only when there is no other.
     by_part = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from gnnviz.analysis.network import Network, in_order
 from gnnviz.datasets.task import UNLABELLED
-from gnnviz.embedding.frames import Method, frames
+from gnnviz.embedding.frames import Method
 from gnnviz.figures import fields
 from gnnviz.figures.embeddings import Series, side_by_side
 from gnnviz.figures.payload import Payload
@@ -38,14 +38,14 @@ def progress(
     """
     task, scene, kept = run.task, scene_of(run.task), sorted(run.snapshots.by_epoch)
     run.score([network.epoch] if training else [*kept[:: len(kept) // _MOST_SCORED + 1], kept[-1]])
-    history = run.history[:]
+    history = run.history
     curves = _by_name(history)
     logged, measured = _logged(curves), _measured(history, bool(len(task.split.validation)))
     charts = [*logged[:1], *measured, *logged[1:], *_norms(curves)]
 
     layer = in_order(network.layers_of(np.zeros(1, dtype=int)))[-2:][0]
     embedding = Series("", network.epoch, layer, Method()).embedding(run, measured=False)
-    embedding.add(0, frames([embedding.stages[0].activations], previous, Method(), None))
+    embedding.advance(previous)
     pca = side_by_side([(task, layer.lower(), embedding)])
     picture, wrong = pca.values["pictures"][0], None
     if task.values is None:

@@ -110,7 +110,7 @@ class RemoteFolds(CrossValidation):
     def after_turn(self, run: RemoteRun) -> RemoteRun:
         """The run to go on with: this one or the next fold's."""
         self.current = run
-        self._after(lambda: None)
+        self._go_on()
         return self.current
 
     def _run_of(self, experiment: Experiment) -> Run:

@@ -1,6 +1,5 @@
 """One experiment on every fold in turn, an epoch at a time."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
@@ -32,16 +31,14 @@ class CrossValidation:
         return self.current.epoch
 
     def step(self) -> None:
-        self._after(self.current.step)
+        self.current.step()
+        self._go_on()
 
-    def advance(self) -> None:
-        self._after(self.current.advance)
-
-    def _after(self, work: Callable[[], None]) -> None:
+    def _go_on(self) -> None:
+        """To the next fold, if this one has ended."""
         if self.ending:
             return
         run = self.current
-        work()
         if run.ending is Ending.FAILED:
             self.failure, self.ending = run.failure, run.ending
         elif run.ending:

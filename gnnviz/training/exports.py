@@ -16,7 +16,7 @@ def flat(parts: Mapping[str, Mapping[str, float] | None]) -> dict[str, float]:
 
 
 def metrics(run: Run) -> bytes:
-    rows = [{"epoch": epoch, **flat(parts)} for epoch, parts in enumerate(run.history[:])]
+    rows = [{"epoch": epoch, **flat(parts)} for epoch, parts in enumerate(run.history)]
     names = list(dict.fromkeys(name for row in rows for name in row))
     return sheet.written([names, *([row.get(name, "") for name in names] for row in rows)])
 

@@ -28,7 +28,7 @@ class Ending(StrEnum):
 
 
 class Run:
-    """Epoch 0 is the untrained network. One thread may step while others read."""
+    """Epoch 0 is the untrained network."""
 
     def __init__(self, experiment: Experiment, task: Task, setup: Setup | None = None) -> None:
         self.experiment, self.whole = experiment, task
@@ -120,7 +120,7 @@ class Run:
             self.ending = Ending.STOPPED_EARLY
 
     def checkpoint(self) -> Checkpoint:
-        """An epoch that is under way is finished first. No other thread may step meanwhile."""
+        """An epoch that is under way is finished first."""
         if self._under_way:
             self.step()
         return Checkpoint(
@@ -214,7 +214,6 @@ class Run:
         epoch = len(self.history)
         best_epoch = self._judge(epoch, row.get("validation"))
         weights = self._model.snapshot()
-        # In this order, a reader finds every epoch that it has been told of.
         self.history.append(row)
         if len(pieces) > 1:
             kept = self.snapshots.by_epoch

@@ -10,7 +10,7 @@ import torch
 from torch import Generator, Tensor
 
 from gnnviz.datasets.held_out import with_held_out_edges
-from gnnviz.datasets.node_features import Prepare, with_features
+from gnnviz.datasets.node_features import with_features
 from gnnviz.datasets.task import UNLABELLED, Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import batch, nodes_of, pieces
@@ -29,7 +29,7 @@ class Setup:
     sent_once = True  # to each worker
     in_server: ClassVar[bool] = False  # whose own process is to build no network
 
-    def __init__(self, experiment: Experiment, task: Task, prepare: Prepare | None = None) -> None:
+    def __init__(self, experiment: Experiment, task: Task) -> None:
         self.experiment, self.spec = experiment, experiment.model
         if isinstance(self.spec, TreeSpec) and self.spec.parse in task.parses:
             other = task.parses[self.spec.parse]
@@ -51,7 +51,7 @@ class Setup:
                 "graph, so they mean nothing on the next. For whole graphs, choose ChebNet or GIN."
             )
         # Last of all, so that the features know no edge that the model is not given.
-        task = with_features(task, experiment.training.node_features, experiment.seed, prepare)
+        task = with_features(task, experiment.training.node_features, experiment.seed)
         self.task = task
         self.objective = (
             LinkPrediction(task.links, training.latent)
@@ -81,7 +81,7 @@ class Setup:
         return build(self.graph, self.objective.outputs, generator)
 
     def model_with(self, weights: Weights) -> Model:
-        """A network of its own with a snapshot's weights, safe to use while training goes on."""
+        """A network of its own with a snapshot's weights."""
         model = self.build(Generator())
         model.load(weights)
         return model.requires_grad_(False)

@@ -24,7 +24,7 @@ def size_of(weights: Weights) -> int:
 
 
 class Snapshots:
-    """Evenly spaced epochs, the latest and the best. One thread adds while others read."""
+    """Evenly spaced epochs, the latest and the best."""
 
     def __init__(self, budget_bytes: int = BUDGET_BYTES) -> None:
         self.budget_bytes = budget_bytes
@@ -43,7 +43,7 @@ class Snapshots:
             for old, stored in self.by_epoch.items()
             if old % self.stride == 0 or old == best_epoch
         }
-        # Swapped in whole, so that a reader never sees it half changed.
+        # A new dictionary, since a checkpoint may share the old one.
         self.by_epoch = kept | {epoch: weights}
 
     def nearest(self, epoch: int) -> tuple[int, Weights]:
