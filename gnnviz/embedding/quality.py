@@ -30,14 +30,14 @@ def quality(activations: Activations, points: np.ndarray, classes: np.ndarray) -
     return Quality(trust, separation(activations, classes), separation(points, classes))
 
 
-def separation(values: Activations, classes: np.ndarray, sample: int = SAMPLE) -> Separation | None:
-    """Over `sample` labelled nodes, each against all the others. None for under two classes."""
+def separation(values: Activations, classes: np.ndarray) -> Separation | None:
+    """Over `SAMPLE` labelled nodes, each against all the others. None for under two classes."""
     labelled = np.flatnonzero(classes >= 0)
     kinds, codes, sizes = np.unique(classes[labelled], return_inverse=True, return_counts=True)
     if not 1 < len(kinds) < len(labelled):
         return None
-    values, rows = _prepared(values[labelled].astype(float)), np.arange(min(sample, len(codes)))
-    chosen = np.random.default_rng(0).permutation(len(codes))[:sample]
+    values, rows = _prepared(values[labelled].astype(float)), np.arange(min(SAMPLE, len(codes)))
+    chosen = np.random.default_rng(0).permutation(len(codes))[:SAMPLE]
     remoteness = _remoteness(values, chosen)
     count = min(NEIGHBOURS, len(codes) - 1)
     votes = codes[np.argpartition(remoteness, count - 1, axis=1)[:, :count]]
@@ -68,11 +68,7 @@ def nearest(activations: Activations, nodes: np.ndarray, count: int) -> np.ndarr
 
 
 def trustworthiness(
-    activations: Activations,
-    points: np.ndarray,
-    neighbours: int = 5,
-    sample: int = 1000,
-    seed: int = 0,
+    activations: Activations, points: np.ndarray, neighbours: int = 5, sample: int = 1000
 ) -> float | None:
     """1 if nodes that are neighbours in the picture truly are; about 0.5 for a random picture.
 
@@ -85,7 +81,7 @@ def trustworthiness(
     if values is None or neighbours < 1:
         return None
     values, plane = _prepared(values), _prepared(points.astype(float))
-    chosen = np.random.default_rng(seed).permutation(nodes)[:sample]
+    chosen = np.random.default_rng(0).permutation(nodes)[:sample]
     excess = 0
     for batch in np.array_split(chosen, min(len(chosen), 1 + len(chosen) * nodes // _BATCH)):
         drawn = np.argpartition(_remoteness(plane, batch), neighbours, axis=1)[:, :neighbours]

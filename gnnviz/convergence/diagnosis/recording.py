@@ -8,7 +8,6 @@ from gnnviz.convergence.diagnosis.layout import Layout
 from gnnviz.convergence.diagnosis.orbit import Orbit
 from gnnviz.convergence.diagnosis.replay import AXIS_LIMITS, Replay
 
-MAX_NODES = AXIS_LIMITS["node"]
 MAX_EDGES = AXIS_LIMITS["edge"]
 MAX_CHANNELS = 32
 END_FRAMES = 60

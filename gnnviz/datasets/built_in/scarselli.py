@@ -40,10 +40,8 @@ def copies(
     return {node for copy in found for node in copy}
 
 
-def subgraph_matching(
-    size: int = 10, pattern_size: int = 5, graphs: int = 600, seed: int = 0
-) -> Task:
-    random = np.random.default_rng(seed)
+def subgraph_matching() -> Task:
+    size, pattern_size, graphs, random = 10, 5, 600, np.random.default_rng(0)
     pattern, wanted = connected_graph(pattern_size, random), random.integers(11, size=pattern_size)
     labels = random.integers(11, size=(graphs, size))
     targets, pairs = np.zeros((graphs, size), dtype=int), []

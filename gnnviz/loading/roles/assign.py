@@ -88,7 +88,7 @@ def assign(
     item = "edge" if edge_class else table.item
     _ignored(roles, document)
     roles.give("edge", "class", edge_class)
-    time = _times(roles, document)
+    time = _times(roles)
     split = _split(roles, item, document)
     of_edges = _of_edges(roles, document, edge_class)
     label = None if edge_class else _label(roles, document, saved, as_given)
@@ -142,7 +142,7 @@ def _edge_class(document: Document, choices: Choices, saved: Description | None)
     return find_column(wanted, document.edge_columns, "the edges' class") if wanted else NONE
 
 
-def _times(roles: Roles, document: Document) -> str | None:
+def _times(roles: Roles) -> str | None:
     """A time is kept with the graph, and is neither a weight nor a feature."""
     wanted = roles.choices.time
     if wanted:

@@ -13,8 +13,6 @@ from gnnviz.models.own import script
 from gnnviz.models.own.running import reported, seeded
 from gnnviz.models.own.source import Program
 
-Definition = ast.ClassDef | script.Function
-
 _OF_A_GRAPH = re.compile("edge|adj|graph|propagate", re.IGNORECASE)
 _LIKE_A_CLASS = re.compile(r"(\w+\.)*[A-Z]\w+")
 

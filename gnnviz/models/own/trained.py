@@ -60,13 +60,13 @@ class TrainedSpec(OwnSpec):
         return model
 
 
-def spec_of(model: Any, name: str = "") -> type[TrainedSpec]:
+def spec_of(model: Any) -> type[TrainedSpec]:
     """Of a module, which is copied now, or of a class or a function that makes one."""
     if isinstance(model, nn.Module):
         copied = private_copy(unwrapped(model))
-        return TrainedSpec.named(name or type(copied).__name__, make=lambda *_: copied)
+        return TrainedSpec.named(type(copied).__name__, make=lambda *_: copied)
     named = getattr(getattr(model, "func", model), "__name__", type(model).__name__)
-    return TrainedSpec.named(name or named, make=model)
+    return TrainedSpec.named(named, make=model)
 
 
 def called(module: nn.Module, inputs: Mapping[str, Any]) -> Any:
