@@ -3,8 +3,10 @@
 python -m docs.pictures [NAME ...]
 """
 
+import asyncio
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +16,9 @@ from PIL import Image, ImageOps
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from benchmarks.chromium import installed_chromium
-from benchmarks.server import running
+from benchmarks.server import logged, running
+from benchmarks.voter import Lecturer, Voter
+from gnnviz.ui.state import COOKIE
 
 FOLDER = Path(__file__).with_name("pictures")
 WIDTH, HEIGHT = 1366, 768
@@ -41,6 +45,9 @@ DETAILS = {
     "friends": ("network?stages=1&node=Dan", ".gv-graph-card", WIDTH),
     "one-layer": ("network?stages=4&node=Dan", ".gv-strip", 860),
 }
+CLASS = "class"
+VOTES = ((21, 17, 9), (7, 37, 3))  # made up: how many pick each choice, in each round
+PHONE_WIDTH = 390
 FILM = "in-motion"
 SCENES = [
     SCREENS["fixed-point"],
@@ -77,6 +84,8 @@ def screen(page: Page) -> Image.Image:
 
 
 def taken(browser: Browser, server: str, name: str) -> Image.Image:
+    if name == CLASS:
+        return lecture(browser)
     if name in SCREENS:
         with opened(browser, server + SCREENS[name]) as page:
             return screen(page)
@@ -86,6 +95,46 @@ def taken(browser: Browser, server: str, name: str) -> Image.Image:
             page.locator(selector).screenshot(style=".gv-beside button { visibility: hidden }")
         )
     return ImageOps.expand(image, 8, "white")
+
+
+async def voted(lecturer: Lecturer) -> str:
+    """Two rounds on one question, and its answer. Returns a student's cookie."""
+    await lecturer.steer("address", address="http://example.org/class")  # for the QR code
+    await lecturer.steer("go", lesson="network", step=5)
+    cookies = [Voter(lecturer.port).cookie for _ in range(sum(VOTES[0]))]
+    for round, counts in enumerate(VOTES, 1):
+        await lecturer.steer("open", round=round)
+        choices = np.repeat(range(len(counts)), counts).tolist()
+        for cookie, choice in zip(cookies, choices, strict=True):
+            async with Voter(lecturer.port, cookie=cookie) as voter:
+                await voter.vote(choice)
+        await lecturer.steer("close")
+    await lecturer.steer("reveal")
+    return cookies[len(cookies) // 3]
+
+
+def lecture(browser: Browser) -> Image.Image:
+    """The lecturer's page beside a phone. It has its own server, since a class changes the app."""
+    with (
+        TemporaryDirectory() as folder,
+        running(Path(folder), "--classroom", "class", patience=180) as (_, port),
+        ThreadPoolExecutor(1) as thread,  # Playwright's event loop has this one
+    ):
+        lecturer = Lecturer(port, logged(Path(folder)))
+        cookie = thread.submit(asyncio.run, voted(lecturer)).result()
+        server, both = f"http://127.0.0.1:{port}/", []
+        for width, address, answer in (
+            (WIDTH, f"class/lecturer#{lecturer.secret}", ".bar.right"),
+            (PHONE_WIDTH, "class", "#verdict"),
+        ):
+            with browser.new_page(viewport={"width": width, "height": HEIGHT}) as page:
+                page.context.add_cookies([{"name": COOKIE, "value": cookie, "url": server}])
+                page.goto(server + address)
+                expect(page.locator(answer)).to_be_visible()
+                page.wait_for_timeout(2000)  # the bars grow
+                both.append(np.asarray(_image(page.screenshot())))
+    gap = np.full((HEIGHT, 16, 3), 220, np.uint8)
+    return Image.fromarray(np.hstack([both[0], gap, both[1]]))
 
 
 def filmed(page: Page) -> list[Image.Image]:
@@ -119,7 +168,7 @@ def _image(png: bytes) -> Image.Image:
 
 
 def main(names: list[str]) -> None:
-    known = [*SCREENS, *DETAILS, FILM]
+    known = [*SCREENS, *DETAILS, CLASS, FILM]
     if unknown := set(names) - set(known):
         sys.exit(f"There is no picture {unknown.pop()}. Choose from: {' '.join(known)}")
     expect.set_options(timeout=120_000)
