@@ -13,7 +13,7 @@ from scipy import sparse
 from gnnviz.analysis.fixed_point.equation import Equation
 from gnnviz.analysis.network import Network, in_order
 from gnnviz.datasets.task import UNLABELLED, Task
-from gnnviz.embedding.frames import Frame, Method, frames
+from gnnviz.embedding.frames import Frame, Method, frame_of
 from gnnviz.embedding.health import Activations
 from gnnviz.embedding.quality import nearest
 from gnnviz.models.parts.spec import OUTPUT_LAYER
@@ -63,10 +63,11 @@ class Embedding:
 
     def advance(self, start: np.ndarray | None = None) -> None:
         """Work out the next frame. It sets out from the last one's points, or else from `start`."""
-        count, drawn = len(self.ready), (frame.picture.points for frame in reversed(self.ready))
-        start = next((points for points in drawn if points is not None), start)
-        layers = [stage.activations for stage in self.stages[count : count + 1]]
-        self.ready += tuple(frames(layers, start, self.method, self.classes))
+        if not self.done:
+            drawn = (frame.picture.points for frame in reversed(self.ready))
+            start = next((points for points in drawn if points is not None), start)
+            layer = self.stages[len(self.ready)].activations
+            self.ready += (frame_of(layer, start, self.method, self.classes),)
 
     def neighbours(self, points: np.ndarray) -> list[np.ndarray]:
         """For each frame that is shown, [points, nearest] in the layer itself."""
@@ -78,7 +79,7 @@ class Embedding:
 
     @cached_property
     def _sketch(self) -> list[Frame]:
-        return frames([self.stages[0].activations], None, Method(), None)
+        return [frame_of(self.stages[0].activations, None, Method(), None)]
 
 
 def layer_names(network: Network) -> list[str]:

@@ -1,6 +1,5 @@
 """Pictures in a row, each begun from the one before, so that points glide and do not jump."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,21 +22,14 @@ class Frame(NamedTuple):
     quality: Quality | None
 
 
-def frames(
-    layers: Sequence[Activations],
-    start: np.ndarray | None,
-    method: Method,
-    classes: np.ndarray | None,
-) -> list[Frame]:
-    """`start` is the last picture before these. Without `classes`, nothing is measured."""
-    made = []
-    for layer in layers:
-        if method.name == "PCA":
-            picture = pca(layer, start)
-        else:
-            picture = tsne(layer, method.perplexity, method.seed, start)
-        points = picture.points
-        measured = None if points is None or classes is None else quality(layer, points, classes)
-        made.append(Frame(picture, measured))
-        start = start if points is None else points
-    return made
+def frame_of(
+    layer: Activations, start: np.ndarray | None, method: Method, classes: np.ndarray | None
+) -> Frame:
+    """`start` is the last picture before this one. Without `classes`, nothing is measured."""
+    if method.name == "PCA":
+        picture = pca(layer, start)
+    else:
+        picture = tsne(layer, method.perplexity, method.seed, start)
+    points = picture.points
+    measured = None if points is None or classes is None else quality(layer, points, classes)
+    return Frame(picture, measured)
