@@ -262,8 +262,7 @@ class Measures:
     @cached_property
     def _network(self) -> Network:
         run = self._run
-        usual = run.best_epoch if run.ending else run.epoch
-        return Network.at(run, int(self._link.options.get("epoch", usual)))
+        return Network.at(run, int(self._link.options.get("epoch", run.shown_epoch)))
 
     @property
     def _recurrent(self) -> Network:

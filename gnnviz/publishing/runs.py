@@ -31,8 +31,7 @@ def run_of(source: Source, untrained: bool = False) -> Run:
 
 def epoch_of(source: Source, run: Run) -> int:
     """The link's, or the nearest that was kept."""
-    wanted = int(source.link.options.get("epoch", run.best_epoch if run.ending else run.epoch))
-    return min(run.snapshots.by_epoch, key=lambda kept: abs(kept - wanted))
+    return run.snapshots.nearest(int(source.link.options.get("epoch", run.shown_epoch)))[0]
 
 
 def compared_with(source: Source) -> list[Source]:

@@ -127,10 +127,8 @@ class LiveRun(Background[Run]):
     @property
     def epoch(self) -> int:
         """The recorded epoch that pages show: the chosen one, else the kept or the latest one."""
-        run = self.run
-        usual = run.best_epoch if run.ending else run.epoch
-        chosen = None if self.playing else self.viewed
-        return run.snapshots.nearest(usual if chosen is None else chosen)[0]
+        run, chosen = self.run, None if self.playing else self.viewed
+        return run.snapshots.nearest(run.shown_epoch if chosen is None else chosen)[0]
 
     def cross_validation(self) -> LiveFolds:
         """The same experiment on every fold. It begins when it is first asked for."""

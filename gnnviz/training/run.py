@@ -66,6 +66,11 @@ class Run:
     def epoch(self) -> int:
         return len(self.history) - 1
 
+    @property
+    def shown_epoch(self) -> int:
+        """Unless another is chosen: the best one once it has ended, and until then the latest."""
+        return self.best_epoch if self.ending else self.epoch
+
     def scores(self, epoch: int) -> dict[str, Scores]:
         """By part of the split."""
         return self.history[epoch]

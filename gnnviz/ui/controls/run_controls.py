@@ -95,7 +95,7 @@ def _status(run: Run) -> str:
 def _outcome(live: LiveRun) -> None:
     """Of the whole run, so that it holds whichever epoch the view is playing."""
     run = live.run
-    kept = run.best_epoch if run.ending else run.epoch
+    kept = run.shown_epoch
     best = f", best at epoch {kept}" * (kept != run.epoch)
     label = f"{_status(run)} after {counted(run.epoch, 'epoch')}{best} · {_scores(run, kept)}"
     st.caption(label if run.epoch or run.ending else _UNTRAINED, width="stretch")
