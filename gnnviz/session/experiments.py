@@ -144,6 +144,11 @@ def change(session: Session, experiment: Experiment, settings: Mapping[str, Valu
     choose(session, of(session, experiment.data, model, experiment.settings() | {**settings}))
 
 
+def change_one(session: Session, shown: Experiment, key: str, value: Value) -> None:
+    """Against the present selection: another widget may have changed it in the same rerun."""
+    change(session, with_model(session, shown.model.name, shown.data), {key: value})
+
+
 def preset_note(session: Session, experiment: Experiment) -> str:
     """The note of the preset that this experiment is, with any seed."""
     spec = experiment.model

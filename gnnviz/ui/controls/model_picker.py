@@ -109,11 +109,8 @@ def _bound(experiment: Experiment, key: str, place: str) -> dict[str, Any]:
     """A widget's key and callback, by which it shows one setting and changes it."""
 
     def changed(value: Value | None) -> None:
-        # Against the present selection: another widget may have changed it in the same rerun.
         if value is not None:
-            session = state.current()
-            present = experiments.with_model(session, experiment.model.name, experiment.data)
-            experiments.change(session, present, {key: value})
+            experiments.change_one(state.current(), experiment, key, value)
 
     return bound(f"{place}-{experiment.model.name}-{key}", experiment.settings()[key], changed)
 

@@ -81,15 +81,10 @@ def _options(rows: Rows, experiment: Experiment, with_layers: bool) -> None:
     if "layers" not in spec.params() or chosen.hides("options"):
         return
 
-    def present() -> Experiment:
-        """Another widget may have changed it in the same rerun."""
-        return experiments.with_model(session, spec.name, experiment.data)
-
-    def deepen(layers: int) -> None:
-        experiments.change(session, present(), {MODEL_PREFIX + "layers": layers})
-
     def mend(remedy: str) -> None:
-        remedies.choose_remedy(session, present(), remedy)
+        # Another widget may have changed the experiment in the same rerun.
+        present = experiments.with_model(session, spec.name, experiment.data)
+        remedies.choose_remedy(session, present, remedy)
 
     with rows.beside, row("remedies"):
         if not why_no_depths(spec):
@@ -99,4 +94,5 @@ def _options(rows: Rows, experiment: Experiment, with_layers: bool) -> None:
         if settable and with_layers:
             now, allowed = int(spec.values()["layers"]), spec.params()["layers"]
             counts = sorted({now, *(n for n in DEPTHS if allowed.low <= n <= allowed.high)})
+            deepen = partial(experiments.change_one, session, experiment, MODEL_PREFIX + "layers")
             switch("Layers", {count: str(count) for count in counts}, now, deepen)
