@@ -119,7 +119,7 @@ def frequencies(task: Task, notices: Any) -> Payload:
     with notices:
         ahead("Finding the eigenvectors", eigenbasis, graph, laplacian, seconds=seconds)
         ahead("Counting the eigenvalues", spectrum, graph, laplacian, seconds=seconds / 2)
-    return pictures.drawn(session, signals.frequencies_on, chosen, laplacian, rebuild)
+    return pictures.drawn(session, signals.frequencies, chosen, laplacian, rebuild)
 
 
 def pick(key: str, title: Callable[[str], str]) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -120,6 +120,12 @@ def pair_named(name: object, task: Callable[[], Task]) -> Pair:
     """The `task` is asked for only if the pair is made from it."""
     name = choose("pair", name, TITLES)
     return _from_graph(task().graph) if name == OF_THE_DATA else FAMOUS[name]
+
+
+def linked(option: Callable[[str], Any], task: Callable[[], Task]) -> Pair:
+    """The one that a link's options name, with their edits."""
+    edits = (Sketch.read(text) if (text := option(side)) else None for side in ("left", "right"))
+    return with_edits(pair_named(option("pair") or FIRST, task), *edits)
 
 
 def with_edits(pair: Pair, left: Sketch | None, right: Sketch | None) -> Pair:

@@ -12,7 +12,7 @@ from gnnviz.figures import fields
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import Scene, scene_of
 from gnnviz.graphs.operators import Laplacian, normalised_adjacency
-from gnnviz.graphs.spectrum import Eigenbasis, Spectrum, eigenbasis
+from gnnviz.graphs.spectrum import Eigenbasis, eigenbasis
 from gnnviz.graphs.spectrum import spectrum as spectrum_of
 from gnnviz.spectral import families, fourier, signals, smoothing
 from gnnviz.spectral.families import TOP, Filter
@@ -67,17 +67,10 @@ class Filtering:
         return self.painted
 
 
-def frequencies_on(chosen: Filtering, laplacian: Laplacian, rebuild: bool) -> Payload:
-    graph = chosen.domain.graph
-    found = eigenbasis(graph, laplacian), spectrum_of(graph, laplacian)
-    return frequencies(chosen, laplacian, *found, rebuild)
-
-
-def frequencies(
-    chosen: Filtering, laplacian: Laplacian, basis: Eigenbasis, spectrum: Spectrum, rebuild: bool
-) -> Payload:
+def frequencies(chosen: Filtering, laplacian: Laplacian, rebuild: bool) -> Payload:
     """The eigenvectors or a signal built from them, and where the labels' energy lies."""
     domain = chosen.domain
+    basis, spectrum = eigenbasis(domain.graph, laplacian), spectrum_of(domain.graph, laplacian)
     partial = (
         f"Only the lowest {len(basis.values)} of {domain.graph.node_count:,} eigenvectors were "
         "found. Energies and rebuilt signals are estimated with polynomials."

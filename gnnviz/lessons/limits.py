@@ -7,7 +7,6 @@ from gnnviz.analysis.attack import attack
 from gnnviz.analysis.network import Network
 from gnnviz.analysis.telling_apart import compared
 from gnnviz.datasets import pairs
-from gnnviz.datasets.sketch import Sketch
 from gnnviz.datasets.task import Task
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.symmetry import both_shuffled
@@ -49,8 +48,7 @@ def of_the_shuffle(network: Network, focus: Focus, option: Option) -> OfTheShuff
 
 
 def of_the_pair(task: Task, option: Option) -> OfThePair:
-    edits = (Sketch.read(text) if (text := option(side)) else None for side in ("left", "right"))
-    pair = pairs.with_edits(pairs.pair_named(option("pair") or pairs.FIRST, lambda: task), *edits)
+    pair = pairs.linked(option, lambda: task)
     found = compared(pair.left, pair.right)
     trial = found.trials[option("start"), option("aggregate")]
     shown = min(option("round"), len(trial.gaps) - 1)

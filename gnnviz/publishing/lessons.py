@@ -8,7 +8,7 @@ from typing import Any
 from gnnviz import link
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons.format import CONTROLS, HIDDEN
-from gnnviz.lessons.outcome import Compared, Outcome, Reply
+from gnnviz.lessons.outcome import Outcome, outcome_from
 from gnnviz.lessons.steps import OTHER, Lesson, Place, Step
 from gnnviz.params import quoted
 from gnnviz.publishing.recording import Results, Work
@@ -69,10 +69,7 @@ def _page_step(step: Step, results: Results) -> dict[str, Any]:
     if not step.asks:
         return {"step": step, "played": played}
     stored = results(_question(step))
-    found = Outcome(**stored)._replace(
-        replies=tuple(Reply(*each) for each in stored["replies"]),
-        compared=tuple(Compared(*each) for each in stored["compared"]),
-    )
+    found = outcome_from([stored[name] for name in Outcome._fields])
     played["question"] = {
         "right": found.right,
         "number": found.number,

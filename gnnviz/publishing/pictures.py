@@ -8,11 +8,9 @@ from typing import Any
 
 from gnnviz import link
 from gnnviz.analysis.network import Network
-from gnnviz.analysis.runner import structure
 from gnnviz.analysis.telling_apart import compared
 from gnnviz.analysis.what_if import what_if
 from gnnviz.datasets import pairs
-from gnnviz.datasets.sketch import Sketch
 from gnnviz.errors import GnnvizError
 from gnnviz.figures import compare, example, graph, molecule, signals
 from gnnviz.figures.attack import attacked
@@ -23,7 +21,6 @@ from gnnviz.figures.tabs import ADDED_LAYERS, TABS, Tab
 from gnnviz.figures.telling_apart import round_by_round
 from gnnviz.figures.what_if import before_and_after
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
-from gnnviz.graphs.spectrum import eigenbasis, spectrum
 from gnnviz.library import options, replies, views
 from gnnviz.library.progress import WITH_BAR
 from gnnviz.library.views import Described
@@ -100,12 +97,10 @@ def _of_a_signal(source: Source) -> Described:
     chosen = signals.Filtering.on(task_of(source))
     for key in filter(option, ("filter", "signal")):
         chosen = as_linked(chosen, key, option(key))
-    drawn = chosen.domain.graph
 
     def frequencies(chosen: signals.Filtering) -> Payload:
         laplacian = NORMALISED if option("laplacian") == "normalised" else COMBINATORIAL
-        found = eigenbasis(drawn, laplacian), spectrum(structure(drawn), laplacian)
-        return signals.frequencies(chosen, laplacian, *found, option("show") == "rebuilt")
+        return signals.frequencies(chosen, laplacian, option("show") == "rebuilt")
 
     draw = _OF_SIGNALS.get(tab.name, frequencies)
     payload, places = draw(chosen), range(len(chosen.scene.nodes))
@@ -121,8 +116,7 @@ def _of_a_signal(source: Source) -> Described:
 def _pair(source: Source) -> Described:
     option = partial(link.option, source.link.options)
     name = choose("pair", option("pair") or pairs.FIRST, pairs.TITLES)
-    edits = (Sketch.read(option(side)) if option(side) else None for side in ("left", "right"))
-    shown = pairs.with_edits(pairs.pair_named(name, lambda: task_of(source)), *edits)
+    shown = pairs.linked(option, lambda: task_of(source))
     payload = round_by_round(compared(shown.left, shown.right), shown, name, option)
     return _described(TABS["limits"][source.tab], payload)
 

@@ -11,7 +11,6 @@ from gnnviz import datasets
 from gnnviz.figures import signals
 from gnnviz.figures.figure import Figure
 from gnnviz.graphs.operators import COMBINATORIAL, NORMALISED
-from gnnviz.graphs.spectrum import eigenbasis, spectrum
 from gnnviz.loading.sources import task_of
 from gnnviz.spectral.families import KNOTS, Filter
 from tests.browser.pictures import (
@@ -157,9 +156,8 @@ def test_each_kind_of_model_shows_its_own_picture(page, server):
 def test_awkward_graphs_get_every_picture(page, text, tmp_path):
     (file := tmp_path / "graph.dot").write_text(text)
     chosen = signals.Filtering.on(task_of(file)[1])
-    found = (eigenbasis(chosen.domain.graph), spectrum(chosen.domain.graph))
     payloads = [draw(chosen) for draw in (signals.design, signals.approximation, signals.depth)]
-    payloads.append(signals.frequencies(chosen, NORMALISED, *found, rebuild=False))
+    payloads.append(signals.frequencies(chosen, NORMALISED, rebuild=False))
     figures = [Figure(payload, payload.view, "", "", "") for payload in payloads]
     for figure in (*figures, gnnviz.train(file, "gcn", epochs=3).show("filters")):
         opened(page, figure, tmp_path, width=1366)
