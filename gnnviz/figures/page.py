@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import posixpath
-import re
 from base64 import b64encode
 from functools import cache
 from html import escape
@@ -11,10 +9,9 @@ from string import Template
 
 from gnnviz.figures import glossary
 from gnnviz.figures.equations import typeset
+from gnnviz.figures.modules import data_url, modules
 from gnnviz.figures.payload import Payload
 from gnnviz.folders import ASSETS
-
-_IMPORT = re.compile(r'(?<=from ")\.[^"]+(?=")')
 
 
 def standalone_page(
@@ -57,9 +54,7 @@ def _page(
     summary: str,
     symbols: glossary.Symbols | None = None,
 ) -> str:
-    modules: dict[str, str] = {}
-    for name in (f"views/{view}.js", "export/standalone.js"):
-        _collect(name, modules)
+    urls = {name: data_url(name) for name in modules(f"views/{view}.js", "export/standalone.js")}
     return filled(
         "view.html",
         view=view,
@@ -71,19 +66,5 @@ def _page(
         glossary=glossary.for_browser(),
         summary=escape(summary),
         styles=styles() + filled("view.css"),
-        import_map=json.dumps({"imports": modules}),
+        import_map=json.dumps({"imports": urls}),
     )
-
-
-def _collect(name: str, modules: dict[str, str]) -> None:
-    """A data URL has no folder to import from, so each module goes by its place in assets."""
-
-    def renamed(match: re.Match[str]) -> str:
-        other = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[0]))
-        _collect(other, modules)
-        return other
-
-    if name not in modules:
-        modules[name] = ""
-        source = _IMPORT.sub(renamed, (ASSETS / name).read_text(encoding="utf-8"))
-        modules[name] = f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"

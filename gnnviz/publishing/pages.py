@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from gnnviz.figures import glossary
+from gnnviz.figures.modules import modules
 from gnnviz.folders import ASSETS
 from gnnviz.lessons import prose
 from gnnviz.lessons.steps import Lesson
@@ -18,7 +19,7 @@ from gnnviz.params import counted
 from gnnviz.publishing.lessons import page_steps
 from gnnviz.publishing.plan import Site, file_name, unique
 from gnnviz.publishing.recording import Results
-from gnnviz.publishing.static import Static, modules
+from gnnviz.publishing.static import Static
 from gnnviz.publishing.views import page_view
 
 _SCRIPTS = {
