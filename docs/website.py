@@ -15,7 +15,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from gnnviz import link
-from gnnviz.cli.experiment_options import progress_bars
+from gnnviz.cli.terminal import new_bar, progress_bars
 from gnnviz.errors import GnnvizError
 from gnnviz.lessons.files import BUILT_IN, lessons_in
 from gnnviz.manual import build as manual
@@ -115,12 +115,11 @@ def main() -> None:
     site = planned(manual.DOCS)
     write_manual(site, folder, manual.DOCS)
     with progress_bars() as bars:
-        bar = bars.add_task("Recording", total=None)
         publish(
             only_embedded(site, manual.DOCS) if quick else site,
             folder / DEMO,
             1 if quick else min(_MOST_JOBS, cpu_count()),
-            lambda done, total: bars.update(bar, completed=done, total=total),
+            new_bar(bars, "Recording"),
             print,
         )
     print(f"To read it: python -m http.server --bind 127.0.0.1 --directory {folder}")

@@ -103,6 +103,11 @@ def quoted(given: object, limit: int = 60) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "…")
 
 
+def printable(text: str) -> str:
+    """Someone's text, without the control characters that a terminal or a page would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def short(name: str, limit: int = 40) -> str:
     """Someone's name for a node, a class or a graph, fit to stand among other words."""
     if len(name) <= limit and name.isascii():

@@ -8,8 +8,8 @@ from argparse import Namespace
 from typing import Any
 
 from gnnviz.cli import model_files
-from gnnviz.cli.file_options import printable
 from gnnviz.cli.parser import Parser
+from gnnviz.params import printable
 
 _MARKS = {True: "ok", False: "FAILED", None: "skipped"}
 _WIDEST = 100

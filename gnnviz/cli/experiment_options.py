@@ -1,17 +1,15 @@
 """The flags that say what to train, and on what."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
 from rich.progress import Progress
 
 from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import new_bar
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.parts.labels import NOT_GIVEN
@@ -52,16 +50,8 @@ def settings(options: Namespace) -> dict[str, Any]:
     return vectors | options.settings
 
 
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """Drawn live only on a terminal, and erased, so that a failure leaves its one line alone."""
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bars:
-        yield bars
-
-
 def load(options: Namespace, bars: Progress) -> tuple[str, Task, tuple[str, ...]]:
-    progress = downloading(bars, "Loading")
+    progress = new_bar(bars, "Loading")
     found = task_of(
         options.data,
         options.nodes,
@@ -73,11 +63,6 @@ def load(options: Namespace, bars: Progress) -> tuple[str, Task, tuple[str, ...]
     return found
 
 
-def downloading(bars: Progress, title: str) -> Callable[[int, int], None]:
-    bar = bars.add_task(title, total=None)
-    return lambda received, expected: bars.update(bar, completed=received, total=expected)
-
-
 def with_caveats(notes: Sequence[str], experiments: "Sequence[Experiment]") -> list[str]:
     """Links need no classes, so nothing is said of making some. A leak is warned of."""
     from gnnviz.figures.links import LEAKED
@@ -85,11 +70,6 @@ def with_caveats(notes: Sequence[str], experiments: "Sequence[Experiment]") -> l
     of_links = [one.training for one in experiments if one.training.task == "links"]
     leaked = any(training.leak == "on" for training in of_links)
     return [note for note in notes if not of_links or note != NOT_GIVEN] + [LEAKED] * leaked
-
-
-def tell(*notes: str) -> None:
-    for note in notes:
-        print(file_options.printable(note), file=sys.stderr)
 
 
 def _read_settings(parser: Parser, names: list[str], options: Namespace, rest: list[str]) -> None:

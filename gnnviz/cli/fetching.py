@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from gnnviz import datasets
-from gnnviz.cli.experiment_options import downloading, progress_bars, tell
 from gnnviz.cli.parser import Parser
 from gnnviz.cli.serving import offer_lessons
+from gnnviz.cli.terminal import new_bar, progress_bars, tell
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.disk_cache import cache_folder
@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
     for dataset in list(map(datasets.find, datasets.DATASETS if options.all else names)):
         try:
             with progress_bars() as bars:
-                task = dataset.load(downloading(bars, dataset.name))
+                task = dataset.load(new_bar(bars, dataset.name))
                 bars.add_task("Layouts and spectra", total=None)
                 _prepare(task, str(dataset.recipe.get("model.vectors", "")))
         except GnnvizError as error:

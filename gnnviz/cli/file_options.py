@@ -1,9 +1,9 @@
 """The flags that say how to read a graph file."""
 
-import sys
 from argparse import BooleanOptionalAction, Namespace
 
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import tell
 from gnnviz.datasets.features import FALLBACKS
 from gnnviz.loading import Choices
 from gnnviz.loading.document import Doubt
@@ -68,9 +68,4 @@ def choices(options: Namespace) -> Choices:
 
 
 def warn(doubt: Doubt) -> None:
-    print(printable(f"Warning: {doubt.told()}"), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """A file's text, without the control characters that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    tell(f"Warning: {doubt.told()}")

@@ -7,6 +7,7 @@ from gnnviz.cli import file_options
 from gnnviz.cli.parser import Parser
 from gnnviz.loading.document import listed
 from gnnviz.loading.sources import read_source
+from gnnviz.params import printable
 
 
 def configure(parser: Parser) -> None:
@@ -31,6 +32,6 @@ def run(options: Namespace) -> None:
         *(f"{kind} columns: {listed(names, 20)}" for kind, names in columns.items() if names),
         *(f"- {note}" for note in receipt.notes),
     ):
-        print(file_options.printable(line))
+        print(printable(line))
     for doubt in receipt.doubts:
         file_options.warn(doubt)

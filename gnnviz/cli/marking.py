@@ -1,6 +1,5 @@
 """`gnnviz mark`: a gradebook, from handed-in files or from a class's folder."""
 
-import sys
 from argparse import Namespace
 from contextlib import closing
 from functools import cache
@@ -8,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gnnviz import atomic
-from gnnviz.cli.file_options import printable
 from gnnviz.cli.parser import Parser
 from gnnviz.cli.serving import offer_lessons
+from gnnviz.cli.terminal import tell
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import listed
 from gnnviz.params import choose, counted, quoted
@@ -93,4 +92,4 @@ def _check(step: "Step") -> "Outcome | None":
 
 
 def _warn(text: str) -> None:
-    print(f"gnnviz: {printable(text)}", file=sys.stderr)
+    tell(f"gnnviz: {text}")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
-from gnnviz.cli.file_options import printable
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import tell
 from gnnviz.errors import GnnvizError
 from gnnviz.params import choose
 
@@ -52,13 +52,13 @@ def loaded(paths: Sequence[str]) -> "Own":
 def tell_what_was_skipped(own: "Own") -> None:
     for program in dict.fromkeys(spec.program() for spec in own):
         if line := program.training_line:
-            _tell(f"{program.source.name} starts to train at line {line}, which was skipped.")
+            tell(f"{program.source.name} starts to train at line {line}, which was skipped.")
 
 
 def tell_of_faults(own: "Own") -> None:
     with prints_aside():
         for fault in filter(None, [spec.fault() for spec in own]):
-            _tell(fault)
+            tell(fault)
 
 
 def chosen(names: Sequence[str], own: "Own") -> "list[type[ModelSpec]]":
@@ -79,15 +79,11 @@ def chosen(names: Sequence[str], own: "Own") -> "list[type[ModelSpec]]":
         meant: Sequence[type[ModelSpec]] = exact or rivals or [spec]
         if len(meant) > 1:
             each = ", ".join(f"{s.name} is from {s.source.name}" for s in rivals)
-            _tell(f"Several models are called {name}, and this is {meant[0].name}: {each}.")
+            tell(f"Several models are called {name}, and this is {meant[0].name}: {each}.")
         elif meant[0].name != spec.name and spec.name in BUILT_IN:
-            _tell(
+            tell(
                 f"{name} is your model {meant[0].name} here, and not the built-in one. "
                 f"A sweep takes both as --model {spec.name},{meant[0].name}."
             )
         found.append(meant[0])
     return list(dict.fromkeys(found))
-
-
-def _tell(note: str) -> None:
-    print(printable(note), file=sys.stderr, flush=True)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gnnviz.cli import experiment_options
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import new_bar, progress_bars, tell
 from gnnviz.errors import GnnvizError
 from gnnviz.params import Param, choose, counted, quoted
 
@@ -49,16 +49,9 @@ def run(options: Namespace) -> None:
     usual = min(_USUAL_JOBS, cpu_count())
     jobs = usual if options.jobs is None else int(_JOBS.parse("--jobs", options.jobs))
     site, notes = _site(options), list[str]()
-    with experiment_options.progress_bars() as bars:
-        bar = bars.add_task("Recording", total=None)
-        built = build(
-            site,
-            Path(options.folder),
-            jobs,
-            lambda done, total: bars.update(bar, completed=done, total=total),
-            notes.append,
-        )
-    experiment_options.tell(*notes)
+    with progress_bars() as bars:
+        built = build(site, Path(options.folder), jobs, new_bar(bars, "Recording"), notes.append)
+    tell(*notes)
     held = f"{counted(len(site.lessons), 'lesson')} and {counted(len(site.views), 'view')}"
     print(f"Published {held} in {options.folder} ({built.size / 1e6:.1f} MB).")
     print(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from gnnviz import datasets
 from gnnviz.cli import sweeping, vectors_option
-from gnnviz.cli.experiment_options import downloading, progress_bars, tell
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import new_bar, progress_bars, tell
 from gnnviz.errors import GnnvizError
 from gnnviz.params import choose
 
@@ -52,7 +52,7 @@ def run(options: Namespace) -> None:
         tell(f"{data}: {len(trials)} runs. {datasets.DATASETS[data].licence}".strip())
         with progress_bars() as bars:
             try:
-                task = datasets.DATASETS[data].load(downloading(bars, data))
+                task = datasets.DATASETS[data].load(new_bar(bars, data))
             except GnnvizError as error:
                 rows |= {trial: trial.row(error=str(error)) for trial in trials}
                 continue

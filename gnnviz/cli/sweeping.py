@@ -11,6 +11,7 @@ from rich.table import Table
 
 from gnnviz.cli import experiment_options, model_files
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import progress_bars, tell
 from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
@@ -62,12 +63,12 @@ def run(options: Namespace) -> None:
     specs = model_files.chosen(names, model_files.loaded(files))
     # A slip is refused before any download.
     plan(_experiments(specs, options, "", None), options.vary, values, options.seeds)
-    ledger = Ledger(options.out, experiment_options.tell)
-    with experiment_options.progress_bars() as bars, model_files.prints_aside():
+    ledger = Ledger(options.out, tell)
+    with progress_bars() as bars, model_files.prints_aside():
         name, task, notes = experiment_options.load(options, bars)
         trials = plan(_experiments(specs, options, name, task), options.vary, values, options.seeds)
         rows = completed(trials, task, ledger, options, bars)
-    experiment_options.tell(*experiment_options.with_caveats(notes, [t.experiment for t in trials]))
+    tell(*experiment_options.with_caveats(notes, [t.experiment for t in trials]))
     Console(markup=False).print(_summary(rows))
     if task.on_communities and trials[0].experiment.training.task == "labels":
         print(experiment_options.ON_COMMUNITIES)

@@ -15,6 +15,7 @@ from rich.progress import Progress
 from gnnviz import atomic
 from gnnviz.cli import experiment_options, file_options, model_files
 from gnnviz.cli.parser import Parser
+from gnnviz.cli.terminal import progress_bars, tell
 from gnnviz.errors import GnnvizError
 from gnnviz.loading import Choices
 from gnnviz.loading.sources import content
@@ -46,7 +47,7 @@ def run(options: Namespace) -> None:
         raise GnnvizError("A run file holds one fold. Leave out --cross-validate, and use --fold.")
     if options.save is not None:
         atomic.check_writable(options.save)
-    with experiment_options.progress_bars() as bars, model_files.prints_aside():
+    with progress_bars() as bars, model_files.prints_aside():
         training, notes = (_resumed(options), ()) if options.resume else _begun(options, bars)
         bar = bars.add_task("Training", total=training.experiment.training.epochs)
         with _deferring_interrupt(bool(options.save)) as interrupted:
@@ -62,9 +63,9 @@ def run(options: Namespace) -> None:
     if not training.ending:
         resumable = not isinstance(training.experiment.model, OwnSpec)
         stop = f"Saved at epoch {training.epoch}." + " Go on with --resume." * resumable
-        experiment_options.tell(f"{moved} {stop}".strip())
+        tell(f"{moved} {stop}".strip())
         raise KeyboardInterrupt
-    experiment_options.tell(*experiment_options.with_caveats(notes, [training.experiment]))
+    tell(*experiment_options.with_caveats(notes, [training.experiment]))
     bars.update(bar, total=training.epoch)
     bars.console.print(bars.make_tasks_table(bars.tasks))
     summary = training.summary()

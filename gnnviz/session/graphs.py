@@ -10,6 +10,7 @@ from threading import RLock
 from gnnviz import datasets
 from gnnviz.datasets import stored
 from gnnviz.datasets.task import Task
+from gnnviz.params import printable
 
 MOST_GRAPHS = 20
 MOST_BYTES = 300 * 2**20
@@ -135,8 +136,7 @@ class Graphs:
 
 
 def _tidy(name: str) -> str:
-    printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return " ".join(printable.split())[:LONGEST_NAME].strip() or UNNAMED
+    return " ".join(printable(name).split())[:LONGEST_NAME].strip() or UNNAMED
 
 
 def rough_bytes(task: Task) -> int:
