@@ -23,7 +23,6 @@ class Spectrum:
     eigenvalues: np.ndarray | None  # ascending; None when only the density is known
     density: np.ndarray  # [BINS], the share of eigenvalues in equal bins from 0 to top
     top: float
-    exact: bool
     note: str
 
 
@@ -70,8 +69,7 @@ def _spectrum(graph: Graph, laplacian: Laplacian) -> Spectrum:
     if graph.directed:
         notes.append("A Laplacian is symmetric, so every edge counts in both directions.")
     key = _key(graph, laplacian)
-    exact = bool((component_sizes(matrix).astype(float) ** 3).sum() <= EXACT_LIMIT**3)
-    if exact:
+    if (component_sizes(matrix).astype(float) ** 3).sum() <= EXACT_LIMIT**3:
         (found,) = remembered(f"{key}-values", lambda: (eigensolvers.all_values(matrix),))
         eigenvalues = found.clip(0, top)
         # Rounding error must not spread a repeated eigenvalue over two bins.
@@ -84,7 +82,7 @@ def _spectrum(graph: Graph, laplacian: Laplacian) -> Spectrum:
             f"With {graph.node_count:,} nodes, finding every eigenvalue would take too long. "
             "Their density is an estimate, which blurs sharp peaks."
         )
-    return Spectrum(eigenvalues, density, top, exact, " ".join(filter(None, notes)))
+    return Spectrum(eigenvalues, density, top, " ".join(filter(None, notes)))
 
 
 @per_graph

@@ -49,8 +49,8 @@ class Revision:
 
 
 class Editor:
-    def __init__(self, graphs: Graphs | None = None) -> None:
-        self._lock, self._graphs = Lock(), graphs or Graphs()
+    def __init__(self, graphs: Graphs) -> None:
+        self._lock, self._graphs = Lock(), graphs
         self._shown: Revision | None = None
         self._latest: dict[str, Revision] = {}  # of each of the visitor's graphs, by its key
         self._sources: LRUCache[str, Task] = LRUCache(_KEPT_SOURCES)

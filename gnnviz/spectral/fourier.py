@@ -19,7 +19,6 @@ class Energy:
 
     frequencies: np.ndarray  # ascending: distinct eigenvalues, or the middles of equal bands
     amounts: np.ndarray
-    exact: bool
 
     @property
     def shares(self) -> np.ndarray:
@@ -41,14 +40,14 @@ def energy(basis: Eigenbasis, signals: np.ndarray) -> Energy:
     squares = ((basis.vectors.T @ signals.reshape(len(signals), -1)) ** 2).sum(axis=1)
     spaces = eigenspaces(basis.values)
     firsts = np.unique(spaces, return_index=True)[1]
-    return Energy(basis.values[firsts], np.bincount(spaces, squares), exact=True)
+    return Energy(basis.values[firsts], np.bincount(spaces, squares))
 
 
 def estimated_energy(laplacian: sparse.csr_array, top: float, signals: np.ndarray) -> Energy:
     moments = [np.vdot(signals, term) for term in chebyshev_terms(laplacian, top, signals, ORDER)]
     edges = np.linspace(0, top, BANDS + 1)
     below = step_series(edges, ORDER, top) @ moments
-    return Energy((edges[:-1] + edges[1:]) / 2, np.diff(below).clip(min=0), exact=False)
+    return Energy((edges[:-1] + edges[1:]) / 2, np.diff(below).clip(min=0))
 
 
 def mean_frequency(laplacian: sparse.csr_array, signals: np.ndarray) -> float:

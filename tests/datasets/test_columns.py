@@ -21,6 +21,7 @@ from gnnviz.loading import Choices, read
 from gnnviz.loading.imported import import_object
 from gnnviz.saving.exported import WRITERS, export
 from gnnviz.session.editor import Editor
+from gnnviz.session.graphs import Graphs
 from gnnviz.storage.parcel import Parcel, unpacked
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
@@ -71,7 +72,7 @@ def holds(found, expected):
 
 @pytest.mark.parametrize("kind", WRITERS)
 def test_the_karate_club_keeps_its_columns_through_the_editor(kind, sample):  # noqa: F811
-    data, editor = sample("igraph-karate.graphml"), Editor()
+    data, editor = sample("igraph-karate.graphml"), Editor(Graphs())
     task = load(data).task
     drawing = json.loads(editor.open(task).drawing)
     drawing["nodes"][3]["x"] += 0.1

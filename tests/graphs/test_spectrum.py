@@ -43,7 +43,7 @@ def assert_matches_dense(graph, laplacian):
     matrix = dense(graph, laplacian)
     expected = np.linalg.eigvalsh(matrix)
     found, basis = spectrum(graph, laplacian), eigenbasis(graph, laplacian)
-    assert found.exact and basis.complete
+    assert found.eigenvalues is not None and basis.complete
     assert expected[-1] <= found.top + 1e-9
     assert found.density.sum() == pytest.approx(1)
     np.testing.assert_allclose(found.eigenvalues, expected, atol=1e-9)
@@ -99,7 +99,7 @@ def test_the_estimated_density_is_near_the_exact_one(monkeypatch, laplacian):
     graph = converted(nx.barabasi_albert_graph(700, 4, seed=0))
     monkeypatch.setattr(spectra, "EXACT_LIMIT", 100)
     found = spectrum(graph, laplacian)
-    assert not found.exact and found.eigenvalues is None and "estimate" in found.note
+    assert found.eigenvalues is None and "estimate" in found.note
     counts = np.histogram(np.linalg.eigvalsh(dense(graph, laplacian)), 80, (-1e-9, found.top))[0]
     assert np.abs(found.density.cumsum() - counts.cumsum() / 700).max() < 0.02
 

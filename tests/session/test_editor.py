@@ -8,12 +8,13 @@ import pytest
 from gnnviz import datasets
 from gnnviz.datasets.built_in.generators import GENERATORS
 from gnnviz.session.editor import Editor
+from gnnviz.session.graphs import Graphs
 
 KARATE = datasets.load("karate")
 
 
 def opened(task=KARATE):
-    editor = Editor()
+    editor = Editor(Graphs())
     return editor, json.loads(editor.open(task).drawing)
 
 
@@ -64,5 +65,5 @@ def test_a_bad_drawing_is_refused_and_the_graph_stays(change, words):
 
 
 def test_what_an_edit_would_lose_is_said_beforehand():
-    assert "into classes" in Editor().open(datasets.load("web-ranking")).summary
-    assert "An edit" not in Editor().open(KARATE).summary
+    assert "into classes" in Editor(Graphs()).open(datasets.load("web-ranking")).summary
+    assert "An edit" not in Editor(Graphs()).open(KARATE).summary
