@@ -34,20 +34,28 @@ def test_every_dependency_is_pinned_within_its_range():
         assert pin.version in ranges[name], name
 
 
-def test_the_product_imports_only_what_users_install():
-    files = [*ROOT.glob("*.py"), *ROOT.glob("pages/**/*.py"), *ROOT.glob("gnnviz/**/*.py")]
+def undeclared(patterns, extras):
+    files = [file for pattern in patterns for file in ROOT.glob(pattern)]
     imported = {package for file in files for package in imported_packages(file)}
-    extras = PROJECT["optional-dependencies"]
-    declared = by_name(
-        PROJECT["dependencies"] + extras["vectors"] + extras["cluster"] + extras["molecules"]
-    )
+    optional = [line for extra in extras for line in PROJECT["optional-dependencies"][extra]]
+    declared = by_name(PROJECT["dependencies"] + optional)
     provided = {
         package
         for package, distributions in packages_distributions().items()
         if declared.keys() & map(canonicalize_name, distributions)
     }
     assert "numpy" in imported
-    assert imported - provided - sys.stdlib_module_names - {"gnnviz"} == set()
+    return imported - provided - sys.stdlib_module_names - {"gnnviz"}
+
+
+def test_the_product_imports_only_what_users_install():
+    product = ["*.py", "pages/**/*.py", "gnnviz/**/*.py"]
+    assert undeclared(product, ["vectors", "cluster", "molecules"]) == set()
+
+
+def test_the_tests_and_scripts_import_only_what_developers_install():
+    folders = {"tests", "benchmarks", "docs"}
+    assert undeclared([f"{folder}/**/*.py" for folder in folders], ["dev"]) <= folders
 
 
 def test_no_newer_streamlit_is_allowed_than_the_tested_one():
