@@ -68,11 +68,17 @@ def curves(run: Run, epoch: int) -> Payload:
 
 
 def scores_at(run: Run, epoch: int, brief: bool = False) -> str:
-    """Of the last part of the split that has any items. If `brief`, only the first score."""
+    """Of the last part of the split that has any items. If `brief`, only the first score.
+
+    So that nobody picks an epoch by it, the test gives way to the validation at every epoch but
+    the one that a finished run keeps.
+    """
     if not (parts := run.scores(epoch)):
         loss = run.history[epoch].get(LOGGED, {}).get("loss")
         return "no scores" if loss is None else f"loss {loss:.3g}"
-    part, scores = list(parts.items())[-1]
+    kept = run.ending and epoch == run.best_epoch
+    part = "validation" if "validation" in parts and not kept else list(parts)[-1]
+    scores = parts[part]
     if not np.isfinite(scores["loss"]):
         return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]

@@ -130,8 +130,8 @@ def test_a_view_follows_clicks_sliders_and_its_address(page, host):
 
 def test_the_epochs_of_training_are_scrubbed_and_stay_chosen(page, host):
     def scores(seed):
-        test = gnnviz.train("karate", "gcn", epochs=3, seed=seed).history[1]["test"]
-        return f"Epoch 1 of 3: test accuracy {test['accuracy']:.1%}"
+        found = gnnviz.train("karate", "gcn", epochs=3, seed=seed).history[1]["validation"]
+        return f"Epoch 1 of 3: validation accuracy {found['accuracy']:.1%}"
 
     page.goto(f"{host.site}/views/train.html")
     expect(page.locator(".site-summary")).to_contain_text("Epoch 3 of 3")
