@@ -3,8 +3,6 @@
 from typing import Any
 
 from gnnviz import link
-from gnnviz.analysis.symmetry import why_no_shuffle
-from gnnviz.errors import GnnvizError
 from gnnviz.session import focus
 from gnnviz.session.limits import is_small, symmetry_picture
 from gnnviz.ui import canvas, state
@@ -21,9 +19,6 @@ def show(rows: Rows) -> None:
         with rows.beside:
             focus_picker(page.task, page.notices)
     page.explain(rows.tab)
-
-    if why := why_no_shuffle(page.task, page.experiment.model):
-        raise GnnvizError(why)
 
     def received(message: Any) -> None:
         match message:
