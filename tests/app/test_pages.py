@@ -1,12 +1,14 @@
 """Presets and awkward graphs, played through the pages."""
 
 import re
+from functools import partial
 
 import pytest
 
 from gnnviz.datasets import linked
 from gnnviz.figures.tabs import TABS
 from gnnviz.loading.imported import import_file
+from gnnviz.training.objective import LinkPrediction
 
 
 def texts(visitor):
@@ -65,5 +67,42 @@ def test_only_a_visitor_who_chose_a_model_hears_that_another_stands_in(visit):
             await visitor.open("fixed-point", f"model={model}&epochs=1")
             await said(visitor, "every node updates its state")
             assert sum("has no fixed point" in text for text in texts(visitor)) == notes
+
+    visit(steps)
+
+
+def test_the_data_list_names_data_only_above_a_pair_that_is_made_of_it(visit):
+    def names_data(visitor):
+        return visitor.shown("selectbox")[0].HasField("default")
+
+    async def steps(visitor):
+        await visitor.open("limits", "view=telling-graphs-apart&data=karate")
+        assert (visitor.view()["pair"], names_data(visitor)) == ("hexagon", False)
+        await visitor.pick("selectbox", "choice-Data", string_value="Karate club")
+        assert (visitor.view()["pair"], names_data(visitor)) == ("data", True)
+
+    visit(steps)
+
+
+def test_symmetry_says_why_links_cannot_be_shuffled(visit):
+    async def steps(visitor):
+        await visitor.open("limits", "view=symmetry&data=lesmis&task=links&epochs=2")
+        await said(visitor, LinkPrediction.refusal)
+
+    visit(steps)
+
+
+def test_the_toolbar_gives_the_test_score_only_at_the_kept_epoch(visit):
+    async def label(visitor, words):
+        sliders = partial(visitor.shown, "slider")
+        return await visitor.until(
+            lambda: next((s.label for s in sliders() if words in s.label), "")
+        )
+
+    async def steps(visitor):
+        await visitor.open("inspect", "data=karate&model=gcn&epochs=6")
+        assert "test accuracy" in await label(visitor, "Finished")
+        await visitor.pick("slider", "epoch", string_array_value={"data": ["0"]})
+        assert "validation accuracy" in await label(visitor, "epoch 0 of")
 
     visit(steps)

@@ -1,7 +1,9 @@
 """Choose the data, and get it ready to draw."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,6 +16,8 @@ from gnnviz.ui.jobs import IN_WORKER
 from gnnviz.ui.messages import say
 from gnnviz.ui.widgets import choice
 
+_LOOK: dict[str, Any] = {"label_visibility": "collapsed", "width": 165}
+
 
 def data_picker(offer: Offer | None = None) -> None:
     session = state.current()
@@ -23,7 +27,20 @@ def data_picker(offer: Offer | None = None) -> None:
         st.container(key="data-name", width="content").text(title)
         return
     titles, chosen = titles_to_pick(session, offer), partial(choose_titled, session)
-    choice("Data", titles, title, chosen, label_visibility="collapsed", width=165)
+    choice("Data", titles, title, chosen, **_LOOK)
+
+
+def unused_data_picker(used: Callable[[], None]) -> None:
+    """Beside a picture that is not of the chosen data. `used` is called when some is picked."""
+    session = state.current()
+
+    def chosen(title: str) -> None:
+        choose_titled(session, title)
+        used()
+
+    if not session.selection.hides("data"):
+        titles, invitation = titles_to_pick(session, all_data(session)), "Use a data set…"
+        choice("Data", titles, None, chosen, placeholder=invitation, **_LOOK)
 
 
 def chosen_task(name: str | None = None) -> Task:

@@ -1,4 +1,4 @@
-"""Two editable graphs under the Weisfeiler–Leman test. They are small, so it needs no worker."""
+"""Two editable graphs under the Weisfeiler–Leman test."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from gnnviz.datasets.task import Task
 from gnnviz.figures.telling_apart import round_by_round
 from gnnviz.session import pair
 from gnnviz.ui import canvas, state
-from gnnviz.ui.controls.data_picker import chosen_task, data_picker
+from gnnviz.ui.controls.data_picker import chosen_task, data_picker, unused_data_picker
 from gnnviz.ui.explanation import explain, row
 from gnnviz.ui.limits import Rows
 
@@ -20,16 +20,23 @@ def show(rows: Rows) -> None:
     chosen, kept = session.selection, st.session_state.setdefault("pair", {})
     with rows.top:
         toolbar, notices = row("toolbar"), st.container(key="notices")
-    with toolbar:
-        data = chosen.data, session.workspace.own
-        data_picker()
-        st.page_link("pages/graph.py", label="Draw or load your own", icon=":material/draw:")
+    data = chosen.data, session.workspace.own
+
+    def use_the_data() -> None:
+        chosen.forget("left", "right")
+        chosen.tell("pair", OF_THE_DATA)
+
     if "pair" not in chosen.acted_on or not chosen.option("pair"):
         if not any(key in chosen.options for key in pair.KEYS):
             chosen.options.update(kept.get("options", {}))  # back from another page
     elif kept.get("data", data) != data:
-        chosen.forget("left", "right")
-        chosen.tell("pair", OF_THE_DATA)
+        use_the_data()
+    with toolbar:
+        if chosen.option("pair") == OF_THE_DATA:
+            data_picker()
+        else:
+            unused_data_picker(use_the_data)
+        st.page_link("pages/graph.py", label="Draw or load your own", icon=":material/draw:")
 
     def task() -> Task:
         with notices:
@@ -38,5 +45,6 @@ def show(rows: Rows) -> None:
     name, shown = pair.shown_pair(chosen, task)
     kept.update(data=data, options={k: v for k, v in chosen.options.items() if k in pair.KEYS})
     explain(rows.tab.caption, rows.tab.equation, symbols=rows.tab.symbols)
-    payload = round_by_round(compared(shown.left, shown.right), shown, name, chosen.option)
-    canvas.show(payload, partial(pair.receive, chosen))
+    graphs = shown.left, shown.right
+    found = session.compute(compared, *graphs, key=(compared, *graphs))
+    canvas.show(round_by_round(found, shown, name, chosen.option), partial(pair.receive, chosen))
