@@ -1,9 +1,11 @@
 // A graph on which a tap chooses the node that an impulse starts from.
 
 import { Plane } from "../plane/plane.js";
+import { Colouring } from "../widgets/colouring.js";
 
 export class SourcePlane extends Plane {
   source = null;
+  colouring = new Colouring(this, ["square", "Impulse"]);
 
   constructor(label, send) {
     super(label);
@@ -24,5 +26,3 @@ export class SourcePlane extends Plane {
     else if (node >= 0) this.send({ node });
   }
 }
-
-export const SOURCE_MARK = ["square", "Impulse"];

@@ -4,9 +4,8 @@ import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
 import { FREQUENCY } from "../spectral/series.js";
-import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
+import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
-import { Colouring } from "../widgets/colouring.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
@@ -19,7 +18,6 @@ const look = (index) => ({
 export default class ApproximationView {
   constructor(root, send) {
     this.plane = new SourcePlane("The reach on the graph", send);
-    this.colouring = new Colouring(this.plane, SOURCE_MARK);
     this.player = new Player("Order", (at) => this.draw(at), { rate: 1, seconds: 20 });
     this.method = new Picker("Family", () => this.draw(this.player.position));
     this.title = el("span");
@@ -33,7 +31,7 @@ export default class ApproximationView {
     this.errors.onScrub = (x) => this.player.seekLabel(x);
     const why =
       "Monomial and Chebyshev are one polynomial, until 32-bit coefficients fail the first.";
-    const below = [this.colouring.legend.element, this.player.element];
+    const below = [this.plane.colouring.legend.element, this.player.element];
     root.append(
       panel(this.title, this.method.element, this.plane.element, below),
       el(
@@ -61,8 +59,8 @@ export default class ApproximationView {
   draw(position) {
     const { methods, grid: x, target, family, nodeCount } = this.data;
     const [order, method] = [Math.round(position), methods[this.method.index]];
-    this.colouring.offer([method.field]);
-    this.colouring.paint(order);
+    this.plane.colouring.offer([method.field]);
+    this.plane.colouring.paint(order);
     const [reached, all] = [method.reach[order], nodeCount].map((n) => n.toLocaleString("en"));
     this.title.textContent = `Order ${order} reaches ${reached} of ${all} nodes`;
     this.zoom.textContent = `Cayley's zoom h = ${methods.at(-1).zooms[order]}`;

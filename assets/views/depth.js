@@ -2,9 +2,8 @@
 
 import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
-import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
+import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
-import { Colouring } from "../widgets/colouring.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
@@ -26,7 +25,6 @@ function scaleFor(values, measure) {
 export default class DepthView {
   constructor(root, send) {
     this.plane = new SourcePlane("The signal on the graph", send);
-    this.colouring = new Colouring(this.plane, SOURCE_MARK);
     this.player = new Player("Layer", (position) => this.draw(position), { rate: 2, seconds: 15 });
     this.rule = new Picker("Rule", () => this.showRule());
     this.charts = CHARTS.map(([, title, label]) => {
@@ -38,7 +36,7 @@ export default class DepthView {
       chart.onScrub = (x) => this.player.seekLabel(x);
       return chart;
     });
-    const { picker, legend } = this.colouring;
+    const { picker, legend } = this.plane.colouring;
     const below = [legend.element, this.player.element];
     root.append(
       panel("Signal", [this.rule.element, picker.element], this.plane.element, below),
@@ -62,7 +60,7 @@ export default class DepthView {
 
   showRule() {
     const { rules, layers } = this.data;
-    this.colouring.offer(rules[this.rule.index].fields);
+    this.plane.colouring.offer(rules[this.rule.index].fields);
     CHARTS.forEach(([measure], i) => {
       const y = scaleFor(rules[this.rule.index][measure], measure);
       const [low, high] = y.range;
@@ -80,7 +78,7 @@ export default class DepthView {
   }
 
   draw(position) {
-    this.colouring.paint(position);
+    this.plane.colouring.paint(position);
     for (const chart of this.charts) chart.cursor(position);
   }
 }

@@ -4,9 +4,8 @@ import { el, panel } from "../core/dom.js";
 import { number, percent } from "../core/format.js";
 import { setWords } from "../glossary/terms.js";
 import { bars, FREQUENCY, stems } from "../spectral/series.js";
-import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
+import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
-import { Colouring } from "../widgets/colouring.js";
 import { Player } from "../widgets/player.js";
 
 const ACCENT = "var(--gv-curve)";
@@ -15,7 +14,6 @@ export default class FrequenciesView {
   constructor(root, send) {
     this.send = send;
     this.plane = new SourcePlane("The wave on the graph", send);
-    this.colouring = new Colouring(this.plane, SOURCE_MARK);
     this.player = new Player("Frequency", (at) => this.draw(at), { rate: 1, seconds: 60 });
     [this.title, this.chartTitle] = [el("span"), el("span")];
     [this.note, this.mean] = [el("p.gv-note"), el("span.gv-note")];
@@ -26,7 +24,7 @@ export default class FrequenciesView {
       format: percent,
       range: [0, null],
     });
-    const below = [this.colouring.legend.element, this.player.element, this.note];
+    const below = [this.plane.colouring.legend.element, this.player.element, this.note];
     root.append(
       panel(this.title, [], this.plane.element, below),
       el(
@@ -42,7 +40,7 @@ export default class FrequenciesView {
     const before = this.data;
     this.data = data;
     this.plane.showSource(scene, data.node);
-    this.colouring.offer(data.fields);
+    this.plane.colouring.offer(data.fields);
     setWords(this.note, data.note);
     setWords(this.chartTitle, rebuild ? "The signal's spectrum" : "Eigenvalues");
     const x = { ...FREQUENCY, range: [0, top] };
@@ -98,7 +96,7 @@ export default class FrequenciesView {
     const frame = Math.round(position);
     const at = `λ = ${number(reached[frame] < 1e-9 ? 0 : reached[frame])}`;
     // A blend of two eigenvectors is none, so they change in a step.
-    this.colouring.paint(rebuild ? position : frame);
+    this.plane.colouring.paint(rebuild ? position : frame);
     this.chart.cursor(rebuild ? reached[frame] : numbers[frame]);
     this.title.textContent = rebuild
       ? `Up to ${at}: ${percent(held[frame])} of the energy`

@@ -5,9 +5,8 @@ import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { between, row } from "../core/payload.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
-import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
+import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
-import { Colouring } from "../widgets/colouring.js";
 import { UNIT_CIRCLE } from "../widgets/eigenvalues.js";
 import { Legend } from "../widgets/legend.js";
 import { Picker } from "../widgets/picker.js";
@@ -23,7 +22,6 @@ export default class ResponsesView {
     this.many = new Picker("Show", () => this.arrange());
     this.many.offer(["One filter", "The strongest of each layer"]);
     this.plane = new SourcePlane("The impulse response", send);
-    this.colouring = new Colouring(this.plane, SOURCE_MARK);
     this.pair = new Picker("Filter", (index) => send({ pair: this.choices[index] }));
     this.circle = new Chart(
       "The eigenvalues on the unit circle",
@@ -34,7 +32,7 @@ export default class ResponsesView {
     const scale = new Legend();
     scale.showScale("λ", SEQUENTIAL, "0", "2");
     this.circlePanel = panel(this.zoom, scale.element, this.circle.element);
-    const impulse = [this.plane.element, this.colouring.legend.element];
+    const impulse = [this.plane.element, this.plane.colouring.legend.element];
     const above = [this.subtitle, this.many.element];
     root.append(
       panel("Filter responses", above, this.layers, this.player.element, this.note),
@@ -52,7 +50,7 @@ export default class ResponsesView {
     this.many.element.hidden = Boolean(data.overlay);
     this.note.textContent = data.note.trim();
     this.plane.showSource(data.scene, data.node);
-    this.colouring.offer([data.impulse]);
+    this.plane.colouring.offer([data.impulse]);
     this.choices = data.layers.flatMap(({ pairs }, layer) =>
       pairs.map((_, curve) => [layer, curve]),
     );
@@ -114,7 +112,7 @@ export default class ResponsesView {
         : [{ y: 0, label: this.single ? "g = 0 removes a frequency" : "" }];
       this.charts[i].draw({ series, marks, x, y: { range } });
     });
-    this.colouring.paint(position);
+    this.plane.colouring.paint(position);
     if (!circle) return;
     const points = between(circle.points, position);
     const dot = (eigenvalue, i) => ({

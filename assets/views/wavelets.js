@@ -5,7 +5,7 @@ import { between } from "../core/payload.js";
 import { setWords } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
-import { SOURCE_MARK, SourcePlane } from "../spectral/source.js";
+import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { Player } from "../widgets/player.js";
@@ -13,14 +13,13 @@ import { Player } from "../widgets/player.js";
 export default class WaveletsView {
   constructor(root, send) {
     this.plane = new SourcePlane("The wavelet on the graph", send);
-    this.wavelet = new Colouring(this.plane, SOURCE_MARK);
     this.player = new Player("Scale", (position) => this.draw(position), { rate: 1.5 });
     this.kernel = new Chart("The heat kernel", FREQUENCY, { label: "exp(−sλ)", range: [0, 1] });
     this.learned = new Plane("The learned weights");
     this.weights = new Colouring(this.learned);
     this.note = el("p.gv-note");
     const { picker, legend } = this.weights;
-    const below = [this.wavelet.legend.element, this.player.element];
+    const below = [this.plane.colouring.legend.element, this.player.element];
     root.append(
       panel("One node's wavelet", [], this.plane.element, below),
       el(
@@ -35,7 +34,7 @@ export default class WaveletsView {
     const first = !this.data;
     this.data = data;
     this.plane.showSource(data.scene, data.node);
-    this.wavelet.offer([data.wavelet]);
+    this.plane.colouring.offer([data.wavelet]);
     this.learned.show(data.scene);
     this.weights.offer(data.weights);
     this.weights.paint();
@@ -51,7 +50,7 @@ export default class WaveletsView {
       position,
     );
     const kernel = (s) => x.map((eigenvalue) => Math.exp(-s * eigenvalue));
-    this.wavelet.paint(Math.round(position));
+    this.plane.colouring.paint(Math.round(position));
     this.kernel.draw({
       series: [
         ...backdrop(density, [0, 1]),
