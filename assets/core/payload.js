@@ -42,6 +42,12 @@ export function row(array, index) {
   return array.subarray(index * size, (index + 1) * size);
 }
 
+/** The index of the first value that is nearest to `wanted`. */
+export function nearest(values, wanted) {
+  const gaps = Array.from(values, (value) => Math.abs(value - wanted));
+  return gaps.reduce((best, gap, i) => (gap < gaps[best] ? i : best), 0);
+}
+
 /** The entry at a fractional `position` along the first axis, blended from its two neighbours. */
 export function between(array, position) {
   const index = Math.min(Math.floor(position), array.shape[0] - 1);

@@ -3,6 +3,7 @@
 
 import { el, panel } from "../core/dom.js";
 import { counted, number, percent } from "../core/format.js";
+import { nearest } from "../core/payload.js";
 import { Chart } from "../widgets/chart.js";
 import { classKeys, cloud, placeDots } from "../widgets/cloud.js";
 import { middle, overSeeds } from "../widgets/seeds.js";
@@ -136,8 +137,7 @@ export default class AddedLayersView {
   /** @param {(typeof MEASURES)[number]} measure @param {number} at */
   reading({ name, y }, at) {
     const { networks } = this.data;
-    const gaps = networks[0].layers.map((/** @type {number} */ n) => Math.abs(Math.log2(n) - at));
-    const place = gaps.indexOf(Math.min(...gaps));
+    const place = nearest(networks[0].layers.map(Math.log2), at);
     const format = name === "test" ? this.score : (y.format ?? number);
     const lines = networks.map((/** @type {any} */ one) => {
       const value = middle(one[name][place]);

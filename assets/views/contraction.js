@@ -2,7 +2,7 @@
 
 import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
-import { row } from "../core/payload.js";
+import { nearest, row } from "../core/payload.js";
 import { Chart } from "../widgets/chart.js";
 import { EigenvalueChart } from "../widgets/eigenvalues.js";
 import { HeatMap } from "../widgets/heatmap.js";
@@ -97,8 +97,7 @@ export default class ContractionView {
     const damped = damping && !this.which.index;
     const eigenvalues = damped ? this.data.dampedEigenvalues : this.data.eigenvalues;
     this.shown = epoch;
-    const gaps = Array.from(epochs, (other) => Math.abs(other - epoch));
-    const index = gaps.indexOf(Math.min(...gaps));
+    const index = nearest(epochs, epoch);
     this.eigenvalues.show(eigenvalues[index], Math.max(...radius.filter(Number.isFinite)));
     this.epoch.textContent = `Epoch ${epochs[index]}`;
     this.chart.cursor(epochs[index]);

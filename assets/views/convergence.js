@@ -3,6 +3,7 @@
 
 import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
+import { nearest } from "../core/payload.js";
 import { Plane } from "../plane/plane.js";
 import { Chart } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
@@ -13,12 +14,6 @@ import { Player } from "../widgets/player.js";
 
 const EPOCH = { label: "Epoch", whole: true };
 const SETTLE_MS = 300;
-
-/** @param {ArrayLike<number>} values @param {number} wanted */
-function nearest(values, wanted) {
-  const gaps = Array.from(values, (value) => Math.abs(value - wanted));
-  return gaps.indexOf(Math.min(...gaps));
-}
 
 export default class ConvergenceView {
   /** @type {any} as made by gnnviz/figures/convergence.py */

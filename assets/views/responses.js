@@ -3,7 +3,7 @@
 import { css, SEQUENTIAL, seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
-import { between, row } from "../core/payload.js";
+import { between, nearest, row } from "../core/payload.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
 import { SourcePlane } from "../spectral/source.js";
 import { Chart } from "../widgets/chart.js";
@@ -93,11 +93,9 @@ export default class ResponsesView {
   pick(layer, at, height) {
     if (this.single) return;
     const { x, curves, pairs } = this.data.layers[layer];
-    const nearest = (values) => values.indexOf(Math.min(...values));
-    const index = nearest(Array.from(x, (value) => Math.abs(value - at)));
-    const now = between(curves, this.player.position);
-    const gaps = pairs.map((_, curve) => Math.abs(now[curve * x.length + index] - height));
-    this.send({ pair: [layer, nearest(gaps)] });
+    const [now, index] = [between(curves, this.player.position), nearest(x, at)];
+    const heights = pairs.map((_, curve) => now[curve * x.length + index]);
+    this.send({ pair: [layer, nearest(heights, height)] });
   }
 
   draw(position) {
@@ -183,8 +181,7 @@ export default class ResponsesView {
     return this.data.overlay.flatMap(({ name, epochs, layers }, index) => {
       if (!layers[layer]) return [];
       const { x, dotted, gain } = layers[layer];
-      const gaps = Array.from(epochs, (epoch) => Math.abs(epoch - this.player.label));
-      const y = row(gain, ended ? epochs.length - 1 : gaps.indexOf(Math.min(...gaps)));
+      const y = row(gain, ended ? epochs.length - 1 : nearest(epochs, this.player.label));
       const peak = Math.max(...y) || 1;
       const look = { kind: dotted ? "disc" : "line", colour: seriesColour(index) };
       return [{ name, x, y: y.map((value) => value / peak), ...look }];

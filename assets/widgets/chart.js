@@ -2,6 +2,7 @@
 
 import { el, pointerIn, svg } from "../core/dom.js";
 import { number } from "../core/format.js";
+import { nearest } from "../core/payload.js";
 import { axis } from "./axis.js";
 import { key } from "./legend.js";
 import { Tooltip } from "./tooltip.js";
@@ -223,15 +224,10 @@ export class Chart {
     }
     const named = this.content.series.filter((s) => s.name && s.kind !== "area" && s.x.length);
     if (!named.length || this.content.quiet || this.content.square) return;
-    const nearest = (xs) =>
-      Array.from(xs).reduce(
-        (best, at, i) => (Math.abs(at - x) < Math.abs(xs[best] - x) ? i : best),
-        0,
-      );
     const format = this.options.y.format ?? number;
     this.tooltip.show(px, py, [
-      `${this.options.x.label} ${number(named[0].x[nearest(named[0].x)])}`,
-      ...named.map((one) => `${one.name}: ${format(one.y[nearest(one.x)])}`),
+      `${this.options.x.label} ${number(named[0].x[nearest(named[0].x, x)])}`,
+      ...named.map((one) => `${one.name}: ${format(one.y[nearest(one.x, x)])}`),
     ]);
   }
 }

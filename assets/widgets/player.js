@@ -1,6 +1,7 @@
 // Play, pause, step, scrub and speed for a run of frames.
 
 import { el, iconButton } from "../core/dom.js";
+import { nearest } from "../core/payload.js";
 import { Picker } from "./picker.js";
 
 const ICONS = {
@@ -113,8 +114,7 @@ export class Player {
 
   /** Go to the frame whose number is nearest to `label`. */
   seekLabel(label) {
-    const gaps = Array.from(this.#labels, (other) => Math.abs(other - label));
-    this.seek(gaps.indexOf(Math.min(...gaps)));
+    this.seek(nearest(this.#labels, label));
   }
 
   play(playing) {
