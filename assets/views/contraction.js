@@ -3,13 +3,12 @@
 import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { nearest, row } from "../core/payload.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, EPOCH, ITERATION } from "../widgets/chart.js";
 import { EigenvalueChart } from "../widgets/eigenvalues.js";
 import { HeatMap } from "../widgets/heatmap.js";
 import { Legend } from "../widgets/legend.js";
 import { Picker } from "../widgets/picker.js";
 
-const EPOCH = { label: "Epoch", whole: true };
 const SETTLE_MS = 300;
 
 export default class ContractionView {
@@ -18,10 +17,7 @@ export default class ContractionView {
     this.chart = new Chart("The norm and the spectral radius of J by epoch", EPOCH, {
       label: "Factor",
     });
-    this.map = new HeatMap("The residual by epoch and iteration", EPOCH, {
-      label: "Iteration",
-      whole: true,
-    });
+    this.map = new HeatMap("The residual by epoch and iteration", EPOCH, ITERATION);
     this.chart.onScrub = this.map.onScrub = (x) => this.scrub(x);
     this.eigenvalues = new EigenvalueChart();
     this.which = new Picker("Show", () => this.show(this.shown));

@@ -5,14 +5,13 @@ import { SEQUENTIAL, shade } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { nearest } from "../core/payload.js";
 import { Plane } from "../plane/plane.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, EPOCH } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { HeatMap } from "../widgets/heatmap.js";
 import { Legend } from "../widgets/legend.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
-const EPOCH = { label: "Epoch", whole: true };
 const SETTLE_MS = 300;
 
 export default class ConvergenceView {

@@ -4,7 +4,7 @@ import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { setWords } from "../glossary/terms.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, EPOCH } from "../widgets/chart.js";
 import { key } from "../widgets/legend.js";
 import { SCORES, tableRow } from "../widgets/scores.js";
 
@@ -12,9 +12,8 @@ const PARTS = ["train", "validation", "test"];
 
 export default class CurvesView {
   constructor(root) {
-    const epochs = { label: "Epoch", whole: true };
-    this.losses = new Chart("Each run's loss", epochs, { label: "Loss", range: [0, null] });
-    this.scores = new Chart("Each run's score", epochs, {});
+    this.losses = new Chart("Each run's loss", EPOCH, { label: "Loss", range: [0, null] });
+    this.scores = new Chart("Each run's score", EPOCH, {});
     this.dashes = el("span.gv-note");
     this.title = el("span");
     this.table = el("table.gv-table");

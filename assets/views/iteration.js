@@ -5,6 +5,7 @@ import { el, panel } from "../core/dom.js";
 import { between, row } from "../core/payload.js";
 import { setWords } from "../glossary/terms.js";
 import { Plane } from "../plane/plane.js";
+import { ITERATION } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { HeatMap } from "../widgets/heatmap.js";
 import { Legend } from "../widgets/legend.js";
@@ -23,11 +24,10 @@ export default class IterationView {
     this.curve = new Picker("Show", () => this.drawChart());
     this.ending = el("span");
     this.remark = el("p.gv-note");
-    this.map = new HeatMap(
-      "Each node's progress by iteration",
-      { label: "Iteration", whole: true },
-      { label: "Nodes, slowest on top", ticks: 0 },
-    );
+    this.map = new HeatMap("Each node's progress by iteration", ITERATION, {
+      label: "Nodes, slowest on top",
+      ticks: 0,
+    });
     this.map.onScrub = (x) => this.player.seekLabel(x);
     this.map.onPoint = (_, y) => this.pointAt(y);
     this.mapLegend = new Legend();

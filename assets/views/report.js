@@ -5,7 +5,7 @@ import { el, panel } from "../core/dom.js";
 import { between } from "../core/payload.js";
 import { Scene, TRAINING } from "../core/scene.js";
 import { Plane } from "../plane/plane.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, ITERATION } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { EigenvalueChart } from "../widgets/eigenvalues.js";
 import { Picker } from "../widgets/picker.js";
@@ -18,20 +18,18 @@ export default class ReportView {
     this.colouring = new Colouring(this.plane, ["square", "Most affected"]);
     this.player = new Player("Iteration", (position) => this.draw(position));
     this.words = el("dl.gv-words");
-    this.steps = new Chart(
-      "The size of each step and of the state",
-      { label: "Iteration", whole: true },
-      { label: "Largest entry", log: true },
-    );
+    this.steps = new Chart("The size of each step and of the state", ITERATION, {
+      label: "Largest entry",
+      log: true,
+    });
     this.steps.onScrub = (x) => this.player.seekLabel(x);
     this.eigenvalues = new EigenvalueChart();
     this.paths = new TrajectoryChart();
     this.equilibrium = new EigenvalueChart("The leading eigenvalues of J at the equilibrium");
-    this.remedies = new Chart(
-      "The residual under each remedy",
-      { label: "Iteration", whole: true },
-      { label: "Largest residual", log: true },
-    );
+    this.remedies = new Chart("The residual under each remedy", ITERATION, {
+      label: "Largest residual",
+      log: true,
+    });
     const charts = [this.steps, this.remedies, this.equilibrium, this.eigenvalues, this.paths];
     this.reveal = (index) => {
       for (const chart of charts) chart.element.hidden = chart !== this.offered[index];

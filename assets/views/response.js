@@ -7,7 +7,7 @@ import { percent } from "../core/format.js";
 import { between } from "../core/payload.js";
 import { setWords } from "../glossary/terms.js";
 import { backdrop, FREQUENCY } from "../spectral/series.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, EPOCH } from "../widgets/chart.js";
 import { Picker } from "../widgets/picker.js";
 import { Player } from "../widgets/player.js";
 
@@ -40,11 +40,11 @@ export default class ResponseView {
       label: "Gain ÷ its peak",
       range: [0, 1.05],
     });
-    this.leaked = new Chart(
-      "The leaked energy by epoch",
-      { label: "Epoch", whole: true },
-      { label: "Share of the energy", range: [0, 1], format: percent },
-    );
+    this.leaked = new Chart("The leaked energy by epoch", EPOCH, {
+      label: "Share of the energy",
+      range: [0, 1],
+      format: percent,
+    });
     this.leaked.onScrub = (/** @type {number} */ epoch) => this.player.seekLabel(epoch);
     this.verdict = el("p.gv-verdict");
     this.note = el("p.gv-note");

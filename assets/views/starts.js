@@ -4,7 +4,7 @@ import { seriesColour } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { Plane } from "../plane/plane.js";
-import { Chart } from "../widgets/chart.js";
+import { Chart, ITERATION } from "../widgets/chart.js";
 import { Colouring } from "../widgets/colouring.js";
 import { Player } from "../widgets/player.js";
 import { runName, TrajectoryChart } from "../widgets/trajectories.js";
@@ -13,11 +13,10 @@ export default class StartsView {
   constructor(root) {
     this.paths = new TrajectoryChart();
     this.player = new Player("Iteration", (position) => this.draw(position));
-    this.gaps = new Chart(
-      "Each run's distance from the first",
-      { label: "Iteration", whole: true },
-      { label: "Distance ‖·‖₁", log: true },
-    );
+    this.gaps = new Chart("Each run's distance from the first", ITERATION, {
+      label: "Distance ‖·‖₁",
+      log: true,
+    });
     this.gaps.onScrub = (x) => this.player.seekLabel(x);
     this.plane = new Plane("Where the runs differ");
     this.colouring = new Colouring(this.plane);

@@ -7,6 +7,10 @@ import { axis } from "./axis.js";
 import { key } from "./legend.js";
 import { Tooltip } from "./tooltip.js";
 
+/** Axes that many charts share. */
+export const EPOCH = { label: "Epoch", whole: true };
+export const ITERATION = { label: "Iteration", whole: true };
+
 const MOST_DESCRIBED = 8;
 const LETTER = 6.4; // pixels that a tick's character takes
 const MARGIN = { left: 50, right: 17, top: 8, bottom: 32 };

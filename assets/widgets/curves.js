@@ -1,7 +1,7 @@
 // One score of a run, by epoch, for each part of the split.
 
 import { seriesColour } from "../core/colours.js";
-import { Chart } from "./chart.js";
+import { Chart, EPOCH } from "./chart.js";
 
 /** Never a class's colour, since classes are drawn beside these. */
 export const partColour = (part) =>
@@ -9,7 +9,7 @@ export const partColour = (part) =>
 
 export class CurveChart extends Chart {
   constructor(score, title, y) {
-    super(`${title} by epoch`, { label: "Epoch", whole: true }, y);
+    super(`${title} by epoch`, EPOCH, y);
     Object.assign(this, { score, title });
   }
 

@@ -3,7 +3,7 @@
 
 import { el, panel } from "../core/dom.js";
 import { percent } from "../core/format.js";
-import { Chart } from "./chart.js";
+import { Chart, EPOCH } from "./chart.js";
 import { Picker } from "./picker.js";
 
 const PLACES = 3;
@@ -46,7 +46,7 @@ export class LoggedCharts {
 }
 
 class Place {
-  chart = new Chart("", { label: "Epoch", whole: true }, {});
+  chart = new Chart("", EPOCH, {});
   title = el("span");
   chosen = false;
   /** @type {Data} */

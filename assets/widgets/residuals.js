@@ -1,14 +1,10 @@
 // An iteration's steps or its error, on a log scale, under Banach's bounds.
 
-import { Chart } from "./chart.js";
+import { Chart, ITERATION } from "./chart.js";
 
 export class ResidualChart extends Chart {
   constructor(player) {
-    super(
-      "The residual at each iteration, under its bound",
-      { label: "Iteration", whole: true },
-      { log: true },
-    );
+    super("The residual at each iteration, under its bound", ITERATION, { log: true });
     this.onScrub = (x) => player.seekLabel(x);
   }
 
