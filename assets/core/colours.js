@@ -2,6 +2,7 @@
 // A colour is one integer whose bytes are R, G, B, A, as in ImageData.
 
 const pack = (r, g, b, a = 255) => ((a << 24) | (b << 16) | (g << 8) | r) >>> 0;
+const channels = (colour) => [0, 8, 16].map((shift) => (colour >>> shift) & 255);
 const hex = (code) => pack(code >> 16, (code >> 8) & 255, code & 255);
 
 /** Okabe and Ito's palette, continued with Tol's. */
@@ -30,8 +31,14 @@ export const kindColour = (index) => (index < 0 ? NEUTRAL : SERIES[index < 3 ? i
 export const seriesColour = (index) => css(SERIES[index % SERIES.length]);
 
 export function css(colour, opacity = 1) {
-  const [r, g, b] = [0, 8, 16].map((shift) => (colour >>> shift) & 255);
+  const [r, g, b] = channels(colour);
   return `rgb(${r} ${g} ${b} / ${opacity})`;
+}
+
+/** As CSS: the colour of text that can be read on this one. */
+export function inkOn(colour) {
+  const [r, g, b] = channels(colour);
+  return 0.3 * r + 0.59 * g + 0.11 * b > 150 ? "#1a1d24" : "#fff";
 }
 
 export function mix(from, to, share) {

@@ -2,6 +2,7 @@
 
 import { el, panel } from "../core/dom.js";
 import { Plane } from "../plane/plane.js";
+import { drawRing } from "../plane/shapes.js";
 import { Colouring } from "../widgets/colouring.js";
 
 export class FocusPlane extends Plane {
@@ -18,7 +19,7 @@ export class FocusPlane extends Plane {
     this.verdict = el("span.gv-note", { role: "status" });
     this.underlay = (context, look) => {
       this.marks?.(context, look);
-      this.#ring(context, look);
+      if (this.node >= 0) drawRing(context, this.at(this.node), look);
     };
   }
 
@@ -71,14 +72,5 @@ export class FocusPlane extends Plane {
     };
     this.stopHighlighting = this.scene.watch(element, mark);
     mark();
-  }
-
-  #ring(context, { radius, ink }) {
-    if (this.node < 0) return;
-    context.strokeStyle = ink;
-    context.lineWidth = 3;
-    context.beginPath();
-    context.arc(...this.at(this.node), radius + 5, 0, 2 * Math.PI);
-    context.stroke();
   }
 }

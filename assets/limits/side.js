@@ -5,6 +5,7 @@ import { classColours } from "../core/colours.js";
 import { el, panel } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { Board } from "../editor/board.js";
+import { drawRing } from "../plane/shapes.js";
 import { drawingOf, neighboursIn, textOf } from "./sketch.js";
 import { unrolled } from "./unrolled.js";
 
@@ -58,13 +59,8 @@ export class Side {
   }
 
   /** @param {CanvasRenderingContext2D} context @param {{ink: string, radius: number}} look */
-  #ring(context, { ink, radius }) {
-    if (this.root >= this.board.scene.count) return;
-    const [x, y] = this.board.at(this.root);
-    Object.assign(context, { strokeStyle: ink, lineWidth: 3 });
-    context.beginPath();
-    context.arc(x, y, radius + 5, 0, 2 * Math.PI);
-    context.stroke();
+  #ring(context, look) {
+    if (this.root < this.board.scene.count) drawRing(context, this.board.at(this.root), look);
   }
 
   // The board calls the three that follow.

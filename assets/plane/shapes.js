@@ -1,6 +1,6 @@
 // Draws nodes that are large enough for outlines and names.
 
-import { css } from "../core/colours.js";
+import { css, inkOn } from "../core/colours.js";
 
 export function drawShapes(context, pixels, scene, look) {
   const { colours, squares, crosses, selection, ink, paper } = look;
@@ -53,7 +53,7 @@ export function drawNames(context, pixels, scene, look) {
     const name = scene.name(node).replace(/^(.{18}).{2,}$/su, "$1…");
     const [x, y] = [pixels[2 * node], pixels[2 * node + 1]];
     if (inside && !crosses?.[node]) {
-      context.fillStyle = isLight(colours[node]) ? "#1a1d24" : "#fff";
+      context.fillStyle = inkOn(colours[node]);
       context.fillText(name, x, y + 0.5);
       continue;
     }
@@ -95,6 +95,10 @@ function traceCross(context, x, y, radius) {
   context.closePath();
 }
 
-export function isLight(colour) {
-  return 0.3 * (colour & 255) + 0.59 * ((colour >> 8) & 255) + 0.11 * ((colour >> 16) & 255) > 150;
+/** Around the node that is looked at. */
+export function drawRing(context, [x, y], { radius, ink }) {
+  Object.assign(context, { strokeStyle: ink, lineWidth: 3 });
+  context.beginPath();
+  context.arc(x, y, radius + 5, 0, 2 * Math.PI);
+  context.stroke();
 }

@@ -1,9 +1,8 @@
 // A tidy tree with its words along the bottom. Nodes take their colours as the front rises.
 
-import { classColour, css, DIVERGING, NEUTRAL, SEQUENTIAL, shade } from "../core/colours.js";
+import { classColour, css, DIVERGING, inkOn, NEUTRAL, SEQUENTIAL, shade } from "../core/colours.js";
 import { el, svg } from "../core/dom.js";
 import { number, percent } from "../core/format.js";
-import { isLight } from "../plane/shapes.js";
 import { Legend } from "../widgets/legend.js";
 import { Tooltip } from "../widgets/tooltip.js";
 
@@ -160,7 +159,7 @@ export class Drawing {
       ? SIGNS[classNames?.length]?.[guesses[node]]
       : names[node].length <= 2 && names[node];
     const badge = { x: 0.62 * radius, y: -1.3 * radius, width: 0.8 * radius, height: 0.8 * radius };
-    const ink = { fill: isLight(colour) ? "#1a1d24" : "#fff", fontSize: `${radius}px` };
+    const ink = { fill: inkOn(colour), fontSize: `${radius}px` };
     const group = svg(
       `g.gv-phrase${node === this.node ? ".gv-chosen" : ""}`,
       {

@@ -24,7 +24,6 @@ export default class AttackView {
     this.plane = new FocusPlane("The attacked graph", send);
     this.plane.marks = (/** @type {CanvasRenderingContext2D} */ context) =>
       markChanges(context, this.plane, this.data.changes.slice(0, this.step));
-    this.plane.colouring.crossMark = ["cross", "Changed its class"];
     this.player = new Player("Changes:", (position) => this.draw(Math.floor(position)), {
       rate: 1,
     });

@@ -25,7 +25,6 @@ class Answers {
     this.plane.lassoButton.remove();
     /** @type {any} */
     this.colouring = new Colouring(this.plane);
-    this.colouring.crossMark = ["cross", "Changed its class"];
     this.chart = new Chart(
       `${label}: outputs before and after`,
       { label: "Each output, with the data's own numbers" },

@@ -31,7 +31,6 @@ export default class WhatIfView {
     this.plane.focus(data);
     this.plane.colouring.offer(data.fields);
     this.plane.colouring.crosses = data.flipped;
-    this.plane.colouring.crossMark = ["cross", "Changed its class"];
     this.plane.colouring.paint();
     this.edits.show(data);
     this.plots.show(data.plots);

@@ -23,6 +23,7 @@ export class Colouring {
   picker = new Picker("Colour by", () => this.paint(this.position));
   /** @type {?Uint8Array} 1 for each node to cross out, which `crossMark` explains */
   crosses = null;
+  crossMark = ["cross", "Changed its class"];
   /** @type {((index: number) => number) | undefined} in place of the classes' colours */
   colourOf;
 

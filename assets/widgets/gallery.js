@@ -1,11 +1,10 @@
 // Graphs of a collection as cards, from gnnviz/figures/gallery.py. A click chooses one.
 
-import { classColour, css, NEUTRAL } from "../core/colours.js";
+import { classColour, css, inkOn, NEUTRAL } from "../core/colours.js";
 import { el, iconButton, svg } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { strokes } from "../plane/bonds.js";
 import { Camera } from "../plane/camera.js";
-import { isLight } from "../plane/shapes.js";
 import { key } from "./legend.js";
 import { Picker } from "./picker.js";
 
@@ -38,7 +37,7 @@ export function drawing(card, { kindNames, edgeKindNames }, width, height) {
     const [[x, y], kind] = [at(node), card.kinds?.[node]];
     const [colour, name] = [kindColour(kind, kindNames), kindNames[kind] ?? ""];
     const lettered = name.length <= 2 && radius >= (kind ? 5 : 9);
-    const look = { "font-size": 1.15 * radius, fill: isLight(colour) ? "#1a1d24" : "#fff" };
+    const look = { "font-size": 1.15 * radius, fill: inkOn(colour) };
     return [
       svg("circle", { cx: x, cy: y, r: radius, fill: css(colour) }, svg("title", name)),
       lettered && svg("text", { x, y, ...look }, name),

@@ -6,7 +6,7 @@ import { number } from "../core/format.js";
 
 const MOST_CLASSES = 12;
 
-/** @param {string} shape "disc", "square", "cross", "line", "dashed" or "area" */
+/** @param {string} shape "square", "cross", "dotted", or the kind of a chart's series */
 export function key(shape, text, colour) {
   return el("span.gv-key", el(`i.gv-${shape}`, { style: { color: colour ?? "" } }), text);
 }
