@@ -31,6 +31,8 @@ export function zoomOf(element) {
   return Number(getComputedStyle(element).getPropertyValue("--gv-zoom")) || 1;
 }
 
+export const wantsLessMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
 /** Where a pointer is, in the element's own pixels. */
 export function pointerIn(element, { clientX, clientY }) {
   const [{ left, top }, zoom] = [element.getBoundingClientRect(), zoomOf(element)];
@@ -45,18 +47,22 @@ export function iconButton(label, path, onclick) {
 
 export const button = (text, onclick) => el("button.gv-button", { type: "button", onclick }, text);
 
+/**
+ * Calls `chosen` with the number in `attribute` of whichever entry of `list` is pressed. It does
+ * not wait for the click, since entries are replaced while a network trains.
+ */
+export function onPress(list, attribute, chosen) {
+  const choose = ({ target }) => {
+    const number = target.closest(`[${attribute}]`)?.getAttribute(attribute);
+    if (number) chosen(Number(number));
+  };
+  list.addEventListener("pointerdown", choose);
+  list.addEventListener("click", (event) => event.detail === 0 && choose(event)); // by a key
+}
+
 /** A labelled input. `changed` gets its text, or its number if it is of that type. */
 export function field(label, attributes, changed) {
   const onchange = ({ target }) =>
     changed(target.type === "number" ? target.valueAsNumber : target.value);
   return el("label.gv-picker", label, el("input", { ...attributes, onchange }));
-}
-
-/** A labelled list. `changed` gets the index of the choice. */
-export function select(label, options, index, changed) {
-  const onchange = ({ target }) => changed(target.selectedIndex);
-  const choices = options.map((text) => el("option", text));
-  const list = el("select", { "aria-label": label, onchange }, choices);
-  list.selectedIndex = index;
-  return el("label.gv-picker", label, list);
 }

@@ -1,10 +1,18 @@
 // The small form that opens beside a tapped node or edge or, if it has no room, below the drawing.
 
-import { button, el, field, select } from "../core/dom.js";
+import { button, el, field } from "../core/dom.js";
+import { Picker } from "../widgets/picker.js";
 import { erase } from "./board.js";
 import * as edits from "./edits.js";
 
 const GAP = 22;
+
+function select(label, options, index, changed) {
+  const picker = new Picker(label, changed);
+  picker.offer(options);
+  picker.select.selectedIndex = index;
+  return picker.element;
+}
 
 export class Card {
   element = el("div.gv-card", { hidden: "", role: "dialog" });

@@ -56,9 +56,9 @@ export function findEdge({ edges, directed }, from, to) {
   );
 }
 
-export function addEdge(drawing, from, to, weight = 1) {
+export function addEdge(drawing, from, to) {
   if (findEdge(drawing, from, to) >= 0) return drawing;
-  return { ...drawing, edges: [...drawing.edges, [from, to, weight]] };
+  return { ...drawing, edges: [...drawing.edges, [from, to, 1]] };
 }
 
 export const removeEdge = (drawing, index) => ({

@@ -1,6 +1,6 @@
 // One embedding: its points at any position between frames, its colours and its measures.
 
-import { el } from "../core/dom.js";
+import { el, wantsLessMotion } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { between, row } from "../core/payload.js";
 import { setWords, withTerms } from "../glossary/terms.js";
@@ -45,7 +45,7 @@ export class Scatter {
     if (!data.points) return;
     if (fresh || this.plane.camera.zoom === 1) this.plane.camera.fit(data.points);
     const moved = !fresh && row(before, 0).some((value, i) => value !== data.points[i]);
-    if (moved && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.#glide();
+    if (moved && !wantsLessMotion()) this.#glide();
   }
 
   draw(position) {

@@ -2,6 +2,7 @@
 // What a visitor has done to a view in the browser alone, which its payload does not hold.
 
 import { choose } from "../core/choices.js";
+import { wantsLessMotion } from "../core/dom.js";
 
 /**
  * @typedef {object} State each in the order of the page
@@ -46,9 +47,8 @@ export function restore(root, { lists, players, planes }) {
     plane.camera.aim = planes[i].aim;
     plane.invalidate();
   }
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
   for (const [i, player] of playersIn(root).slice(0, players.length).entries()) {
     player.seek(players[i].position);
-    player.play(players[i].playing && !still);
+    player.play(players[i].playing && !wantsLessMotion());
   }
 }

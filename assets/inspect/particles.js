@@ -1,6 +1,6 @@
 // Messages as dots that travel from their senders to their receivers, again and again.
 
-import { el } from "../core/dom.js";
+import { el, wantsLessMotion } from "../core/dom.js";
 import { cleared } from "../plane/plane.js";
 
 const TRIP_MS = 1700;
@@ -33,7 +33,6 @@ export class Particles {
       if (path.length > 1) this.#trips.push({ path, size, own: to === node });
     }
     this.largest = this.#trips.reduce((most, { size }) => Math.max(most, size), 0);
-    this.canvas.dataset.messages = this.#trips.length;
     if (!this.#running) this.#tick();
   }
 
@@ -44,8 +43,7 @@ export class Particles {
   #tick() {
     this.#running = this.canvas.isConnected;
     if (!this.#running) return;
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.#draw(still ? STILL_AT : ((performance.now() - this.#began) / TRIP_MS) % 1);
+    this.#draw(wantsLessMotion() ? STILL_AT : ((performance.now() - this.#began) / TRIP_MS) % 1);
     requestAnimationFrame(() => this.#tick());
   }
 

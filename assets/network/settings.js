@@ -32,7 +32,7 @@ export class Settings {
     this.aggregation = el(
       "div.gv-setting",
       { role: "group", "aria-label": "Aggregate by" },
-      el("span.gv-optional", "Aggregate"),
+      el("span", "Aggregate"),
       el("div.gv-joined-buttons", this.choices),
     );
     this.counts = Object.entries(COUNTS).map(([name, text]) => {

@@ -7,7 +7,7 @@ import { rounded } from "./diagram.js";
 /**
  * @typedef {import("./diagram.js").Diagram} Diagram
  * @typedef {import("./diagram.js").Cell} Cell
- * @typedef {{text: string, role: string, label?: string, cell?: Cell, raised?: boolean}} Figure
+ * @typedef {{text: string, role: string, label?: string, cell?: Cell}} Figure
  * @typedef {string | Figure} Token
  * @typedef {{from: number, to: number, label?: string}} Message along an edge
  * @typedef {object} Account of one number
@@ -28,15 +28,12 @@ export const at = (stage, row, column, forward = false) => ({
 
 /** @param {number} stage @param {number} row @param {number} column @returns {Cell} */
 export const weightAt = (stage, row, column, forward = false) => ({
-  stage,
+  ...at(stage, row, column, forward),
   part: "weights",
-  row,
-  column,
-  forward,
 });
 
-/** A number too small for the cell's digits is written in full. @param {number} value */
-export function legible(value, text = rounded(value)) {
+/** A number too small for the cell's digits is written in full. @param {number} value @param {string} text */
+function legible(value, text) {
   if (!value || /[1-9]/.test(text)) return text;
   return Math.abs(value) < 1e-5 ? number(value) : value.toPrecision(2).replace("-", "−");
 }

@@ -1,6 +1,6 @@
 // The data's sentences, with the worst mistakes first, and a search among them.
 
-import { el, iconButton, panel } from "../core/dom.js";
+import { el, iconButton, onPress, panel } from "../core/dom.js";
 import { Picker } from "../widgets/picker.js";
 
 const TYPING_MS = 250;
@@ -24,13 +24,7 @@ export class SentenceList {
     this.forward = iconButton("Next page", "M9 6l6 6-6 6", () => ask(this.page + 1));
     this.title = el("span");
     this.rows = el("div.gv-fill.gv-sentences");
-    // On the press, and on the parent: rows are replaced while a network trains.
-    const choose = ({ target }) => {
-      const item = target.closest("[data-item]")?.dataset.item;
-      if (item) send({ item: Number(item) });
-    };
-    this.rows.addEventListener("pointerdown", choose);
-    this.rows.addEventListener("click", (event) => event.detail === 0 && choose(event));
+    onPress(this.rows, "data-item", (item) => send({ item }));
     const controls = [
       el("label.gv-picker", this.search),
       this.part.element,

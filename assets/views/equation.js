@@ -16,7 +16,7 @@ export default class EquationView {
     const pace = { rate: 0.3, seconds: 60 };
     this.player = new Player("Layer", (position) => this.draw(Math.round(position)), pace);
     this.layer = new Picker("Layer", (index) => this.player.seek(index));
-    this.tables = el("div.gv-fill", { style: { containerType: "inline-size" } });
+    this.tables = el("div.gv-fill");
     this.note = el(
       "p.gv-note",
       "Orange dots are messages: the larger, the longer the vector. Teal entries are positive, and red ones negative.",

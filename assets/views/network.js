@@ -50,7 +50,7 @@ export default class NetworkView {
       centre: () => this.#tell({}),
     });
     this.loss = el("section.gv-pane.gv-loss-card");
-    this.room = el("div.gv-room");
+    this.room = el("div");
     this.note = el("p.gv-note");
     this.cards = el("div.gv-cards", this.graph.element, this.account.element, this.loss);
     const controls = [

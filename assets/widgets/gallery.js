@@ -1,7 +1,7 @@
 // Graphs of a collection as cards, from gnnviz/figures/gallery.py. A click chooses one.
 
 import { classColour, css, inkOn, NEUTRAL } from "../core/colours.js";
-import { el, iconButton, svg } from "../core/dom.js";
+import { el, iconButton, onPress, svg } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { strokes } from "../plane/bonds.js";
 import { Camera } from "../plane/camera.js";
@@ -60,20 +60,13 @@ export class Gallery {
   #shown = "";
 
   constructor(send) {
-    this.send = send;
     this.list = new Picker("Show", (list) => send({ page: 0, list }));
     const turn = (by) => () => send({ page: this.data.page + by, list: this.data.list });
     this.back = iconButton("Previous page", "M15 6l-6 6 6 6", turn(-1));
     this.forward = iconButton("Next page", "M9 6l6 6-6 6", turn(1));
     this.place = el("span.gv-note", { role: "status" });
     this.pager = [this.list.element, this.place, this.back, this.forward];
-    // On the press, and on the parent: cards are replaced while a network trains.
-    const choose = ({ target }) => {
-      const graph = target.closest("[data-graph]")?.dataset.graph;
-      if (graph) send({ graph: Number(graph) });
-    };
-    this.element.addEventListener("pointerdown", choose);
-    this.element.addEventListener("click", (event) => event.detail === 0 && choose(event));
+    onPress(this.element, "data-graph", (graph) => send({ graph }));
   }
 
   show(data) {

@@ -1,6 +1,6 @@
 // Play, pause, step, scrub and speed for a run of frames.
 
-import { el, iconButton } from "../core/dom.js";
+import { el, iconButton, wantsLessMotion } from "../core/dom.js";
 import { nearest } from "../core/payload.js";
 import { Picker } from "./picker.js";
 
@@ -86,7 +86,7 @@ export class Player {
 
   /** Play from the start; or, for someone who has asked for less motion, show the end. */
   autoplay() {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return this.seek(this.last);
+    if (wantsLessMotion()) return this.seek(this.last);
     this.#go(0);
     this.play(true);
   }
