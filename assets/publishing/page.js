@@ -14,7 +14,7 @@ let fading = 0;
 /** For a few seconds. @param {string} text */
 export function say(text) {
   clearTimeout(fading);
-  one(".site-status").textContent = text;
+  one(".gv-toast").textContent = text;
   if (text) fading = setTimeout(() => say(""), 5000);
 }
 

@@ -138,7 +138,7 @@ export class Chart {
     const [right, bottom] = [left + width, top + height];
     const text = (at, anchor, words) => svg("text", { ...at, "text-anchor": anchor }, words);
     const note = (at, anchor, words) =>
-      svg("text.gv-mark-label", { ...at, "text-anchor": anchor }, words);
+      svg("text.gv-haloed", { ...at, "text-anchor": anchor }, words);
     // A nested SVG clips what leaves the axes.
     const clip = { x: left - 3, y: top - 3, width: width + 6, height: height + 6 };
     this.picture.ariaDescription = inWords(series, x, y);
