@@ -39,7 +39,6 @@ def by_distance(
     scale = fields.logarithmic if shares.all() else fields.reach
     names = [*map(short, findable_names(graph))]
     values = {
-        "scene": scene.key,
         "ids": np.full(len(nodes), -1) if example else part.nodes,
         "node": part.node,
         "title": f"Sensitivity of node {names[part.node]}",

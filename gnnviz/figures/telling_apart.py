@@ -24,7 +24,6 @@ def round_by_round(
         "trials": {
             f"{start} {aggregate}": {
                 "colours": trial.colours,
-                "settled": trial.settled,
                 "toldAt": trial.told_at,
                 "outputs": trial.outputs,
                 "gaps": trial.gaps,

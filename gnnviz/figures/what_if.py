@@ -13,7 +13,7 @@ from gnnviz.figures import fields
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.inspect import drawn, picture_data, surroundings
 from gnnviz.figures.payload import Payload
-from gnnviz.figures.predictions import predicted, verdict
+from gnnviz.figures.predictions import predicted
 from gnnviz.figures.scene import scene_of_part
 from gnnviz.graphs.spectrum import Spectrum
 from gnnviz.models.parts.pictures import Plot
@@ -81,7 +81,6 @@ def _outputs(before: Network, after: Network, was: int, node: int | None) -> dic
         "before": values[0, shown],
         "after": values[1, shown],
         "shares": objective.gives_probabilities,
-        "was": verdict(before, old),
     }
 
 
