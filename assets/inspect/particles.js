@@ -52,6 +52,7 @@ export class Particles {
     for (const side of ["width", "height"]) {
       if (canvas[side] !== plane.canvas[side]) canvas[side] = plane.canvas[side];
     }
+    canvas.density = plane.canvas.density;
     const context = cleared(canvas);
     const fade = Math.min(1, 8 * share, 8 * (1 - share));
     context.fillStyle = "#d55e00";

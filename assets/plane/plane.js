@@ -318,7 +318,6 @@ export function cleared(canvas) {
   const context = canvas.getContext("2d");
   context.resetTransform();
   context.clearRect(0, 0, canvas.width, canvas.height);
-  const { density = devicePixelRatio } = canvas;
-  context.scale(density, density);
+  context.scale(canvas.density, canvas.density);
   return context;
 }

@@ -47,6 +47,11 @@ def test_a_click_on_a_node_shows_its_sum_its_reach_and_what_an_edit_does(page, s
     page.wait_for_function(
         "was => document.querySelector('.gv-particles').toDataURL() !== was", arg=first
     )
+    page.get_by_role("button", name="Fill the screen").first.click()
+    page.wait_for_function("() => document.querySelector('.gv-particles').width > 1200")
+    covered = "c => c.getContext('2d').getTransform().a * c.clientWidth / c.width"
+    assert abs(page.locator(".gv-particles").evaluate(covered) - 1) < 0.01  # dots keep to edges
+    page.keyboard.press("Escape")
 
     open_tab(page, "Influence")
     expect(page.get_by_text("6 of 34 nodes, up to 2 hops away")).to_be_visible()
