@@ -8,13 +8,12 @@ const texts = (selector) =>
   ).filter(Boolean);
 
 const EXPLANATION = ":is(.st-key-explanation, .st-key-tabs) [data-testid=stMarkdown]";
-const PROGRESS = ":is([data-testid=stSlider] label, [data-testid=stProgress]) p";
 
 export function wordsOnPage() {
   const chosen = texts(".st-key-toolbar [role=combobox]");
   return {
     title: [document.title.replace(/ · gnnviz$/, ""), ...chosen].join(" · "),
-    summary: texts(`.st-key-toolbar ${PROGRESS}`).join(" "),
+    summary: texts(".st-key-epoch-place p")[0] ?? "",
     caption: texts(`${EXPLANATION} p`).join(" "),
     equation: document.querySelector(".gv-equation"),
   };

@@ -32,6 +32,11 @@ VIDEO_CHANGES = """async (data) => {
   const { endsDiffer } = await import("/video_ends.js");
   return endsDiffer(await (await fetch(`data:video/webm;base64,${data}`)).blob());
 }"""
+WITH_PROGRESS = """async (text) => {
+  const parentElement = document.body.appendChild(document.createElement("div"));
+  parentElement.className = "st-key-epoch-place";
+  (await import("/progress.js")).default({ data: { share: 0, text }, parentElement });
+}"""
 WEB_PAGE = "Web page that plays offline"
 
 
@@ -93,6 +98,13 @@ def test_the_saved_page_is_the_view_that_was_saved(page, server, tmp_path):
         expect(page.locator("body > header")).to_contain_text(words)
     page.locator('body > header [data-symbol="Â"]').first.hover(force=True)
     expect(page.locator(".gv-definition")).to_contain_text("adjacency matrix")
+
+
+def test_a_page_that_is_saved_in_training_says_how_far_that_had_come(page, stage, linear, tmp_path):
+    stage.show(page, payload_of(linear.show("training")))
+    page.evaluate(WITH_PROGRESS, text := "Training: epoch 3 of 50")
+    page.goto(saved(page, WEB_PAGE, tmp_path).as_uri())
+    expect(page.locator("h1 small")).to_have_text(text)
 
 
 def test_a_drawing_is_saved_though_its_undo_buttons_look_like_a_player(page, server, tmp_path):
