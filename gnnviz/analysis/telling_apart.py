@@ -26,7 +26,6 @@ class Trial:
     """Round 0 is the start. The left graph's nodes come first."""
 
     colours: np.ndarray  # [rounds, nodes]
-    settled: int  # the last round that splits a colour
     told_at: int | None  # the first round in which the graphs' counts of a colour differ
     outputs: np.ndarray  # [rounds, 2, WIDTH]: the sum of each graph's vectors after that layer
     gaps: np.ndarray  # [rounds]: the distance between the two, or 0 if it is mere rounding
@@ -58,7 +57,7 @@ def compared(left: Sketch, right: Sketch) -> Comparison:
         gaps[gaps <= _ROUNDING * np.linalg.norm(outputs, axis=(1, 2))] = 0
         told = (k for k, colours in enumerate(rounds) if not same_counts(colours, split))
         colours = np.array(rounds + rounds[-1:] * (count - len(rounds)), dtype=int)
-        trials[start, aggregate] = Trial(colours, len(rounds) - 1, next(told, None), outputs, gaps)
+        trials[start, aggregate] = Trial(colours, next(told, None), outputs, gaps)
     # The size of a node's component, which the test cannot see, cuts the search short.
     component = connected_components(graph.adjacency)[1]
     marks = (COLOURS * np.bincount(component)[component][: len(painted)] + painted).tolist()
