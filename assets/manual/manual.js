@@ -1,5 +1,5 @@
 // @ts-check
-// What the manual's pictures do.
+// What the manual adds to Zensical's pages.
 
 // A screenshot leads to itself, at full size.
 for (const image of document.querySelectorAll("img")) {
@@ -20,4 +20,17 @@ for (const frame of document.querySelectorAll("iframe")) {
   };
   frame.addEventListener("load", follow);
   follow();
+}
+
+// A browser breaks a line after any hyphen, which would cut a flag in two.
+for (const code of document.querySelectorAll(".md-typeset :not(pre) > code")) {
+  const parts = (code.textContent ?? "").split(/(--[\w.-]+)/);
+  if (parts.length === 1) continue;
+  code.replaceChildren(
+    ...parts.map((textContent, place) =>
+      place % 2
+        ? Object.assign(document.createElement("span"), { className: "flag", textContent })
+        : textContent,
+    ),
+  );
 }
