@@ -6,7 +6,7 @@ THEME = DOCS.parent / "assets" / "manual"
 
 
 def test_a_flag_is_never_cut_at_the_end_of_a_line(page):
-    page.set_content('<p class="md-typeset" style="width: 0"><code>a [--model-file &lt;b>]</code>')
+    page.set_content("<main class=md-typeset style=width:0><p><code>a [--model-file &lt;b>]</code>")
     page.add_style_tag(path=THEME / "manual.css")
     page.add_script_tag(path=THEME / "manual.js")
     assert page.locator("code").text_content() == "a [--model-file <b>]"
