@@ -47,10 +47,6 @@ class RemoteRun(Run):
         self._point: Checkpoint | None = None
         self.weight_count, self.ending = 0, None
 
-    @classmethod
-    def of(cls, run: Run) -> "RemoteRun":
-        return cls(run.experiment, run.whole, run.setup).after(_turn_of(run, since=-1))
-
     def at(self, point: Checkpoint) -> "RemoteRun":
         """Where a run with the same settings was. Its first turn finds out whether it has ended."""
         return self.after(Turn(uuid4(), point, {}, {}))

@@ -25,8 +25,8 @@ from gnnviz.session.session import Session
 from gnnviz.training import run_file
 from gnnviz.training.checkpoint import Checkpoint
 from gnnviz.training.experiment import Experiment
+from gnnviz.training.logged import LoggedRun
 from gnnviz.training.recording import Recording
-from gnnviz.training.run import Run
 from gnnviz.training.run_file import SavedRun
 
 OF_THE_DATA = ("fold", "split", "subset", "node_features")
@@ -260,7 +260,7 @@ def _read(given: SavedRun | Recording | bytes) -> SavedRun | Recording:
     return replace(saved, experiment=replace(saved.experiment, data=name))
 
 
-def _put(session: Session, run: Run) -> None:
+def _put(session: Session, run: RemoteRun | LoggedRun) -> None:
     """It waits to be started."""
     live = LiveRun(run, session.visitor)
     live.touched = True

@@ -61,12 +61,10 @@ class LiveFolds(Background[CrossValidation]):
 
 
 class LiveRun(Background[Run]):
-    def __init__(self, run: Run, owner: str) -> None:
+    def __init__(self, run: RemoteRun | LoggedRun, owner: str) -> None:
         if isinstance(run, LoggedRun):  # from a file, so it has ended and never changes
             vars(run).update(sent_once=True)
             run.snapshots.by_epoch = OnDemand(run.snapshots.by_epoch)
-        elif not isinstance(run, RemoteRun):
-            run = RemoteRun.of(run)
         super().__init__(Training(pool(), run), owner)  # type: ignore[arg-type]
         self.key = run.experiment, run.whole
         self.tabs: set[str] = set()  # those that have shown it, and are still open

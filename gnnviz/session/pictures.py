@@ -1,14 +1,13 @@
-"""Pictures that workers draw. A `Picture` can be asked for again without running its page."""
+"""Pictures that workers draw, once for all who ask for the same."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from gnnviz.datasets.task import Task
 from gnnviz.figures import scene
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.scene import Scene
-from gnnviz.serving.jobs import Job, Size
 from gnnviz.serving.transport import digest
 from gnnviz.session.session import Session
 
@@ -17,25 +16,9 @@ T = TypeVar("T")
 _SMALL_SIZE = 150_000  # nodes and edges
 
 
-class Picture(NamedTuple):
-    """`draw(*arguments)`. It is a module's own function, and depends on nothing else."""
-
-    draw: Callable[..., Payload]
-    arguments: tuple[Any, ...]
-
-    def job(self, session: Session) -> Job[Payload]:
-        """The same for all who ask for this picture. It waits for nothing."""
-        return session.submit(digest(*self), *self._call(), size=Size.PAGE)
-
-    def drawn(self, session: Session) -> Payload:
-        return session.compute(*self._call(), key=digest(*self))
-
-    def _call(self) -> tuple[Any, ...]:
-        return with_scenes(_drawn, self.draw, self.arguments)
-
-
 def drawn(session: Session, draw: Callable[..., Payload], *arguments: Any) -> Payload:
-    return Picture(draw, arguments).drawn(session)
+    """`draw(*arguments)`. It is a module's own function, and depends on nothing else."""
+    return session.compute(*with_scenes(_drawn, draw, arguments), key=digest(draw, arguments))
 
 
 def of_data(session: Session, draw: Callable[..., Payload], task: Task, *arguments: Any) -> Payload:

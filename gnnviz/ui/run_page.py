@@ -78,7 +78,7 @@ class RunPage:
         following.follow(draw, following.Course(playing, interval, self.waiting, progress), leave)
 
     def picture(self, draw: Callable[..., Payload], *arguments: Any) -> Payload:
-        """`draw(*arguments)`, from a worker. See `Picture` for what they may be."""
+        """`draw(*arguments)`, from a worker. See `pictures.drawn` for what they may be."""
         return pictures.drawn(state.current(), draw, *arguments)
 
     def wait_for(self, waited: Sequence[Job[Any]] | None) -> None:

@@ -18,6 +18,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.models.own.trained import spec_of
 from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
+from gnnviz.serving.remote_run import RemoteRun, first_turn
 from gnnviz.session import experiments, runs
 from gnnviz.session.live import LiveRun
 from gnnviz.session.pool import pool
@@ -34,9 +35,15 @@ def jobs():
     return Session(Visitors(), "someone")
 
 
+def live_run(run, owner):
+    """As the server would hold a run that has come this far."""
+    remote = RemoteRun(run.experiment, run.whole, run.setup).at(run.checkpoint())
+    return LiveRun(remote.after(first_turn(remote)), owner)
+
+
 def live(seed=0, epochs=12):
     experiment = Experiment.of("karate", "gcn", {"seed": seed, "epochs": epochs})
-    return LiveRun(Run(experiment, datasets.load("karate")), f"visitor {seed}")
+    return live_run(Run(experiment, datasets.load("karate")), f"visitor {seed}")
 
 
 def wait_until(condition):
@@ -76,7 +83,7 @@ def own(text):
             return super().forward(x)
 
     experiment = Experiment.of("karate", spec_of(Odd))
-    return LiveRun(Run(experiment, datasets.load("karate")), text)
+    return live_run(Run(experiment, datasets.load("karate")), text)
 
 
 def test_a_model_that_fails_dies_or_never_returns_costs_only_its_own_run(tmp_path):
@@ -116,7 +123,7 @@ def test_a_run_whose_worker_is_killed_goes_on_to_the_same_weights():
 def test_the_folds_that_workers_train_equal_those_trained_here(load_task):
     experiment, task = Experiment.of("texas", "gcn", {"epochs": 1}), load_task("texas")
     folds, solo = (
-        LiveRun(Run(experiment, task), "a").cross_validation(),
+        live_run(Run(experiment, task), "a").cross_validation(),
         CrossValidation(experiment, task),
     )
     while not solo.ending:
@@ -193,7 +200,7 @@ def test_when_all_runs_together_are_too_large_whoever_has_most_gives_some_up(mon
         for seed in range(count):
             settings = {"seed": seed, "model.hidden": 256, "model.layers": 3}
             run = Run(Experiment.of("karate", "gcn", settings), datasets.load("karate"))
-            visitors.workspace(visitor).runs.keep(LiveRun(run, visitor))
+            visitors.workspace(visitor).runs.keep(live_run(run, visitor))
     visitors.make_round(lambda _: True, time.monotonic())
     kept = {v: [r.key[0].seed for r in w.runs.all()] for v, w in visitors.workspaces.items()}
     assert kept == {"greedy": [2], "modest": [0]}

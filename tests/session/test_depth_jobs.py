@@ -5,9 +5,9 @@ from torch import nn
 
 import gnnviz
 from gnnviz.session import depth
-from gnnviz.session.live import LiveRun
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
+from tests.session.test_background import live_run
 
 
 def test_an_own_model_is_measured_by_workers_an_epoch_at_a_time(monkeypatch):
@@ -19,7 +19,7 @@ def test_an_own_model_is_measured_by_workers_an_epoch_at_a_time(monkeypatch):
             return super().forward(x)
 
     result = gnnviz.train("karate", Two, epochs=2)
-    session, live = Session(Visitors(), "someone"), LiveRun(result._run, "someone")
+    session, live = Session(Visitors(), "someone"), live_run(result._run, "someone")
     monkeypatch.setattr(depth, "_QUICK_EDGES", 0)
     payload, jobs = depth.picture(session, live, playing=False)
     assert (payload, len(jobs)) == (None, 3)

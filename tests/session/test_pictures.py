@@ -7,7 +7,6 @@ from gnnviz.figures import inspect, training
 from gnnviz.figures.focus import Focus
 from gnnviz.figures.scene import scene_of
 from gnnviz.session import experiments, focus, pictures
-from gnnviz.session.pictures import Picture
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
 from gnnviz.training.experiment import Experiment
@@ -20,15 +19,15 @@ def test_a_picture_is_drawn_once_for_all_and_needs_no_page():
     live.finish_epoch()
     scene = scene_of(task)
 
-    def picture():
-        return Picture(training.progress, (live.run, live.network()))
+    def picture(session):
+        return pictures.drawn(session, training.progress, live.run, live.network())
 
-    job = picture().job(ann)
-    assert picture().job(bob) is job
-    assert job.result(60).scenes == (scene,)
-    assert job.result().packed() == training.progress(live.run, live.network()).packed()
+    first = picture(ann)
+    assert picture(bob) is first
+    assert first.scenes == (scene,)
+    assert first.packed() == training.progress(live.run, live.network()).packed()
     live.finish_epoch()
-    assert picture().drawn(ann).values["epoch"] == 2
+    assert picture(ann).values["epoch"] == 2
 
 
 def test_a_node_of_a_large_graph_is_found_by_a_worker(monkeypatch):

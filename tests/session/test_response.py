@@ -6,10 +6,10 @@ import numpy as np
 from torch import nn
 
 import gnnviz
-from gnnviz.session.live import LiveRun
 from gnnviz.session.response import measured_so_far
 from gnnviz.session.session import Session
 from gnnviz.session.visitors import Visitors
+from tests.session.test_background import live_run
 
 
 def test_an_own_model_is_measured_once_and_its_latest_epoch_waits_for_training():
@@ -18,7 +18,7 @@ def test_an_own_model_is_measured_once_and_its_latest_epoch_waits_for_training()
             return super().forward(x)
 
     result = gnnviz.train("karate", Blind, epochs=6, keep="last")
-    session, live, asked = Session(Visitors(), "someone"), LiveRun(result._run, "someone"), set()
+    session, live, asked = Session(Visitors(), "someone"), live_run(result._run, "someone"), set()
 
     def collect(job):
         asked.add(job)
