@@ -30,8 +30,6 @@ Outcome = Literal["healthy", "over-smoothed", "failed"]
 class Trained(NamedTuple):
     """One network, at the epoch that validation chose. What cannot be measured is NaN."""
 
-    layers: int
-    seed: int
     outcome: Outcome
     train: float = np.nan  # see `score_name`
     test: float = np.nan
@@ -103,7 +101,7 @@ def trials(
 
 
 def trained(experiment: Experiment, task: Task) -> Trained:
-    run, layers = Run(experiment, task), int(experiment.model.values()["layers"])
+    run = Run(experiment, task)
     while not run.ending:
         run.step()
     network = Network.at(run, run.best_epoch)
@@ -120,7 +118,7 @@ def trained(experiment: Experiment, task: Task) -> Trained:
     rank, own = (float(measures[name][last]) for name in ("rank", "own"))
     numbers = train, test, rank, own, float(measures["response"][-1])
     pictured = np.nan_to_num(measures["points"][picture]), measures["drawn"]
-    return Trained(layers, experiment.seed, outcome, *numbers, *pictured)
+    return Trained(outcome, *numbers, *pictured)
 
 
 def score_name(experiment: Experiment, task: Task) -> str:

@@ -51,7 +51,9 @@ class LoggedRun(Run):
             self.history[epoch] = self.history[epoch] | setup.scores(torch.cat(outputs))
 
     def checkpoint(self) -> Checkpoint:
-        raise cannot_train(self.experiment.model.title, self.experiment.model.watched)
+        spec, why = self.experiment.model, "A run file holds no code, so it cannot train"
+        why = "Your own loop trains" if spec.watched else why
+        raise GnnvizError(f"{why} {spec.title}. Go on from state_dict(), where the model is.")
 
     @property
     def parameters(self) -> int:
@@ -63,8 +65,3 @@ class LoggedRun(Run):
 
     def summary(self) -> dict[str, Any]:
         return super().summary() | ({"settings": {}} if self.experiment.model.watched else {})
-
-
-def cannot_train(title: str, watched: bool) -> GnnvizError:
-    why = "Your own loop trains" if watched else "A run file holds no code, so it cannot train"
-    return GnnvizError(f"{why} {title}. Go on from state_dict(), where the model is.")

@@ -19,7 +19,7 @@ from gnnviz.models.parts.spec import OUTPUT_LAYER, Model
 from gnnviz.storage.parcel import Parcel
 from gnnviz.training import stored_checks
 from gnnviz.training.experiment import Experiment
-from gnnviz.training.logged import LOGGED, LoggedRun, cannot_train
+from gnnviz.training.logged import LOGGED, LoggedRun
 from gnnviz.training.objective import Scores
 from gnnviz.training.run import Ending, Run
 from gnnviz.training.snapshots import Arrays, Recorded
@@ -59,9 +59,7 @@ class Recording:
     parameters: int
     checks: Checks
 
-    def resumed(self, experiment: Experiment | None = None) -> Run:
-        if experiment is not None:
-            raise cannot_train(self.experiment.model.title, watched=False)
+    def resumed(self) -> LoggedRun:
         run = LoggedRun(self.experiment, self.task)
         run.history, run.snapshots.by_epoch = self.history[:], dict(self.snapshots)
         run.best_epoch, run.train_seconds = self.best_epoch, self.seconds
