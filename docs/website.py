@@ -17,11 +17,10 @@ from joblib import cpu_count
 from gnnviz import link
 from gnnviz.cli.terminal import new_bar, progress_bars
 from gnnviz.errors import GnnvizError
-from gnnviz.lessons.files import BUILT_IN, lessons_in
 from gnnviz.manual import build as manual
 from gnnviz.params import choose
 from gnnviz.publishing.build import build as publish
-from gnnviz.publishing.plan import GALLERY, Site, View, file_name, of_file, unique
+from gnnviz.publishing.plan import Site, View, built_in, file_name, unique
 from gnnviz.publishing.sources import HOME, Source, looks_of, place_of
 
 DEMO = "demo"
@@ -35,7 +34,7 @@ _MOST_JOBS = 4  # each holds its own torch
 
 def planned(docs: Path) -> Site:
     """What `gnnviz publish` writes, and a view for each link to the app that has a title."""
-    site = replace(of_file(GALLERY), lessons=tuple(lessons_in(BUILT_IN)[0].values()))
+    site = built_in()
     views, names = list(site.views), {view.name for view in site.views}
     for text in _texts(docs):
         group = text.partition("\n")[0].lstrip("# ")

@@ -109,10 +109,9 @@ def _own_lessons(folder: Path) -> "Site":
 
 
 def _built_in(names: list[str]) -> "Site":
-    from gnnviz.lessons.files import BUILT_IN, lessons_in
-    from gnnviz.publishing.plan import GALLERY, of_file
+    from gnnviz.publishing.plan import built_in
 
-    site = replace(of_file(GALLERY), lessons=tuple(lessons_in(BUILT_IN)[0].values()))
+    site = built_in()
     if not names:
         return site
     known = [*(lesson.name for lesson in site.lessons), *(view.name for view in site.views)]

@@ -65,8 +65,7 @@ def embedded(
 ) -> tuple[Tab, Payload]:
     tabs, layers = embeddings.tabs_for(network.spec), layer_names(network)
     chosen = tabs[named("tab", tab, tabs)]
-    given = {"method": method, "perplexity": perplexity, "picture_seed": picture_seed}
-    checked = {key: link.parsed(key, str(v)) for key, v in given.items() if v is not None}
+    checked = options.parsed(method=method, perplexity=perplexity, picture_seed=picture_seed)
     how = embeddings.method_of(partial(link.option, checked))
     layer = layers[0] if layer is None else named("layer", layer, layers)
     series = embeddings.series_of(chosen.name, run, network.epoch, layer, how)

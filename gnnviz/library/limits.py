@@ -18,14 +18,14 @@ from gnnviz.library import options, replies
 from gnnviz.library.progress import progress_bar
 from gnnviz.loading import Choices
 from gnnviz.loading.sources import task_of
-from gnnviz.params import Value, choose
+from gnnviz.params import choose
 from gnnviz.training.run import Run
 
 
 def symmetry(
     run: Run, network: Network, *, shuffle: object = None, item: object = None
 ) -> tuple[Tab, Payload]:
-    focus, number = options.focus_of(run.task, None, item), _checked(shuffle=shuffle)
+    focus, number = options.focus_of(run.task, None, item), options.parsed(shuffle=shuffle)
     with progress_bar("Shuffling"):
         payload = renumbered(network, focus, link.option(number, "shuffle"))
     return TABS["limits"]["symmetry"], payload
@@ -42,7 +42,7 @@ def telling_apart(
     aggregate: object = None,
     round: object = None,
 ) -> tuple[Tab, Payload]:
-    chosen = _checked(start=start, aggregate=aggregate, round=round)
+    chosen = options.parsed(start=start, aggregate=aggregate, round=round)
     name = choose("pair", pair, pairs.TITLES)
     shown = pairs.pair_named(name, lambda: run.task)
     if (left is None) != (right is None):
@@ -64,17 +64,13 @@ def attack(
     budget: object = None,
 ) -> tuple[Tab, Payload]:
     focus = options.focus_of(run.task, node, item, smiles)
-    most = link.option(_checked(budget=budget), "budget")
+    most = link.option(options.parsed(budget=budget), "budget")
     with progress_bar("Trying edge changes"):
         payload = attacked(network, focus, None if node is None else focus.node, most)
     hint = "To attack another node, call show() again with node=."
     payload = replies.recorded(payload, iter(()), 0, node=hint)
     caption = f"{payload.values['title']}: {payload.values['sentence']}"
     return TABS["limits"]["attack"]._replace(caption=caption), payload
-
-
-def _checked(**given: object) -> dict[str, Value]:
-    return {key: link.parsed(key, str(value)) for key, value in given.items() if value is not None}
 
 
 def _small(data: object) -> Graph:

@@ -6,13 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from gnnviz import link
 from gnnviz.datasets.edits import Edits, has_edge
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.focus import Focus
 from gnnviz.graphs.graph import Graph
 from gnnviz.graphs.search import find_node
-from gnnviz.params import quoted
+from gnnviz.params import Value, quoted
+
+
+def parsed(**given: object) -> dict[str, Value]:
+    """Those that a link has too, read as a link's are."""
+    return {key: link.parsed(key, str(value)) for key, value in given.items() if value is not None}
 
 
 def node_of(graph: Graph, given: object) -> int:

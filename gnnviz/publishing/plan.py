@@ -13,6 +13,7 @@ from typing import Any
 from gnnviz import link
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
+from gnnviz.lessons.files import BUILT_IN, lessons_in
 from gnnviz.lessons.format import checked
 from gnnviz.lessons.steps import Lesson
 from gnnviz.params import choose, quoted
@@ -115,6 +116,11 @@ def unique(name: str, taken: set[str]) -> str:
     found = next(each for n in count(1) if (each := f"{name}-{n}" if n > 1 else name) not in taken)
     taken.add(found)
     return found
+
+
+def built_in() -> Site:
+    """Our gallery and our lessons."""
+    return replace(of_file(GALLERY), lessons=tuple(lessons_in(BUILT_IN)[0].values()))
 
 
 def of_links(links: Iterable[str], taken: Iterable[str] = ()) -> Site:
