@@ -6,7 +6,7 @@ import { svg } from "../core/dom.js";
 // In the units of the drawing.
 const BOND = 40;
 const GAP = 6.5;
-const FONT = 18;
+const FONT = 18; // the room for a letter, which the styles set a little smaller
 const CLEAR = 11.5;
 const HALO = 17;
 const SMALLEST = [5 * BOND, 4 * BOND];
@@ -60,8 +60,8 @@ export function skeletal(formula, upright) {
       : [];
   });
   const viewBox = frame(places).join(" ");
-  const look = { viewBox, role: "img", "aria-label": "The molecule", "font-size": FONT };
-  return { element: svg("svg.gv-formula", look, halos, bonds, letters), halos };
+  const look = { viewBox, role: "img", "aria-label": "The molecule" };
+  return { element: svg("svg.gv-skeletal", look, halos, bonds, letters), halos };
 }
 
 /** A carbon that makes no corner: alone, or in the middle of a straight line.

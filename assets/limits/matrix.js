@@ -30,7 +30,7 @@ export function matrix(label, { edges, directed }, ranks, names, lit) {
   });
   const viewBox = [-2.6 * size, -size / 2, count + 2.8 * size, count + size].join(" ");
   return svg(
-    "svg.gv-matrix",
+    "svg",
     { viewBox, role: "img", "aria-label": label },
     svg("rect", { width: count, height: count }),
     lit >= 0 && lit < count && svg("rect.gv-lit", { y: ranks[lit], width: count, height: 1 }),

@@ -74,7 +74,7 @@ def test_a_click_on_a_node_shows_its_sum_its_reach_and_what_an_edit_does(page, s
 
 def test_models_bring_their_own_pictures(page, tmp_path):
     def show(model):
-        opened(page, gnnviz.train("example18", model, epochs=3).show("picture"), tmp_path)
+        opened(page, gnnviz.train("example18", model, epochs=3).show("picture"), tmp_path, 390)
 
     for model, picture, drawn in (
         ("dcnn", "The weights Wᶜ", "image"),
@@ -84,6 +84,9 @@ def test_models_bring_their_own_pictures(page, tmp_path):
     ):
         show(model)
         expect(page.get_by_role("img", name=picture).locator(drawn).first).to_be_attached()
+        assert page.locator(".gv-panel").evaluate_all(
+            "panels => panels.every((panel) => panel.scrollHeight <= panel.clientHeight + 1)"
+        ), model
 
 
 def test_another_models_picture_replaces_the_last(page, server):

@@ -13,7 +13,7 @@ def test_the_formula_is_the_molecule_and_its_colours_are_the_sways(page, tmp_pat
     result = gnnviz.train(file, "gcn", epochs=5)
     figure = result.show("influence", smiles="N#Cc1ccccc1[C@H](N)C(=O)[O-].[Na+]")
     opened(page, figure, tmp_path)
-    formula, sway = page.locator(".gv-formula"), figure.data["sway"]
+    formula, sway = page.locator(".gv-skeletal"), figure.data["sway"]
     assert formula.locator(".gv-element").all_text_contents() == ["N", "C", "N", "O", "O", "Na"]
     kinds = (".gv-single", ".gv-double", ".gv-triple", ".gv-wedge, .gv-hash")
     assert [formula.locator(kind).count() for kind in kinds] == [7, 4, 1, 1]
