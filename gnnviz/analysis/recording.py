@@ -36,7 +36,8 @@ def _recorded(run: Run, best: Network, report: Callable[[int, int], None]) -> di
         network = best if epoch == best.epoch else Network.at(run, epoch)
         snapshots[epoch] = Recorded(network.weights, network.layers, {})
         for (kind, measure), wanted in measured.items():
-            if epoch in wanted and network.outputs.isfinite().all():
+            # The depth of a network that has overflowed says at which layer it did.
+            if epoch in wanted and (kind == "depth" or network.outputs.isfinite().all()):
                 with suppress(GnnvizError):  # as for features that are whole numbers
                     snapshots[epoch].measures[kind] = measure(network)
         report(len(snapshots), len(epochs))

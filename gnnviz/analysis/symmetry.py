@@ -83,6 +83,8 @@ def _trained_in_order(seed: int, whole: Task) -> Network:
 def why_no_shuffle(task: Task, spec: ModelSpec) -> str:
     if task.links:
         return LinkPrediction.refusal
+    if spec.watched and not task.part_numbers.any():
+        return "A second network is trained for comparison, so the outputs must match targets."
     if task.vocabulary:
         return "A sentence's words have an order, so they cannot be shuffled. Choose other data."
     if isinstance(spec, TreeSpec) and not task.graph.directed:
@@ -96,7 +98,9 @@ def why_no_shuffle(task: Task, spec: ModelSpec) -> str:
 def _renumbered(task: Task, new: np.ndarray) -> tuple[Task, np.ndarray]:
     """A task for predicting only, and the place in it of each item of the old one."""
     graph, count = task.graph, len(new)
-    moved = replace(subgraph(graph, new.argsort()), graph_of=graph.graph_of)
+    # A user's model is given its other tensors, such as positions, by the nodes' origins.
+    origins = (np.arange(count) if graph.origins is None else graph.origins)[new.argsort()]
+    moved = replace(subgraph(graph, new.argsort()), graph_of=graph.graph_of, origins=origins)
     places = new if task.level == "node" else np.zeros(1, dtype=int)
     if task.level == "edge":
         ends = new[np.column_stack([graph.senders, graph.receivers])[graph.listed]]

@@ -7,10 +7,15 @@ import numpy as np
 from gnnviz.datasets.task import UNLABELLED, Attribute, Split, Task
 
 _TARGET = "target"
+_TWO_CLASSES = "But the targets are all 0 or 1, so they are scored as two classes."
 
 
 def fitted(task: Task, width: int) -> tuple[Task, str]:
     """With a note if its targets are not what `width` outputs predict. They then only colour."""
+    if task.values is not None and width <= 2 and _is_yes_or_no(task.values):
+        # Binary cross-entropy wants its classes as floats.
+        targets = np.where(np.isnan(task.values), UNLABELLED, task.values).astype(int)
+        return replace(task, targets=targets, class_names=("0", "1"), values=None), _TWO_CLASSES
     names, labelled = task.class_names, bool((task.targets != UNLABELLED).any())
     if labelled and task.values is None and all(name.isdecimal() for name in names):
         numbers = np.array([*map(int, names), UNLABELLED])
@@ -41,3 +46,7 @@ def fitted(task: Task, width: int) -> tuple[Task, str]:
 
 def with_features(task: Task, features: np.ndarray) -> Task:
     return replace(task, graph=replace(task.graph, features=features.astype(np.float32)))
+
+
+def _is_yes_or_no(values: np.ndarray) -> bool:
+    return np.unique(values[~np.isnan(values)]).tolist() == [0, 1]

@@ -19,7 +19,7 @@ from gnnviz.analysis.what_if import what_if
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.figure import Figure
 from gnnviz.figures.page import filled
-from gnnviz.figures.training import caveat
+from gnnviz.figures.training import scores_at
 from gnnviz.library import options, views
 from gnnviz.library.progress import WITH_BAR, progress_bar
 from gnnviz.loading import Choices
@@ -178,10 +178,9 @@ class Result:
         return Result(_finished(run), self.notes)
 
     def __repr__(self) -> str:
-        experiment = self._run.experiment
-        trained = f"{experiment.model.name} on {experiment.data}"
-        mark = caveat(self._run.task)
-        return f"<{trained}: {self.epochs} epochs, test {self.test}{mark}>"
+        run = self._run
+        trained = f"{run.experiment.model.name} on {run.experiment.data}"
+        return f"<{trained}: {self.epochs} epochs, {scores_at(run, run.best_epoch)}>"
 
     def _repr_html_(self) -> str:
         names = ", ".join(f'"{name}"' for name in self.views)

@@ -1,6 +1,7 @@
 """Which views a run has. Each is made by the analysis and the figure that the app's page uses."""
 
 import inspect
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -110,7 +111,8 @@ def described(run: Run, network: Network, name: object, given: dict[str, Any]) -
     scene_of(run.task, WITH_BAR)
     if name not in ("training", "depth", CHECKS) and not network.outputs.isfinite().all():
         raise GnnvizError(
-            f"The outputs at epoch {network.epoch} are not finite numbers. Give an earlier epoch."
+            f"The outputs at epoch {network.epoch} are not finite numbers. "
+            + _last_finite(run, network.epoch)
         )
     tab, payload = view.make(run, network, **chosen)
     if "epochs" in payload.values:  # its player may stop at the epoch that is shown
@@ -123,3 +125,12 @@ def described(run: Run, network: Network, name: object, given: dict[str, Any]) -
         summary += "".join(f"\n{label}: {text}" for label, text in payload.values.get("rows", ()))
     tab = tab.of(spec)
     return Described(payload, title, tab.caption, tab.equation, summary, tab.symbols)
+
+
+def _last_finite(run: Run, epoch: int) -> str:
+    """By bisection, since a network that has overflowed stays so."""
+    earlier = sorted(e for e in run.snapshots.by_epoch if e < epoch)
+    lost = bisect_left(earlier, True, key=lambda e: not Network.at(run, e).outputs.isfinite().all())
+    if not lost:
+        return 'They never were. show("depth") tells from which layer.'
+    return f'Give epoch={earlier[lost - 1]}, where they still were, or see show("depth").'

@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -13,15 +13,17 @@ import torch
 from torch import Tensor, nn
 
 from gnnviz.datasets.outputs import fitted, with_features
+from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.collection import pieces
 from gnnviz.library.monitoring import Monitoring
 from gnnviz.library.progress import progress_bar
 from gnnviz.library.result import Result
 from gnnviz.loading.formats.geometric import is_geometric, joined
+from gnnviz.loading.imported import MADE_UP
 from gnnviz.loading.sources import task_of
 from gnnviz.models.own import calling, copies
-from gnnviz.models.own.inputs import Inputs
+from gnnviz.models.own.inputs import Fields, Inputs
 from gnnviz.models.own.usage import Forward, Usage
 from gnnviz.models.own.watched import WatchedSpec, first_that_runs, names_of
 from gnnviz.params import quoted
@@ -37,6 +39,10 @@ _UNCHARTED = ("epoch", "converged", "steps_needed")
 _UNUSUAL = (
     "If it is called in another way, say how, as in "
     "forward=lambda model, data: model(data.x, data.edge_index)."
+)
+_FEATURELESS = (
+    "The data has no features. If the model needs some, give them with the graph, as in "
+    "watch(model, dict(x=x, edge_index=edge_index, y=y))."
 )
 _GUESSED = (
     "The model takes a matrix that the data does not have, and has not been called since watch(). "
@@ -59,9 +65,10 @@ class Watched(Result):
         self._read = *notes, *read
         # A graph of its own, since the model's inputs are cached on it.
         self._task = replace(task, graph=replace(task.graph))
-        inputs = (
-            Inputs.of(data, self._task.graph) if is_geometric(data) else Inputs(self._task.graph)
-        )
+        if fields := _as_fields(data):
+            self._task = _with_x(self._task, fields.x)
+        graph, holder = self._task.graph, data if is_geometric(data) else fields
+        inputs = Inputs(graph) if holder is None else Inputs.of(holder, graph)
         ways: list[tuple[Forward, Inputs]] = [*calling.guesses(self._module, inputs)]
         if forward is not None:
             ways = [(calling.Custom(forward), inputs)]
@@ -69,9 +76,9 @@ class Watched(Result):
         try:
             usage = self._usage(ways)
         except GnnvizError as error:
-            raise GnnvizError(
-                f"{error} {_UNUSUAL * (forward is None)}".strip()
-            ) from error.__cause__
+            hints = [_FEATURELESS] * any(note.startswith(MADE_UP) for note in read)
+            hints += [_UNUSUAL] * (forward is None)
+            raise GnnvizError(" ".join([str(error), *hints])) from error.__cause__
         self._logged, self._next_call = self._run_with(usage), None
         self._guessed = calling.GUESSED_MATRIX in usage.inputs.matrices
         if isinstance(call := usage.forward, calling.Call):
@@ -148,8 +155,7 @@ class Watched(Result):
         self._next_call, before = None, self._task
         call, inputs = calling.observed(self._module, self._inputs, *seen)
         if inputs.holder is None and "x" in inputs.given:
-            x = copies.array_of(inputs.given["x"].to_dense())
-            self._task = with_features(before, x.reshape(len(x), -1))
+            self._task = _with_x(before, inputs.given["x"])
         try:
             run = self._run_with(self._usage([(call, inputs)]))
         except GnnvizError:
@@ -197,6 +203,20 @@ def watch(
     if forward is not None and not callable(forward):
         raise GnnvizError("forward must be a function of the model and the data.")
     return Watched(model, data, forward, layers)
+
+
+def _as_fields(data: Any) -> Fields | None:
+    """Of a dict that holds the model's own tensors, under the names that a Data would."""
+    if not isinstance(data, Mapping):
+        return None
+    shapes = {name: value.shape for name, value in data.items() if isinstance(value, Tensor)}
+    has_edges = shapes["edge_index"][0] == 2 if "edge_index" in shapes else "adj" in shapes
+    return Fields(**{str(k): v for k, v in data.items()}) if has_edges and "x" in shapes else None
+
+
+def _with_x(task: Task, x: Tensor) -> Task:
+    """Reading may have standardised the features, and the model must be given its own."""
+    return with_features(task, copies.array_of(x.to_dense()).reshape(len(x), -1))
 
 
 def _number(name: str, value: Any) -> float:

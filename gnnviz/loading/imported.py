@@ -33,6 +33,8 @@ from gnnviz.loading.roles.assign import assign
 from gnnviz.params import choose, quoted
 from gnnviz.storage import parcel
 
+MADE_UP = "No column gives features"  # how the note begins
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -160,7 +162,7 @@ def _import(document: Document, choices: Choices, as_given: bool) -> Imported:
         one_hot = graph.node_count <= MOST_ONE_HOT
         usual = "degree" if document.graphs else "one-hot" if one_hot else "structural"
         matrix = fallback_features(graph, fallback := fallback or usual)
-        notes.append(f"No column gives features, so nodes have {fallback} ones.")
+        notes.append(f"{MADE_UP}, so nodes have {fallback} ones.")
     positions = appearance.positions(document, graph, of_nodes, notes)
     graph = replace(graph, features=matrix, names=names, positions=positions)
     read = {NAME: name_column, CLASS: of_nodes if values is None else None, WEIGHT: used.weight}

@@ -36,8 +36,8 @@ def from_object(source: Any, choices: Choices = AUTOMATIC, as_given: bool = Fals
     else:
         raise GnnvizError(
             f"Cannot read a {type(source).__name__} as a graph. Give a networkx graph, "
-            "an array of edges, a SciPy sparse matrix, or a PyTorch Geometric Data, Batch, data "
-            "set or list of Data."
+            "an array of edges, a SciPy sparse matrix, a PyTorch Geometric Data, Batch, data set "
+            "or list of Data, or a dict such as dict(x=x, edge_index=edge_index, y=y)."
         )
     if not document.ids:
         raise GnnvizError("The graph has no nodes. Add some.")
@@ -47,8 +47,9 @@ def from_object(source: Any, choices: Choices = AUTOMATIC, as_given: bool = Fals
 
 
 def _array(value: Any) -> Any:
-    is_tensor = hasattr(value, "is_floating_point") and not tensors.is_sparse(value)
-    return tensors.array(value, "the tensor") if is_tensor else value
+    if not hasattr(value, "is_floating_point"):
+        return value
+    return (tensors.rows if tensors.is_sparse(value) else tensors.array)(value, "the tensor")
 
 
 def _is_edge_list(source: Any) -> bool:

@@ -23,10 +23,11 @@ class Call:
 
     args: tuple[str, ...]
     kwargs: Mapping[str, str] = field(default_factory=dict)
+    method: str = "__call__"
 
     def __call__(self, module: nn.Module, inputs: Mapping[str, Any]) -> Any:
         named = {key: inputs.get(name) for key, name in self.kwargs.items()}
-        return module(*map(inputs.get, self.args), **named)
+        return getattr(module, self.method)(*map(inputs.get, self.args), **named)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def guesses(module: nn.Module, inputs: Inputs) -> Iterator[tuple[Call, Inputs]]:
     calls = [Call(args, {name: name for name in _offered(optional, inputs)}), Call(args)]
     calls += [Call(("x", edges)), Call((DATA,)), Call(("x", GUESSED_MATRIX)), Call(("x",))]
     calls += [Call(("x", edges, "batch"))]
+    # A link predictor scores pairs, and its pictures are of the nodes' embeddings.
+    calls += [Call(("x", edges), method="encode")] * hasattr(module, "encode")
     for place, call in enumerate(calls):
         if call in calls[:place]:
             continue
@@ -61,6 +64,8 @@ def guesses(module: nn.Module, inputs: Inputs) -> Iterator[tuple[Call, Inputs]]:
 def is_certain(module: nn.Module, call: Call, inputs: Inputs) -> bool:
     """Whether each argument is the user's own, by its very name, and nothing else is on offer."""
     needed, optional = _parameters(module)
+    if call.method == "encode":
+        return True
     if inputs.holder is None or _offered(optional, inputs) or len(needed) != len(call.args):
         return False
     return call.args == (DATA,) or all(

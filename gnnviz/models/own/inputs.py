@@ -19,6 +19,13 @@ DATA = "the data"  # as the name of an input: one object that holds the others
 MATRICES = ("adj", "adj_t")
 
 
+class Fields(SimpleNamespace):
+    """In place of the user's dict, or of a Data: `data["x"]` and `data.x` both work."""
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+
 @dataclass(frozen=True, eq=False)
 class Inputs:
     """Without anything given, all is made from the graph."""
@@ -30,7 +37,7 @@ class Inputs:
 
     @classmethod
     def of(cls, data: Any, whole: Graph) -> "Inputs":
-        """`data` is the PyTorch Geometric Data or Batch that the graph was read from."""
+        """`data` is the PyTorch Geometric Data or Batch, or the `Fields`, that was read."""
         values = data.to_dict() if hasattr(data, "to_dict") else vars(data)
         given = {name: kept(value) for name, value in values.items() if value is not None}
         listed = getattr(given.get("edge_index"), "layout", None) == torch.strided
@@ -50,7 +57,7 @@ class Inputs:
         if "x" in self.given or self.holder is None:
             values["x"] = _features(graph, self.given.get("x"), dtype).to(device)
         if self.holder is None:
-            return values | {DATA: SimpleNamespace(**values)}
+            return values | {DATA: Fields(**values)}
         holder = copy(self.holder)
         for name in filter(str.isidentifier, self.given):
             setattr(holder, name, values[name])

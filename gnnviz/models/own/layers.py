@@ -11,30 +11,39 @@ from torch import Tensor, nn
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from gnnviz.models.own.equilibrium import is_solver, problem_of, with_gradient
+from gnnviz.models.own.repeats import Calls, evened
 
 Around = Callable[[Callable[..., Any], tuple[Any, ...], dict[str, Any]], Any]
 
 
-def layer_names(module: nn.Module, run: Callable[[], Any], nodes: int) -> tuple[str, ...]:
-    """The outermost parts that pass messages, and else the innermost that are handed the graph."""
+def layers_and_calls(
+    module: nn.Module, run: Callable[[], Any], nodes: int
+) -> tuple[tuple[str, ...], dict[str, Calls]]:
+    """The outermost parts that pass messages, and else the innermost that are handed the graph.
+
+    Also how often each part gives a vector for every node. Gradients must be enabled.
+    """
     parts = {n: p for n, p in module.named_modules() if not isinstance(p, torch.jit.ScriptModule)}
     passing = [
         name for name, part in parts.items() if hasattr(part, "propagate") or is_solver(part)
     ]
     found = [name for name in passing if not any(_holds(other, name) for other in passing)]
+    others = {n for n in parts if n and not any(n == f or _holds(f, n) for f in found)}
     handed: set[str] = set()
+    tracked: dict[str, list[bool]] = {}
 
     def note(name: str, forward: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         output = forward(*args, **kwargs)
-        if _has_graph(tree_leaves((args, kwargs)), nodes) and _first(output, nodes) is not None:
-            handed.add(name)
+        if _first(output, nodes) is not None:
+            tracked.setdefault(name, []).append(torch.is_grad_enabled())
+            if name in others and _has_graph(tree_leaves((args, kwargs)), nodes):
+                handed.add(name)
         return output
 
-    others = [n for n in parts if n and not any(n == f or _holds(f, n) for f in found)]
-    with wrapped({parts[name]: partial(note, name) for name in others}):
+    with wrapped({parts[name]: partial(note, name) for name in (*found, *others)}):
         run()
     inner = [n for n in sorted(handed) if not any(_holds(n, other) for other in (*handed, *found))]
-    return (*found, *inner)
+    return (*found, *inner), {name: Calls.of(each) for name, each in tracked.items()}
 
 
 class Seen:
@@ -72,19 +81,26 @@ class Trace:
         self.nodes, self.graphs, self._replayable = nodes, graphs, replayable
         self.calls: list[LayerCall] = []
         self.pooled: Seen | None = None
-        self.last_input: Seen | None = None  # of a linear map, in a model without layers
-        self._inside, self._mapped = False, False
+        self.mapped: list[tuple[str, Seen]] = []  # by each linear map, in a model without layers
+        self._inside = False
 
     @contextmanager
-    def of(self, module: nn.Module, names: Sequence[str]) -> Iterator[None]:
-        readers = filter(_may_read, module.modules())
-        around: dict[nn.Module, Around]
-        around = dict.fromkeys(readers, self._reader if names else self._linear)
+    def of(
+        self, module: nn.Module, names: Sequence[str], usual: Mapping[str, Calls]
+    ) -> Iterator[None]:
+        around: dict[nn.Module, Around] = {
+            part: self._reader if names else partial(self._linear, name)
+            for name, part in module.named_modules()
+            if _may_read(part)
+        }
         for name in names:
             part = module.get_submodule(name)
             around[part] = partial(self._layer, name, part)
         with wrapped(around):
             yield
+        self.calls = evened(self.calls, lambda call: call.name, usual)
+        # The first is given the features.
+        self.mapped = evened(self.mapped, lambda each: each[0], usual)[1:]
 
     def _layer(self, name: str, part: nn.Module, forward: Any, args: Any, kwargs: Any) -> Any:
         if self._inside:
@@ -114,23 +130,23 @@ class Trace:
             self.calls.append(call)
         return output
 
-    def _linear(self, forward: Any, args: Any, kwargs: Any) -> Any:
-        if self._mapped:  # the first is given the features
+    def _linear(self, name: str, forward: Any, args: Any, kwargs: Any) -> Any:
+        given = _first(args, self.nodes)
+        if not any(seen.source is given for _, seen in self.mapped):
             seen, args = _taken(args, self.nodes)
-            self.last_input = seen or self.last_input
-        self._mapped = True
+            self.mapped += [(name, seen)] if seen else []
         return forward(*args, **kwargs)
 
     def _reader(self, forward: Any, args: Any, kwargs: Any) -> Any:
         last = self.calls[-1] if self.calls and not self._inside else None
-        if last and last.output and not last.followed and args:
+        if last and last.output and not self.pooled and args:
             given = args[0][-1] if isinstance(args[0], list) and args[0] else args[0]
             if isinstance(given, Tensor) and given.is_floating_point() and given.dim() > 1:
-                last.followed = True
-                if given.shape == last.output.source.shape:
+                if given.shape == last.output.source.shape and not last.followed:
                     last.read, args = _taken(args, self.nodes, given)
                 elif len(given) == self.graphs != self.nodes:
                     self.pooled, args = _taken(args, self.graphs, given)
+                last.followed = True
         return forward(*args, **kwargs)
 
 

@@ -1,7 +1,8 @@
 """A user's module behind the interface of our models."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,12 +16,14 @@ from gnnviz.models.own import copies
 from gnnviz.models.own.calling import Custom
 from gnnviz.models.own.equilibrium import is_solver, problem_of, renormalise
 from gnnviz.models.own.inputs import wants_gradient
-from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layer_names, wrapped
+from gnnviz.models.own.layers import LayerCall, Trace, first_rows, layers_and_calls, wrapped
 from gnnviz.models.own.messages import opened
-from gnnviz.models.own.running import CPU, reported, seed_from, seeded
+from gnnviz.models.own.running import CPU, keeping_activations, reported, seed_from, seeded
 from gnnviz.models.own.usage import Usage, ending_of
 from gnnviz.models.parts.spec import OUTPUT_LAYER, Encoding, Model, hidden_layer
 from gnnviz.models.parts.workings import Step, Workings
+
+_LACKS_GRADIENT = re.compile("(does not|doesn't) require grad")
 
 
 class _Reached(BaseException):
@@ -34,6 +37,7 @@ class OwnModel(Model):
         super().__init__()
         self.module, self.usage = module, usage
         self._last: list[Graph] = []
+        self._uses_autograd = False  # in its forward pass, as to hang a backward hook on a state
 
     def forward(self, graph: Graph, noise: Generator | None = None) -> Encoding:
         if noise is None:
@@ -118,7 +122,9 @@ class OwnModel(Model):
         empty = [(n, key) for n, p in parts.items() for key, v in vars(p).items() if v is None]
         outputs = []
         with self._running(graph, seed) as run, torch.enable_grad():
-            found = layer_names(self.module, lambda: outputs.append(run()), graph.node_count)
+            found, calls = layers_and_calls(
+                self.module, lambda: outputs.append(run()), graph.node_count
+            )
             scores = self.usage.scores(outputs[0], graph)
         caches = [(name, key) for name, key in empty if vars(parts[name]).get(key) is not None]
         caches += [
@@ -127,6 +133,7 @@ class OwnModel(Model):
         return replace(
             self.usage,
             layers=found if layers is None else layers,
+            calls=calls,
             caches=tuple(dict.fromkeys(caches)),
             ending=ending_of(scores),
             width=scores.shape[1],
@@ -139,7 +146,8 @@ class OwnModel(Model):
         usage = self.usage
         like = next((p for p in self.module.parameters() if p.is_floating_point()), None)
         device, dtype = (CPU, torch.float32) if like is None else (like.device, like.dtype)
-        with seeded(seed, device), reported(usage.title):
+        whole = nullcontext() if training else keeping_activations(self.module)
+        with seeded(seed, device), reported(usage.title), whole:
             if not any(graph is last for last in self._last):
                 self._clear_caches()
             self._last[:] = [graph]
@@ -149,35 +157,54 @@ class OwnModel(Model):
     def _traced(
         self, graph: Graph, replayable: bool = False
     ) -> tuple[Encoding, dict[str, LayerCall]]:
-        trace = Trace(graph.node_count, graph.graph_count, replayable)
         differentiated = wants_gradient(graph)
         learning = any(weights.requires_grad for weights in self.parameters())
-        with torch.set_grad_enabled(torch.is_grad_enabled() and (differentiated or learning)):
-            if differentiated or replayable:
-                self._last.clear()
-            with self._running(graph) as run, trace.of(self.module, self.usage.layers):
-                scores = self.usage.scores(run(), graph)
-            if differentiated and torch.is_grad_enabled() and not scores.requires_grad:
-                raise GnnvizError(
-                    f"This needs a gradient by the features, and {self.usage.title} does not "
-                    "depend on the data's x in a way that has one."
-                )
-            vectors, named, per_graph = [], {}, self.usage.per_graph(scores, graph)
-            for call in trace.calls:
-                assert call.output
-                vectors += [step.value for step in call.steps]
-                ends = call is trace.calls[-1] and not (call.followed or per_graph)
-                if ends and call.output.value.shape[1] == self.usage.width:
-                    named[OUTPUT_LAYER] = call
-                else:
-                    vectors.append((call.read or call.output).value)
-                    named[hidden_layer(len(vectors))] = call
-            vectors += [trace.last_input.value] if trace.last_input else []
-            pooled = (trace.pooled.value if trace.pooled else scores) if per_graph else None
-            keep = (lambda t: t) if torch.is_grad_enabled() else Tensor.detach
+        tracked = torch.is_grad_enabled() and (differentiated or learning)
+        if differentiated or replayable:
+            self._last.clear()
+        trace, scores = self._pass(graph, replayable, tracked)
+        if differentiated and tracked and not scores.requires_grad:
+            raise GnnvizError(
+                f"This needs a gradient by the features, and {self.usage.title} does not "
+                "depend on the data's x in a way that has one."
+            )
+        vectors, named, per_graph = [], {}, self.usage.per_graph(scores, graph)
+        for place, call in enumerate(trace.calls, start=1):
+            assert call.output
+            vectors += [step.value for step in call.steps]
+            ends = place == len(trace.calls) and not (call.followed or per_graph)
+            if ends and call.output.value.shape[1] == self.usage.width:
+                named[OUTPUT_LAYER] = call
+            else:
+                vectors.append((call.read or call.output).value)
+                named[hidden_layer(len(vectors))] = call
+        vectors += [seen.value for _, seen in trace.mapped]
+        pooled = (trace.pooled.value if trace.pooled else scores) if per_graph else None
+
+        def keep(value: Tensor) -> Tensor:
+            """A layer that the features do not reach has a gradient too, which is zero."""
+            reached = tracked and value.requires_grad
+            return value if reached else value.detach().requires_grad_(tracked and differentiated)
+
         hidden = {hidden_layer(depth): keep(h) for depth, h in enumerate(vectors, start=1)}
         encoding = Encoding(hidden, keep(scores), pooled=None if pooled is None else keep(pooled))
         return encoding, named
+
+    def _pass(self, graph: Graph, replayable: bool, tracked: bool) -> tuple[Trace, Tensor]:
+        usage, trace = self.usage, Trace(graph.node_count, graph.graph_count, replayable)
+        try:
+            with (
+                _with_autograd(self.module) if self._uses_autograd else nullcontext(),
+                torch.set_grad_enabled(tracked or self._uses_autograd),
+                self._running(graph) as run,
+                trace.of(self.module, usage.layers, usage.calls),
+            ):
+                return trace, usage.scores(run(), graph)
+        except GnnvizError as error:
+            if self._uses_autograd or not _LACKS_GRADIENT.search(str(error.__cause__)):
+                raise
+        self._uses_autograd = True
+        return self._pass(graph, replayable, tracked)
 
     def _replay(self, call: LayerCall, graph: Graph) -> Callable[[], Tensor]:
         def again() -> Tensor:
@@ -201,3 +228,15 @@ class OwnModel(Model):
         rows = {len(value) for value in held if isinstance(value, Tensor) and value.dim() == 2}
         custom = isinstance(self.usage.forward, Custom)
         return bool(self.usage.layers or custom or rows & {2, graph.node_count})
+
+
+@contextmanager
+def _with_autograd(module: nn.Module) -> Iterator[None]:
+    frozen = [p for p in module.parameters() if p.is_floating_point() and not p.requires_grad]
+    try:
+        for weights in frozen:
+            weights.requires_grad_()
+        yield
+    finally:
+        for weights in frozen:
+            weights.requires_grad_(False)

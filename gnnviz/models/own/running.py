@@ -1,15 +1,20 @@
 """Running a user's code: it leaves the global generators alone, and its errors name a line."""
 
+import linecache
 import random
+import re
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
+from torch.utils.checkpoint import CheckpointFunction
 
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.formats.geometric.containers import generators_kept
@@ -22,6 +27,8 @@ _LIBRARIES = (
     str(Path(torch.__file__).parents[1]),
     "<",
 )
+# Packages may lie in several folders, and PyTorch Geometric writes `propagate` to a temporary file.
+_NOT_OWN = re.compile("(site|dist)-packages|_propagate_")
 # Such code draws from the global generators, so only one thread at a time can run any of it.
 _turn = RLock()
 
@@ -35,6 +42,27 @@ def seeded(seed: int = 0, device: torch.device = CPU) -> Iterator[None]:
         random.seed(seed)
         np.random.seed(seed)  # noqa: NPY002
         yield
+
+
+@contextmanager
+def keeping_activations(module: nn.Module) -> Iterator[None]:
+    """Checkpointed and reversible layers run as plain ones, which give the same numbers.
+
+    To save memory they free their inputs, and refuse `autograd.grad`. It needs the `seeded` lock.
+    """
+    function: Any = CheckpointFunction
+    reversible = [p for p in module.modules() if hasattr(p, "num_bwd_passes") and not p.disable]
+    nested = "apply" in vars(function)
+    try:
+        function.apply = staticmethod(lambda run, _, *args: run(*args))
+        for part in reversible:
+            vars(part)["disable"] = True
+        yield
+    finally:
+        if not nested:
+            del function.apply
+        for part in reversible:
+            vars(part)["disable"] = False
 
 
 def seed_from(generator: torch.Generator) -> int:
@@ -57,9 +85,13 @@ def _place(error: BaseException) -> str:
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "<", error.lineno))
-    # PyTorch Geometric writes each layer's `propagate` into a temporary file.
-    own = [f for f in frames if not f[0].startswith(_LIBRARIES) and "_propagate_" not in f[0]]
-    return f" in {Path(own[-1][0]).name}, line {own[-1][1]}" if own else ""
+    own = [f for f in frames if not f[0].startswith(_LIBRARIES) and not _NOT_OWN.search(f[0])]
+    if not own:
+        return ""
+    file, number = own[-1]
+    if Path(file).parent.name.startswith("ipykernel_"):  # a cell, whose file's name says nothing
+        return f" at `{linecache.getline(file, number or 0).strip()}`"
+    return f" in {Path(file).name}, line {number}"
 
 
 def _reason(error: BaseException) -> str:

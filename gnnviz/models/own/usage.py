@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import torch
@@ -12,6 +12,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph
 from gnnviz.models.own.inputs import PLAIN, Inputs
 from gnnviz.models.own.layers import first_rows
+from gnnviz.models.own.repeats import Calls
 
 Forward = Callable[[nn.Module, Mapping[str, Any]], Any]  # given the inputs by name
 Ending = Literal["", "softmax", "sigmoid"]
@@ -28,6 +29,7 @@ class Usage:
     inputs: Inputs = PLAIN
     of_graphs: bool = False  # whether it may give a row for each graph
     layers: tuple[str, ...] = ()
+    calls: Mapping[str, Calls] = field(default_factory=dict)  # by the name of a part
     caches: tuple[tuple[str, str], ...] = ()  # each a part's name, and an attribute of it
     ending: Ending = ""  # which is undone
     binary: bool = False  # whether its one output is the lead of the second of two classes
