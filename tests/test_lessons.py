@@ -187,6 +187,12 @@ def test_another_run_has_its_own_kept_epoch(tmp_path, monkeypatch, moment, chang
     assert own(tmp_path, monkeypatch, text)[0]["my-depth"].steps[0].after.get("epoch") == epoch
 
 
+def test_a_link_may_be_the_home_page_and_a_try_only_a_path(tmp_path, monkeypatch):
+    text = FIRST_STEP.replace("/inspect", "http://host:8501/").replace("model.layers=3", "/train")
+    (step,) = own(tmp_path, monkeypatch, text)[0]["my-depth"].steps
+    assert (step.before.page, step.after.page) == ("network", "train")
+
+
 def test_the_manual_lists_every_measure():
     assert [
         m for m in vars(Measures) if m[0] != "_" and not re.search(rf"`{m}[`\[.]", MANUAL)
@@ -221,6 +227,8 @@ def test_the_manual_lists_every_measure():
         ("model.layers=3", "model.layers=-1", "layers must be"),
         ('= "reached"', '= "reachd"', "Unknown measure 'reachd'"),
         ("passes on", "<<after.x>>", "Unknown measure 'x'"),
+        ("passes on", r"$\frac{1}{2}$", "has lost a backslash"),
+        ("can influence", r"$2 \times 3$", "has lost a backslash"),
     ],
 )
 def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old, new, words):
@@ -238,6 +246,10 @@ def test_a_faulty_lesson_is_named_and_the_others_stay(tmp_path, monkeypatch, old
     ("old", "new", "words"),
     [
         ("version = 2", "version = 3", "Upgrade gnnviz"),
+        ("passes on", r"$\hat A$", "with LaTeX in single quotes"),
+        ('"Depth"', "“Depth”", "line 2, column 9). A text needs straight quotes"),
+        ("summary =", "# =", "'summary' is missing"),
+        ("other =", "explanation =", "Step 2: Move the line 'explanation' above [step.replies]"),
         ("version = 2", "", "needs the line version = 2"),
         ('"No change" = "The', '"No chnage" = "The', "'No chnage' has no choice"),
         ("beside = true", 'beside = "yes"', "true or false"),

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain, count
@@ -11,6 +10,7 @@ from typing import Any
 
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
+from gnnviz.lessons import toml_file
 from gnnviz.lessons.format import heading, recap_of, step_of
 from gnnviz.lessons.steps import Lesson, Step
 from gnnviz.link import slug
@@ -18,7 +18,6 @@ from gnnviz.params import quoted
 
 VARIABLE = "GNNVIZ_LESSONS"  # a teacher's folder, which --lessons sets
 BUILT_IN = ASSETS / "lessons"
-_MOST_BYTES = 2**20
 
 
 def lessons() -> tuple[dict[str, Lesson], list[str]]:
@@ -75,13 +74,7 @@ def _lesson_or_fault(name: str, file: Path, changed: int) -> Lesson | str:
 
 
 def _read(name: str, file: Path) -> Lesson:
-    if file.stat().st_size > _MOST_BYTES:
-        raise GnnvizError("It is larger than 1 MB. Split it.")
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise GnnvizError("It is not in UTF-8. Save it again with that encoding.") from None
-    table = heading(table)
+    table = heading(toml_file.read(file))
     steps, faults = [], []
     for number, given in enumerate(table["step"], 1):
         try:
@@ -89,6 +82,7 @@ def _read(name: str, file: Path) -> Lesson:
         except GnnvizError as error:
             raise GnnvizError(f"Step {number}: {error}") from None
         try:
+            toml_file.check_maths(given)
             steps.append(step if file.parent == BUILT_IN else _proofread(step))
         except GnnvizError as error:  # the other steps still work
             steps.append(step)

@@ -45,6 +45,7 @@ _OF_A_QUESTION: dict[str, Any] = {
     "claims": [],
 }
 _SINCE_2: dict[str, Any] = _OF_A_QUESTION | {"controls": [], "beside": False}
+_OFTEN_LAST = ("explanation", "claims", "beside", "try", "controls", "within")
 
 
 def heading(given: dict[str, Any]) -> dict[str, Any]:
@@ -99,6 +100,10 @@ def recap_of(text: str, last: Step) -> Step:
 
 
 def _check_question(step: dict[str, Any]) -> None:
+    for table in ("choices", "replies", "compare"):
+        # In TOML, every line below a table's heading belongs to that table.
+        if strayed := [key for key in step[table] if key in _OFTEN_LAST and not step[key]]:
+            raise GnnvizError(f"Move the line {quoted(strayed[0])} above [step.{table}].")
     if not all(isinstance(entry, str) for entry in [*step["choices"].values(), *step["claims"]]):
         raise GnnvizError('Each choice and claim needs a condition in quotes, as "after.norm < 1".')
     if not all(isinstance(e, str) for key in ("replies", "compare") for e in step[key].values()):
@@ -123,8 +128,10 @@ def _hidden_but(controls: list[Any]) -> str:
 
 def place_of(link: str, base: Place) -> Place:
     """A link as copied from the address bar, or only the parameters that differ from `base`."""
-    parts = urlsplit(link.strip() if "?" in link else f"?{link.strip()}")
-    page = choose("page", parts.path.rpartition("/")[2] or base.page, PAGES)
+    whole = "?" in link or link.strip().startswith(("/", "http:", "https:"))
+    parts = urlsplit(link.strip() if whole else f"?{link.strip()}")
+    # The home page shows the Network page's small example.
+    page = choose("page", parts.path.rpartition("/")[2] or base.page or "network", PAGES)
     given = {key.lower(): value for key, value in parse_qsl(parts.query, keep_blank_values=True)}
     query = dict(base.query)
     if given.get("model", query.get("model")) != query.get("model"):
@@ -146,6 +153,8 @@ def checked(given: Any, needed: dict[str, type], defaults: dict[str, Any]) -> di
     table = defaults | {choose("key", key, kinds): value for key, value in given.items()}
     for key, kind in kinds.items():
         allowed = (int, float) if kind is float else (kind,)
-        if type(table.get(key)) not in allowed or (key in needed and not table[key]):
+        if key not in table:
+            raise GnnvizError(f"{quoted(key)} is missing. It must be {_KINDS[kind]}.")
+        if type(table[key]) not in allowed or (key in needed and not table[key]):
             raise GnnvizError(f"{quoted(key)} must be {_KINDS[kind]}.")
     return table

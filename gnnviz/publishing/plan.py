@@ -1,7 +1,6 @@
 """What a site holds, checked before anything is trained."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from typing import Any
 from gnnviz import link
 from gnnviz.errors import GnnvizError
 from gnnviz.folders import ASSETS
+from gnnviz.lessons import toml_file
 from gnnviz.lessons.files import BUILT_IN, lessons_in
 from gnnviz.lessons.format import checked
 from gnnviz.lessons.steps import Lesson
@@ -24,7 +24,6 @@ VERSION = 1  # of a file of links
 MOST_IN_A_GRID = 200
 MOST_PICTURES = 2000
 RUN_SUFFIX = ".gnnviz"
-_MOST_BYTES = 2**20
 _OF_A_FILE: dict[str, Any] = {"version": VERSION, "title": "", "summary": "", "front": ""}
 _OF_A_VIEW: dict[str, Any] = dict.fromkeys(("link", "run", "name", "title", "caption", "group"), "")
 _OF_A_VIEW |= {"card": "", "vary": {}}
@@ -158,15 +157,10 @@ def checked_values(key: str, values: object) -> tuple[str, tuple[str, ...]]:
 
 def _toml(file: Path) -> dict[str, Any]:
     try:
-        if file.stat().st_size > _MOST_BYTES:
-            raise GnnvizError("It is larger than 1 MB. Split it.")
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        table = toml_file.read(file)
     except OSError as error:
         raise GnnvizError(f"{error.strerror}. Name a TOML file of links.") from None
-    except UnicodeDecodeError:
-        raise GnnvizError("It is not in UTF-8. Save it again with that encoding.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise GnnvizError(f"It is not TOML: {error}.") from None
+    toml_file.check_maths(table)
     if table.get("version", VERSION) != VERSION:
         raise GnnvizError(
             f"This gnnviz reads files of version {VERSION}, not {quoted(table['version'])}. "
