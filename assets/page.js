@@ -12,8 +12,10 @@
   /** @type {(from: URL, to: URL) => boolean} */
   function isAnotherView(from, to) {
     const [old, now] = [from.searchParams, to.searchParams];
+    if (from.pathname.endsWith("/lessons") && old.has("lesson")) return false; // it only leads on
     if (from.pathname !== to.pathname) return !leaving || from.search !== to.search;
     if (!old.has("seed")) return false; // a short link is being spelled out
+    if (!to.search) return true; // or the next page's query would be written over this one's
     if (["view", "lesson", "step"].some((key) => old.get(key) !== now.get(key))) return true;
     if (now.get("data") === "mine" && now.get("graph") !== old.get("graph")) return false;
     return [...old].some(([key, was]) => !PASSING.includes(key) && (now.get(key) ?? was) !== was);

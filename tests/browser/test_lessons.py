@@ -27,9 +27,14 @@ def arrived(page, place):
 def test_a_student_plays_a_lesson_on_a_phone_and_on_a_projector(page, server):
     """test_lesson_screens.py plays all of them."""
     page.set_viewport_size({"width": 390, "height": 720})
-    page.goto(f"{server}/lessons?lesson=messages")
+    page.goto(f"{server}/lessons")
+    expect(page).to_have_url(re.compile("seed="))
+    button(page, "Start lesson 2").click()
     panel, (step, following, *_) = page.locator(".st-key-lesson"), LESSONS["messages"].steps
     arrived(page, step.before)
+    # Back leads to the list, and not to an address that leads here again.
+    *_, listed, _ = page.evaluate("navigation.entries().map((entry) => entry.url)")
+    assert "/lessons?" in listed and "lesson=" not in listed
     expect(panel.get_by_text(step.question)).to_be_in_viewport(ratio=1)
     expect(page.locator(".gv-plane").first).to_be_in_viewport(ratio=0.15)
 
