@@ -47,7 +47,7 @@ class Source:
     @property
     def tab(self) -> str:
         tabs, given = TABS.get(self.page, {}), self.link.view
-        if self.page == "network" and not given and (self.run or "model" in dict(self.query)):
+        if self.page == "network" and not given and self.run:
             return "any-model"
         if not tabs or (self.page, given) == ("inspect", "molecule"):
             return given
@@ -76,6 +76,8 @@ class Source:
     def with_values(self, changes: dict[str, str]) -> Self:
         """Another model keeps those of the link's parameters that it has too."""
         query = dict(self.query)
+        if self.is_example and query.get("model", example.MODEL) != example.MODEL:
+            query = {k: v for k, v in query.items() if k.partition(".")[0] != "model"}
         if "model" in changes:
             known = {MODEL_PREFIX + name for name in models.find(changes["model"]).params()}
             query = {k: v for k, v in query.items() if k in known or not k.startswith(MODEL_PREFIX)}

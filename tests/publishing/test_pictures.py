@@ -16,6 +16,7 @@ from gnnviz.publishing.sources import Source, place_of
 RUN = "data=friends&model=gcn&epochs=3"
 LINKS = [
     "/network?data=friends&stages=3&node=Ben&cover=Ann",
+    "/network?data=karate&model=gcn&seed=0",  # as the address bar has the small example
     f"/inspect?{RUN}&view=influence&node=Dan&epoch=1",
     f"/inspect?{RUN}&view=what-if&node=Dan&edits=0_7~2_1_4.5",
     f"/embeddings?{RUN}&method=PCA&layer=output-layer",
@@ -81,6 +82,11 @@ def test_another_model_keeps_the_parameters_that_it_shares():
     )
     changed = {"data": "karate", "model": "gcn", "model.layers": "3"}
     assert dict(source.with_values({"model": "gcn"}).query) == changed
+
+
+def test_the_small_example_is_varied_whatever_model_its_address_names():
+    source = Source.of(place_of("/?data=karate&model=gcn&seed=0&model.hidden=16"))
+    assert source.with_values({"model.layers": "3"}).example == replace(source.example, layers=3)
 
 
 def test_a_site_of_too_many_pictures_is_refused_with_its_size():
