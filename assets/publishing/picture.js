@@ -5,7 +5,7 @@ import { button, el } from "../core/dom.js";
 import { Playback } from "../export/playback.js";
 import { setWords } from "../glossary/terms.js";
 import { all, one, say } from "./page.js";
-import { load } from "./recordings.js";
+import { LOST, load } from "./recordings.js";
 
 export class Picture {
   root = el("div.gv-view");
@@ -26,18 +26,22 @@ export class Picture {
   async show(recording, write = () => {}) {
     const [turn, { place, root }] = [++this.#turn, this];
     place.ariaBusy = "true";
-    const found = await load(recording).catch(() => null);
-    if (turn !== this.#turn) return;
-    one(":scope > [role=alert]", place)?.remove();
-    // The old picture goes too, since it is not of what the controls say.
-    root.hidden = !found;
-    if (found) {
+    try {
+      const found = await load(recording);
+      if (turn !== this.#turn) return;
+      one(":scope > [role=alert]", place)?.remove();
+      root.hidden = false;
       write(found.words);
       root.dataset.view = recording.view;
       this.fit();
-      await this.playback.show(found.View, found.recorded);
+      await this.playback.show(found.View, found.recorded); // it fetches a clicked node's values
       if (root.matches(".gv-standalone")) keepPlayer(root);
-    } else {
+    } catch (error) {
+      if (error !== LOST) reportError(error);
+      if (turn !== this.#turn) return;
+      one(":scope > [role=alert]", place)?.remove();
+      // The old picture goes too, since it is not of what the controls say.
+      root.hidden = true;
       const retry = button("Try again", () => location.reload());
       place.append(el("p", { role: "alert" }, "The picture did not arrive. ", retry));
     }

@@ -18,6 +18,7 @@ import { Scene } from "../core/scene.js";
 const SITE = new URL("../../../", import.meta.url);
 const KEPT = 40; // files
 const NO_REPLY = "This page replays recorded runs, and that click is not among them.";
+export const LOST = new Error("A file did not arrive.");
 /** @type {Map<string, Promise<any>>} */
 const fetched = new Map();
 
@@ -28,7 +29,7 @@ function read(path, make = (/** @type {any} */ data) => data) {
     fetch(new URL(path, SITE))
       .then((response) => (response.ok ? response.arrayBuffer() : Promise.reject(response)))
       .then(inflated)
-      .then(make);
+      .then(make, () => Promise.reject(LOST));
   found.catch(() => fetched.delete(path));
   fetched.delete(path); // the last in the map is the last that was used
   fetched.set(path, found);
@@ -39,7 +40,7 @@ function read(path, make = (/** @type {any} */ data) => data) {
 /** @param {Recording} recording */
 export async function load({ view, file, scenes, panels, colour, frame }) {
   const [module, { values, replies, hinted, ...words }, ...drawn] = await Promise.all([
-    import(`../views/${view}.js`),
+    import(`../views/${view}.js`).catch(() => Promise.reject(LOST)),
     read(file),
     ...scenes.map((path) => read(path, (data) => new Scene(data))),
   ]);

@@ -1,5 +1,6 @@
 """A published site in a browser, under a sub-path of a plain file host."""
 
+import json
 import re
 from types import SimpleNamespace
 
@@ -120,12 +121,21 @@ def test_a_view_follows_clicks_sliders_and_its_address(page, host):
     expect(page.get_by_text(reached("34", 2))).to_be_visible()
     expect(page).to_have_url(re.compile(r"\?model\.layers=2$"))
 
-    page.route("**/*.bin", lambda route: route.abort())
-    page.reload()
+    for lost in ("**/*.bin", "**/core/scene.js"):
+        page.route(lost, lambda route: route.abort())
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text("did not arrive")
+        page.unroute(lost)
+        button(page, "Try again").click()
+        expect(page.get_by_text(reached("17", 2))).to_be_visible()
+
+    # The next run arrives, but not what it says of the node that was clicked.
+    page.mouse.click(*node_places(page.locator("canvas[role=img]").first)[33])
+    expect(page.get_by_text(reached("34", 2))).to_be_visible()
+    other = json.loads(page.locator("#site-played").text_content())["recordings"][0]["file"]
+    page.route(lambda url: not url.endswith(other), lambda route: route.abort())
+    page.get_by_role("slider", name="Layers").fill("0")
     expect(page.get_by_role("alert")).to_contain_text("did not arrive")
-    page.unroute("**/*.bin")
-    button(page, "Try again").click()
-    expect(page.get_by_text(reached("17", 2))).to_be_visible()
 
 
 def test_the_epochs_of_training_are_scrubbed_and_stay_chosen(page, host):
