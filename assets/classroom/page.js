@@ -50,10 +50,13 @@ export function explain(result) {
   write(part("explanation"), result?.explanation ?? "");
   const rows = (result?.compared ?? []).map((cells) => {
     const row = document.createElement("tr");
-    for (const cell of cells) write(row.insertCell(), cell);
+    for (const cell of cells) row.insertCell().innerHTML = cell;
     return row;
   });
-  within(part("compared"), "tbody").replaceChildren(...rows);
+  const heads = document.createElement("tr");
+  for (const textContent of ["", "Before", "After"])
+    heads.append(Object.assign(document.createElement("th"), { textContent }));
+  part("compared").replaceChildren(heads, ...rows);
   part("compared").hidden = !rows.length;
 }
 

@@ -62,10 +62,20 @@ export function drawScreen(screen) {
     const frame = document.createElement("iframe");
     Object.assign(frame, { src: new URL(screen.picture, ROOT).href, title: "The step's picture" });
     Object.assign(frame, { allow: "fullscreen", name: "gv-class" }); // app.js knows the name
+    frame.onload = () => frame.contentWindow?.addEventListener("keydown", passClicker, true);
     part("picture").replaceChildren(frame);
   }
   drawBars(screen);
   drawResult(screen);
+}
+
+/** After a click in the picture, the keys go there. @param {KeyboardEvent} event */
+function passClicker(event) {
+  const fillsScreen = event.view?.document.querySelector(".gv-projected");
+  if (fillsScreen || !event.key.startsWith("Page")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  dispatchEvent(new KeyboardEvent("keydown", event));
 }
 
 /** @param {string} template @param {string} mark @param {string} words HTML */

@@ -19,7 +19,8 @@ def test_a_lecture_goes_on_after_the_server_is_killed(page, monkeypatch, tmp_pat
     phone, app, fetched = page.context.new_page(), page.context.new_page(), []
     phone.set_viewport_size({"width": 390, "height": 720})
     phone.on("request", lambda request: fetched.append(request.url))
-    page.route("**/network?*", lambda route: route.abort())  # a third page of the app is costly
+    # A third page of the app is costly.
+    page.route("**/network?*", lambda route: route.fulfill(body="<p>A", content_type="text/html"))
 
     step = lessons()[0]["network"].steps[4]
     (right,) = outcome(step).right
@@ -48,7 +49,9 @@ def test_a_lecture_goes_on_after_the_server_is_killed(page, monkeypatch, tmp_pat
         phone.get_by_role("button", name=wrong).click()
         expect(phone.locator("#status")).to_contain_text("Counted")
         expect(page.locator("#count")).to_have_text("1")
-        button(page, "Close vote 1").click()
+        expect(page.frame_locator("iframe").get_by_text("A")).to_be_attached()
+        page.locator("#picture").click()
+        page.keyboard.press("PageDown")  # a clicker, which closes the vote
         button(page, "Open vote 2").click()
         app.goto(f"{root}/lessons?lesson=network&step=2")
         app.get_by_placeholder("Type a number").fill("5/2")
