@@ -13,6 +13,7 @@ from gnnviz.classroom.store import NotSaved, Statement, Store
 from gnnviz.lessons.answers import Answer, Answers, question_key
 from gnnviz.lessons.outcome import outcome_from
 from gnnviz.lessons.steps import Lesson, Place, Step
+from gnnviz.loading.document import listed
 
 MOST_STUDENTS = 10_000
 
@@ -46,6 +47,16 @@ class Students:
 
     def all(self) -> list[Student]:
         return list(self._joined.values())
+
+    def warning_of_absent(self, lessons: Mapping[str, Lesson]) -> str:
+        """Empty unless a lesson that was answered is not among these."""
+        answered = {a.lesson for each in self.all() for a in each.answers.given.values()}
+        if not (absent := sorted(answered - {lesson.title for lesson in lessons.values()})):
+            return ""
+        return (
+            f"This class has answers to lessons that are not here: {listed(absent, 10)}. "
+            "To ask and mark those, name your own lessons with --lessons FOLDER."
+        )
 
     def find(self, cookie: str) -> Student | None:
         """If they have joined. It never waits."""

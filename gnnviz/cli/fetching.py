@@ -47,7 +47,7 @@ def run(options: Namespace) -> None:
     if options.lessons is not None or not names:
         failed += _prepare_lessons()
     if failed:
-        raise GnnvizError(f"These could not be fetched: {', '.join(failed)}. The rest are ready.")
+        raise GnnvizError(f"These are not ready: {', '.join(failed)}. The rest are.")
     print(f"The cache is {cache_folder()}")
 
 
@@ -61,15 +61,19 @@ def _prepare_lessons() -> list[str]:
         tell(fault)
     preparing.drop_other_editions()
     for lesson in found.values():
+        title, outcomes = f"The lesson {lesson.name}", []
         try:
             with progress_bars() as bars:
-                for step in bars.track(lesson.steps, description=f"The lesson {lesson.name}"):
-                    preparing.prepare(step)
+                for step in bars.track(lesson.steps, description=title):
+                    outcomes.append(preparing.prepare(step))
         except GnnvizError as error:
             failed.append(f"the lesson {lesson.name}")
-            tell(f"The lesson {lesson.name}: {error}")
+            tell(f"{title}, step {len(outcomes) + 1}: {error}")
         else:
-            print(f"The lesson {lesson.name} is ready.", flush=True)
+            print(f"{title} is ready.", flush=True)
+        for number, outcome in enumerate(outcomes, 1):
+            for slip in outcome.slips if outcome else ():
+                tell(f"{title}, step {number}, {slip}")
     return failed
 
 

@@ -43,7 +43,10 @@ def run(options: Namespace) -> None:
     known, check, entries = lessons()[0], cache(_check), []
     if (folder / store.FILE).exists():
         with closing(store.Store(folder, serving=False)) as kept:
-            entries += gradebook.entries_of(Students(kept, known).all(), known, check)
+            students = Students(kept, known)
+            entries += gradebook.entries_of(students.all(), known, check)
+        if absent := students.warning_of_absent(known):
+            _warn(absent)
     ours = {folder / name for name in store.FILES} | {Path(options.out or "")}
     entries += _handed_in(folder, {file.resolve() for file in ours}, check)
     if not entries:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from gnnviz.cli.parser import Parser
 from gnnviz.cli.terminal import new_bar, progress_bars, tell
 from gnnviz.errors import GnnvizError
-from gnnviz.params import Param, choose, counted, quoted
+from gnnviz.params import Param, choose, counted
 
 if TYPE_CHECKING:
     from gnnviz.publishing.plan import Site, Varied
@@ -65,13 +65,14 @@ def run(options: Namespace) -> None:
 
 
 def _site(options: Namespace) -> "Site":
+    from gnnviz.lessons.files import faultless_in
     from gnnviz.publishing import plan
 
     varied = _varied(options.vary, options.values)
     own = plan.of_file(Path(options.links)) if options.links else plan.Site()
     own += plan.of_links(options.link, (view.name for view in own.views))
     if options.lessons:
-        own += _own_lessons(Path(options.lessons))
+        own += plan.Site(lessons=tuple(faultless_in(Path(options.lessons)).values()))
     if varied and not own.views:
         raise GnnvizError("--vary needs a view to vary. Give one with --link or --links.")
     site = own.varying(varied)
@@ -92,20 +93,6 @@ def _varied(keys: list[str], values: list[list[str]]) -> "Varied":
     if len(varied := dict(map(checked_values, keys, lists))) < len(keys):
         raise GnnvizError("A setting is varied twice. Give all its values at once.")
     return varied
-
-
-def _own_lessons(folder: Path) -> "Site":
-    from gnnviz.lessons.files import lessons_in
-    from gnnviz.publishing.plan import Site
-
-    found, faults = lessons_in(folder)
-    if faults:
-        raise GnnvizError(" ".join(faults))
-    if not found:
-        raise GnnvizError(
-            f"There is no lesson in {quoted(folder, 200)}. Name a folder of .toml files."
-        )
-    return Site(lessons=tuple(found.values()))
 
 
 def _built_in(names: list[str]) -> "Site":

@@ -5,6 +5,7 @@ import socket
 import sys
 from argparse import Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from gnnviz.cli import file_options, model_files, vectors_option
 from gnnviz.cli.parser import Parser
@@ -103,11 +104,8 @@ def _offer_models(paths: list[str]) -> None:
 def offer_lessons(folder: str) -> None:
     from gnnviz.lessons import files
 
-    before = files.lessons()
+    files.faultless_in(Path(folder))
     os.environ[files.VARIABLE] = folder
-    found, faults = files.lessons()
-    if faults or (found, faults) == before:
-        raise GnnvizError("\n".join(faults) or f"{quoted(folder, 200)} holds no new .toml file.")
 
 
 def _tell_of_faulty_lessons() -> None:

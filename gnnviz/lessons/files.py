@@ -48,6 +48,18 @@ def lessons_in(*folders: Path) -> tuple[dict[str, Lesson], list[str]]:
     return found, faults
 
 
+def faultless_in(folder: Path) -> dict[str, Lesson]:
+    """For a command, whose user can mend the files at once."""
+    found, faults = lessons_in(folder)
+    if faults:
+        raise GnnvizError("\n".join(faults))
+    if not found:
+        raise GnnvizError(
+            f"There is no lesson in {quoted(folder, 200)}. Name a folder of .toml files."
+        )
+    return found
+
+
 def _named(folder: Path) -> Iterator[tuple[str, Path]]:
     """In the order of their numbers. A file keeps its number if its name is taken without."""
 

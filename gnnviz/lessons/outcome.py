@@ -43,6 +43,12 @@ class Outcome(NamedTuple):
     number: float | None = None  # if one is asked for
     within: float = 0
 
+    @property
+    def slips(self) -> list[str]:
+        """For the step's author, who should hear of them before the students do."""
+        claims = [f"claims what is not so: {claim}" for claim in self.false_claims]
+        return claims if self.right else [*claims, "has no choice whose condition holds."]
+
 
 def outcome_from(fields: list[Any]) -> Outcome:
     """From the list that JSON made of it."""

@@ -12,24 +12,31 @@ from gnnviz.errors import GnnvizError
 from gnnviz.figures.tabs import ADDED_LAYERS
 from gnnviz.lessons import prepared, remedies
 from gnnviz.lessons.measures import trained
-from gnnviz.lessons.outcome import is_recorded, outcome
+from gnnviz.lessons.outcome import Outcome, is_recorded, outcome
 from gnnviz.lessons.steps import Place, Step
 from gnnviz.training import run_file
 from gnnviz.training.experiment import Experiment
 
 
-def prepare(step: Step) -> None:
-    """What is there already is left. A step that names no model is prepared for its first."""
+def prepare(step: Step) -> Outcome | None:
+    """Gives the answer to its question, if that can be known beforehand.
+
+    What is there already is left. A step that names no model is prepared for its first.
+    """
     step = step.with_model("")
     places = step.before, step.after
     # No name covers a visitor's own graph, or a file of word vectors.
     if any(place.lacks_its_graph or place.get("model.vectors") for place in places):
-        return
+        return None
     for place in places:
         if place.get("data") not in ("", link.OWN):
             _prepare_page(place)
-    if step.asks and not is_recorded(step):
-        _keep_result(prepared.path_of("check", step), partial(outcome, step))
+    if not step.asks:
+        return None
+    found = prepared.outcome(step) or outcome(step)
+    if not is_recorded(step):
+        _keep_result(prepared.path_of("check", step), lambda: found)
+    return found
 
 
 def drop_other_editions() -> None:

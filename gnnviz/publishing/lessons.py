@@ -44,8 +44,8 @@ def notes_on(lesson: Lesson, results: Results) -> Iterator[str]:
         where, hidden = f"The lesson {quoted(lesson.name)}, step {number}", step.before.get("hide")
         if hidden != HIDDEN[1] and {*CONTROLS} - {*hidden.split(","), "caption"}:
             yield f"{where}, shows controls in the app that its readers here do not have."
-        if step.asks and (false := results(_question(step))["false_claims"]):
-            yield f"{where}, claims what is not so: {'; '.join(false)}"
+        if step.asks:
+            yield from (f"{where}, {slip}" for slip in Outcome(**results(_question(step))).slips)
 
 
 def _question(step: Step) -> Step:

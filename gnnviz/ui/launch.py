@@ -38,8 +38,11 @@ def open_run(path: str) -> None:
 def open_classroom(folder: str, addresses: list[str]) -> str:
     """Keep every visitor's answers and graphs in this folder. Gives the lecturer's secret."""
     from gnnviz.classroom.room import Room
+    from gnnviz.lessons.files import lessons
 
     state.room = Room(Path(folder), VISITORS, addresses)
+    if absent := state.room.students.warning_of_absent(lessons()[0]):
+        print(absent, file=sys.stderr, flush=True)
     return state.room.secret
 
 

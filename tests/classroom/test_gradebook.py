@@ -58,6 +58,14 @@ def test_handed_in_files_give_the_gradebook_that_the_folder_does(reopen, mark, t
     ]
 
 
+def test_a_forgotten_folder_of_lessons_is_named(reopen, lesson_file, mark, tmp_path):
+    room, _ = reopen()
+    room.vote("ann", opened(room), 1, "Two")
+    assert mark(tmp_path / "class")[1] == ""
+    lesson_file.unlink()
+    assert "not here: 'Quiz'. To ask and mark those" in mark(tmp_path / "class")[1]
+
+
 def test_released_edited_and_damaged_files(lesson_file, mark, tmp_path):
     (folder := tmp_path / "handed").mkdir()
     for name in ("answers-v0.zip", "answers-v1.zip"):

@@ -1,6 +1,9 @@
 """What `gnnviz fetch` prepares for the lessons, and that the server takes nothing stale."""
 
+import os
+import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -55,6 +58,20 @@ def test_a_check_is_read_back_unless_the_lesson_or_gnnviz_has_changed(step, monk
     assert prepared.outcome(step) is None
     main(["fetch"])
     assert prepared.outcome(step) == outcome(step) and not earlier.exists()
+
+
+def test_an_author_hears_of_slips_that_only_the_experiment_shows(step, tmp_path, capsys):
+    (folder := tmp_path / "own").mkdir()
+    asked = 'claims = ["before.parameters == 1"]\nchoices = {None = "after.parameters < 0"}'
+    (folder / "odd.toml").write_text(re.sub("answer = .*\nwithin = .*", asked, LESSON))
+    with patch.dict(os.environ):
+        main(["fetch", "--lessons", str(folder)])
+    assert capsys.readouterr().err.splitlines() == [
+        "The lesson odd, step 1, claims what is not so: before.parameters == 1",
+        "The lesson odd, step 1, has no choice whose condition holds.",
+    ]
+    with pytest.raises(SystemExit, match="Name a folder of"):
+        main(["fetch", "--lessons", str(folder / "odd.toml")])
 
 
 def test_a_page_that_starts_by_itself_finds_its_run_trained(step):
