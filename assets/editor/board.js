@@ -6,6 +6,8 @@ import { addEdge, addNode, changeNode, paintClass, removeEdge, removeNode } from
 import { annotate, distanceToEdge } from "./marks.js";
 
 const BRUSH_STEP = 4;
+const FINGER_SLACK = 14;
+const PHONE = 500; // pixels across its short side
 
 /**
  * @typedef {{node: number}|{edge: number}} Item
@@ -27,8 +29,9 @@ export class Board extends Plane {
   constructor(editor) {
     super("The drawing");
     this.editor = editor;
-    this.camera.margin = 70;
+    this.camera.margin = Math.min(innerWidth, innerHeight) > PHONE ? 70 : 30;
     this.lassoButton.remove();
+    this.edits = (x, y) => Boolean(this.brush) || this.nodeAt(x, y, FINGER_SLACK) >= 0;
     this.underlay = (context, look) =>
       annotate(context, this.drawing, this.pixels, { ...look, band: this.#band }, this.chosen);
     this.canvas.addEventListener("keydown", (event) => this.#key(event));
@@ -160,4 +163,4 @@ export class Board extends Plane {
   }
 }
 
-const slackOf = (event) => (event.pointerType === "touch" ? 14 : 6);
+const slackOf = (event) => (event.pointerType === "touch" ? FINGER_SLACK : 6);

@@ -10,6 +10,7 @@ const TAP_SLACK = 5;
  * @param {HTMLElement} element
  * @param {object} on positions are pixels in `element`
  * @param {(x: number, y: number, event: PointerEvent) => Drag} on.drag a drag has begun here
+ * @param {(x: number, y: number) => boolean} on.holds whether a finger here must not scroll the page
  * @param {(x: number, y: number, event: PointerEvent) => void} on.tap
  * @param {(x: number, y: number) => void} on.hover
  * @param {() => void} on.leave
@@ -19,6 +20,7 @@ export function listen(element, on) {
   const pointers = new Map();
   let pressed = null;
   let drag = null;
+  let held = false;
 
   const place = (event) => pointerIn(element, event);
   const grip = () => {
@@ -36,7 +38,14 @@ export function listen(element, on) {
     pointers.set(event.pointerId, place(event));
     if (pointers.size === 1) pressed = place(event);
     else abandon();
+    held = !pressed || on.holds(...pressed);
   });
+
+  element.addEventListener(
+    "touchmove",
+    (event) => held && event.cancelable && event.preventDefault(),
+    { passive: false },
+  );
 
   element.addEventListener("pointermove", (event) => {
     const [x, y] = place(event);

@@ -28,6 +28,8 @@ export class Plane {
   underlay = null;
   /** @type {?number[]} nodes that a selection does not dim */
   alsoLit = null;
+  /** @type {(x: number, y: number) => boolean} whether a drag from this pixel edits something */
+  edits = () => false;
   #dots = new Dots();
   #look = {};
   #lasso = null;
@@ -36,7 +38,7 @@ export class Plane {
 
   /**
    * @param {string} label what the picture shows, for screen readers
-   * @param {{edges?: boolean, lasso?: boolean}} options with `lasso`, a plain drag selects
+   * @param {{edges?: boolean, lasso?: boolean}} options with `lasso`, a plain drag of the mouse selects
    */
   constructor(label, { edges = true, lasso = false } = {}) {
     this.showsEdges = edges;
@@ -49,7 +51,8 @@ export class Plane {
     this.lassoButton = iconButton("Select with a lasso (or hold Shift)", LASSO_ICON, () =>
       this.lassoButton.setAttribute("aria-pressed", !this.#lassoChosen),
     );
-    this.lassoButton.setAttribute("aria-pressed", lasso);
+    const byTouch = matchMedia("(pointer: coarse)").matches;
+    this.lassoButton.setAttribute("aria-pressed", lasso && !byTouch);
     const fit = iconButton("Fit to the frame", FIT_ICON, () => this.fit());
     this.tools = el("div.gv-tools", this.lassoButton, fit);
     const layers = [this.edgeCanvas, this.canvas, this.notice, this.tools, this.tooltip.element];
@@ -70,6 +73,7 @@ export class Plane {
       leave: () => this.hover(-Infinity, 0),
       tap: (x, y, event) => this.tap(x, y, event),
       drag: (x, y, event) => this.drag(x, y, event),
+      holds: (x, y) => this.holds(x, y),
       zoom: (x, y, factor, dx, dy) => {
         this.camera.pan(dx, dy);
         this.moved(this.camera.zoomAt(x, y, factor));
@@ -148,6 +152,11 @@ export class Plane {
   drag(x, y, event) {
     this.hover(-Infinity, 0);
     return event.shiftKey || this.#lassoChosen ? this.#lassoFrom(x, y) : this.pan(x, y);
+  }
+
+  /** A plane fills a phone's screen, so a swipe that it has no use for scrolls the page. */
+  holds(x, y) {
+    return this.camera.zoom > 1 || this.#lassoChosen || this.edits(x, y);
   }
 
   pan(x, y) {

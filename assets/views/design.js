@@ -31,6 +31,7 @@ export default class DesignView {
       this.data.kind in HINTS && !event.shiftKey
         ? { move: (...at) => this.touch(...at) }
         : this.before.pan(x, y);
+    this.before.edits = (x, y) => this.data.kind in HINTS && this.before.nodeAt(x, y) >= 0;
     this.before.lassoButton.remove();
     this.legends = [new Legend(), new Legend()];
     this.hint = el("span.gv-note");

@@ -14,6 +14,7 @@ export default class WhatIfView {
     this.plane = new FocusPlane("The edited graph", send);
     this.plane.marks = (context, look) => this.mark(context, look);
     this.plane.drag = (x, y) => this.drag(x, y);
+    this.plane.edits = (x, y) => this.plane.nodeAt(x, y) >= 0;
     this.edits = new Edits(this.plane, send);
     this.effect = el("span.gv-note", { role: "status" });
     this.outputs = el("table.gv-table");
