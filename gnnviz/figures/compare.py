@@ -15,7 +15,7 @@ from gnnviz.figures.links import BASELINE
 from gnnviz.figures.payload import Payload
 from gnnviz.figures.predictions import truth
 from gnnviz.figures.scene import scene_of
-from gnnviz.figures.training import caveat, charted_epochs
+from gnnviz.figures.training import caveat, charted_epochs, shown_scores
 from gnnviz.params import short
 from gnnviz.sweeps.plan import Row, Trial, main_score, spreads
 from gnnviz.training.experiment import MODEL_PREFIX
@@ -132,7 +132,7 @@ def _curves(run: Run, epoch: int) -> dict[str, Any]:
             p: np.array([history[e][p]["loss"] for e in epochs]) for p in ("train", watched)
         },
         "scores": np.array([history[e][watched][score] for e in epochs]),
-        "shown": {part: scores[score] for part, scores in run.scores(epoch).items()},
+        "shown": {part: scores[score] for part, scores in shown_scores(run, epoch).items()},
         "epoch": epoch,
         "trained": run.epoch,
         "seconds": run.train_seconds,

@@ -14,6 +14,7 @@ from gnnviz.figures.predictions import PART_NAMES, predicted, verdict
 from gnnviz.figures.scene import Scene, scene_of
 from gnnviz.training.cross_validation import CrossValidation
 from gnnviz.training.logged import LOGGED
+from gnnviz.training.objective import Scores
 from gnnviz.training.run import Run
 
 MOST_CLASSES = 12
@@ -67,18 +68,20 @@ def curves(run: Run, epoch: int) -> Payload:
     return Payload("training", values, data=data)
 
 
-def scores_at(run: Run, epoch: int, brief: bool = False) -> str:
-    """Of the last part of the split that has any items. If `brief`, only the first score.
+def shown_scores(run: Run, epoch: int) -> dict[str, Scores]:
+    """So that nobody picks an epoch by it, the test score is given only for the one that a finished
+    run keeps, unless there is no validation."""
+    parts, kept = run.scores(epoch), run.ending and epoch == run.best_epoch
+    withheld = "validation" in parts and not kept
+    return {part: scores for part, scores in parts.items() if not (withheld and part == "test")}
 
-    So that nobody picks an epoch by it, the test gives way to the validation at every epoch but
-    the one that a finished run keeps.
-    """
-    if not (parts := run.scores(epoch)):
+
+def scores_at(run: Run, epoch: int, brief: bool = False) -> str:
+    """Of the last part of the split that is shown. If `brief`, only the first score."""
+    if not (parts := shown_scores(run, epoch)):
         loss = run.history[epoch].get(LOGGED, {}).get("loss")
         return "no scores" if loss is None else f"loss {loss:.3g}"
-    kept = run.ending and epoch == run.best_epoch
-    part = "validation" if "validation" in parts and not kept else list(parts)[-1]
-    scores = parts[part]
+    part, scores = list(parts.items())[-1]
     if not np.isfinite(scores["loss"]):
         return "the outputs are not finite"
     named = [text.format(scores[key]) for key, text in _SCORE_TEXTS.items() if key in scores]

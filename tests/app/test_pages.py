@@ -92,7 +92,7 @@ def test_symmetry_says_why_links_cannot_be_shuffled(visit):
     visit(steps)
 
 
-def test_the_toolbar_gives_the_test_score_only_at_the_kept_epoch(visit):
+def test_the_test_score_is_given_only_at_the_kept_epoch(visit):
     async def label(visitor, words):
         sliders = partial(visitor.shown, "slider")
         return await visitor.until(
@@ -104,5 +104,7 @@ def test_the_toolbar_gives_the_test_score_only_at_the_kept_epoch(visit):
         assert "test accuracy" in await label(visitor, "Finished")
         await visitor.pick("slider", "epoch", string_array_value={"data": ["0"]})
         assert "validation accuracy" in await label(visitor, "epoch 0 of")
+        await visitor.open("compare", "data=karate&model=gcn&epochs=6&epoch=0")
+        assert list(visitor.view()["runs"][0]["shown"]) == ["train", "validation"]
 
     visit(steps)
