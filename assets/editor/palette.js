@@ -8,12 +8,12 @@ import { changeNode, MARKS, paintClass, renameClass, withClass } from "./edits.j
 
 const SIGNALS = [1, 0.5, 0, -0.5, -1];
 const FEWEST_CLASSES = 3;
-const SWEEP = "Tap or sweep over nodes. Shift-drag or two fingers move the picture.";
+const SWEEP = "Tap or sweep over nodes. Two fingers move the picture.";
 const SHAPE = {
   id: "shape",
   hint:
     "Tap a free spot for a node. Drag a node to move it, or onto another for an edge. " +
-    "Tap a node or an edge to change it; right-click deletes it.",
+    "Tap a node or an edge to change it.",
 };
 
 const onNodes =

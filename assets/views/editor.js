@@ -16,7 +16,7 @@ const UNDO_ICON = "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3";
 const REDO_ICON = "m15 5 5 5-5 5M20 10H10a5 5 0 0 0 0 10h3";
 const KEYS =
   "Keys act under the pointer: N adds a node, 1 to 9 paint its class, Delete removes it. " +
-  "[ and ] step through the nodes. Ctrl+Z undoes.";
+  "[ and ] step through the nodes. Ctrl+Z undoes. A right-click deletes, and Shift-drag pans.";
 const FEATURES = ["one-hot", "degree", "structural"];
 
 /** It outlives the page, so that Undo works after a look at another one. */
@@ -55,7 +55,7 @@ export default class EditorView {
       button("New blank graph", () => this.startBlank()),
       el("div.gv-player", this.undo, this.redo),
     ];
-    const side = el("div.gv-fill", this.palette.element, el("p.gv-note", KEYS));
+    const side = el("div.gv-fill", this.palette.element, el("p.gv-note.gv-keyboard", KEYS));
     root.append(
       panel("Draw", controls, board, this.problem, this.hint),
       panel("Brushes", this.features.element, side, this.summary),

@@ -77,8 +77,13 @@ def test_a_phone_edits_the_example_and_goes_on_to_inspect(page, server):
     page.set_viewport_size({"width": 390, "height": 720})
     page.goto(f"{server}/network")
     expect(cell(page, "1:values:7:1")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Eight friends")).to_be_in_viewport()
     main = page.get_by_test_id("stMain")
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+    page.set_viewport_size({"width": 720, "height": 390})
+    expect(page.locator(".gv-strip")).to_have_attribute("data-fit", "wrapped")
+    expect(page.locator(".gv-cards")).not_to_be_in_viewport()  # where they hid every table
+    page.set_viewport_size({"width": 390, "height": 720})
     button(page, "sum").click()
     button(page, r"\+ 1").click()
     expect(cell(page, "1:values:0:0")).to_have_text("13")

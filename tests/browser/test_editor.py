@@ -229,6 +229,7 @@ def test_on_a_phone_a_tap_anywhere_opens_a_card_that_hides_no_part_of_the_node(p
         for kind, points in (("touchStart", [point]), ("touchEnd", [])):
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
+    expect(button(page, "Class 2")).to_be_in_viewport(ratio=1)
     board.scroll_into_view_if_needed()
     width, height = board.evaluate("c => [c.clientWidth, c.clientHeight]")
     spots = list(product((30, width / 2, width - 60), (30, height / 2, height - 30)))

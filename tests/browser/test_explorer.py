@@ -186,9 +186,13 @@ def test_every_page_fits_a_small_screen(page, server, path):
         "() => document.querySelector('.gv-view').getBoundingClientRect().bottom <= innerHeight"
     )
     assert page.locator(".gv-view").bounding_box()["height"] > 480
-    for width in (1280, 390):
+    for width in (1280, 680, 390):
         page.set_viewport_size({"width": width, "height": 720})
         fits(page)
+    if path == "compare":  # whose caption asks for it
+        expect(button(page, "Pin")).to_be_visible()
+        page.get_by_role("combobox", name="Model").click()
+        assert page.get_by_role("listbox").bounding_box()["width"] > 200
     if path == "fixed-point":  # a lesson takes a quarter of the width
         page.set_viewport_size({"width": 1280, "height": 720})
         page.goto(f"{server}/{path}?data=example18&epochs=3&lesson=contraction")
