@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from gnnviz.figures.tabs import Tab
 from gnnviz.figures.trees import Search, tree
 from gnnviz.models.parts.trees import TreeSpec
 from gnnviz.session import sentences
@@ -10,6 +11,8 @@ from gnnviz.ui import canvas, state
 from gnnviz.ui.controls import model_picker
 from gnnviz.ui.explanation import row
 from gnnviz.ui.run_page import open_run_page
+
+UPWARDS = "Each node's vector is made from its children's, from the leaves up."
 
 session = state.current()
 page = open_run_page(TreeSpec, "does not read trees", data=tree_data(session))
@@ -22,7 +25,7 @@ if linked := session.selection.newly("sentence"):
 if task.level == "graph":
     with explanation:
         model_picker.subset_picker(page.experiment)
-page.explain(within=explanation)
+page.explain(Tab("", "", f"{UPWARDS} {spec.summary}"), within=explanation)
 
 
 def draw() -> None:

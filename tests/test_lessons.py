@@ -100,7 +100,7 @@ def test_a_file_of_version_2_replies_compares_and_recaps(tmp_path, monkeypatch):
         assert judge(result, text).right, text
     assert judge(result, "6%") == (
         False,
-        "Not as you predicted. It found: 9%.",
+        "Not as you predicted. The answer: 9%.",
         typed.replies[0][1],
     )
     for text in ("0.9", "-9%", "9%%", "nine", ""):

@@ -67,7 +67,7 @@ def influence(network: Network, focus: Focus) -> Payload:
     named = found.by_layer | last
     frames = np.array([*named.values()]).reshape(-1, len(found.hops))
     values = surroundings(network, scene, focus.node) | {
-        "field": fields.reach("Length of the gradient", frames[:, scene.nodes]),
+        "field": fields.reach("Influence", frames[:, scene.nodes]),
         "total": len(found.hops),
         "hops": network.spec.hops,
         "limitKnown": not isinstance(network.spec, OwnSpec),

@@ -76,7 +76,7 @@ NORMALISED = Laplacian("L", normalised_adjacency)
 RENORMALISED = Laplacian(
     "I − Â",
     renormalised_adjacency,
-    "The added self-loops make Â no function of L, so these are the eigenvalues of I − Â.",
+    "This model adds self-loops, so its frequencies are the eigenvalues of I − Â, not of L.",
 )
 COMBINATORIAL = Laplacian("D − A", symmetric_adjacency, normalised=False)
 

@@ -32,4 +32,4 @@ def judge(outcome: Outcome, prediction: str) -> Verdict:
     own = (reply.text for reply in outcome.replies if means(reply.to))
     other = (reply.text for reply in outcome.replies if reply.to == OTHER)
     found = " / ".join(outcome.right) or "none of these"
-    return Verdict(False, f"Not as you predicted. It found: {found}.", next(own, next(other, "")))
+    return Verdict(False, f"Not as you predicted. The answer: {found}.", next(own, next(other, "")))

@@ -82,7 +82,7 @@ async def answered_wrongly(visitor, step):
         return after, ""
     await visitor.press("check")
     verdict = await said(visitor, "you predicted")
-    right = verdict.removeprefix("Not as you predicted. It found: ").removesuffix(".")
+    right = verdict.removeprefix("Not as you predicted. The answer: ").removesuffix(".")
     assert readings(right) if step.answer else right == right_choice(step)
     assert [text for text in texts(visitor) if "<<" in text or "wrong about" in text] == []
     return after, right

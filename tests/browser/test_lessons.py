@@ -68,7 +68,7 @@ def test_a_wrong_prediction_survives_a_reload_and_is_handed_in_with_the_run(page
     expect(button(page, "Check")).to_be_enabled()
     page.get_by_role("textbox", name="Your reason").fill("It is *connected*")
     button(page, "Check").click()
-    expect(page.get_by_text("Not as you predicted. It found: 12.")).to_be_visible()
+    expect(page.get_by_text("Not as you predicted. The answer: 12.")).to_be_visible()
     page.reload()
     expect(page.get_by_text("12 nodes, up from 5")).to_be_visible()
     expect(page.get_by_text("The nodes at the bottom")).to_be_visible()

@@ -197,7 +197,7 @@ def test_a_lesson_is_answered_and_checked(page, host):
     expect(page.get_by_label("More", exact=True)).to_be_disabled()
     expect(page.get_by_text("It reaches")).to_be_hidden()
     button(page, "Check").click()
-    for text in ("Not as you predicted. It found: More.", "A layer is a hop.", "reaches 6 nodes"):
+    for text in ("Not as you predicted. The answer: More.", "A layer is a hop.", "reaches 6 nodes"):
         expect(page.get_by_text(text)).to_be_visible()
     has_only_text(page)
 

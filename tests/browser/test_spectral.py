@@ -128,7 +128,7 @@ def test_each_kind_of_model_shows_its_own_picture(page, server):
     expect(page.get_by_text("With exact solves").first).to_be_visible()
 
     choose(page, "Model", "GCN")
-    expect(page.get_by_text("no function of L")).to_be_visible()
+    expect(page.get_by_text("This model adds self-loops")).to_be_visible()
     wait_until_trained(page)
     click_node(page, "The impulse response", 16)
     reach = (

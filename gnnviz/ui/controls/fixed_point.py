@@ -40,6 +40,7 @@ def presets(experiment: Experiment) -> None:
     for spec in (type(experiment.model), *models.MODELS.values()):
         offered = {p.title: (p, spec) for p in spec.presets if p.verdict} | offered
     with st.container(key="presets", horizontal=True, gap="xxsmall"):
+        st.caption("Make the iteration…")
         for preset, spec in sorted(offered.values(), key=lambda pair: _place(pair[0])):
             preferred = Experiment.of(preset.data, spec.name, preset.settings)
             kind = "primary" if preferred == experiment else "secondary"
