@@ -26,9 +26,8 @@ _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _SCIENTIFIC = re.compile(r"-?\d(\.\d+)?(e\+(0\d|1[0-4])|E\+0\d)")  # Excel rounds longer ones
 _BETWEEN = re.compile(r"[\d.][,;| ]+[-\d.]")
 _TO_SPACES = str.maketrans("[](){},;|", " " * 9)
-_CALL = re.compile(
-    r"^(?:tensor|array)(?=\()|,\s*(?:dtype|device|grad_fn)=.*"
-)  # as Python prints it
+# What Python prints around the numbers.
+_CALL = re.compile(r"(?:tensor|array|np\.\w+)(?=\()|,\s*(?:dtype|device|grad_fn)=[^)]*")
 _FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _ENTRY = re.compile(r"\d{1,9}=")
 
@@ -169,7 +168,7 @@ def _listed_rows(column: Sequence[Any]) -> np.ndarray | sparse.csr_array:
     rows = {}
     for node, cell in enumerate(column):
         if isinstance(cell, str):
-            cell = _CALL.sub("", cell) if cell.endswith(")") else cell
+            cell = _CALL.sub("", cell) if ")" in cell else cell
             cell = [] if cell.lower() in MISSING else cell.translate(_TO_SPACES).split()
         if isinstance(cell, Real):
             raise ValueError

@@ -337,3 +337,31 @@ def test_a_total_below_a_table_without_ids_is_no_node():
     assert by_id(load(RING, table("class,age", [*WORDS, "Total"], [*IDS, IDS.sum()]), id="")) == (
         KIND.tolist()
     )
+
+
+X = RANDOM.random((N, 3)).round(3)
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [table("0,1,2,y", *X.T, KIND)],
+        [table("0,1,2,label", *X.T, WORDS)],
+        [table("0,1,2", *X.T), table("0", KIND)],
+        [table(f"{N} 3", SHUFFLED, *X[SHUFFLED].T, separator=" "), table("id,y", IDS, KIND)],
+        [table("id;y;x", IDS, KIND, [[*row] for row in X], separator=";")],  # of np.float64(…)
+    ],
+)
+def test_features_and_classes_as_pandas_and_node2vec_write_them(tables):
+    first, *more = (each.encode() for each in tables)
+    found = import_file(RING.encode(), nodes=first, more=[("y.csv", each) for each in more])
+    assert by_id(found) == KIND.tolist()
+    np.testing.assert_allclose(dense(found.task.graph.features), X, atol=1e-6)
+
+
+def test_a_graph_id_is_no_weight():
+    content = table("graph_id,src,dst", IDS // 10, IDS % 10, (IDS + 1) % 10)
+    receipt = load(content).receipt
+    assert not receipt.choices.weight
+    assert "several graphs" in receipt.doubts[0].text
+    assert not load(content, ignore=("graph_id",)).receipt.doubts

@@ -149,6 +149,7 @@ def test_unread_formats_are_named():
         (zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a/>"}), "Word"),
         ("nodedef>name VARCHAR\na\nedgedef>node1,node2\na,a\n", "GDF"),
         ("DL n=4\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
+        ("#main.py\n0 2\n1 {}\n2 {}\n1 1\n2 {}\n2 0\n", "multiline adjacency list"),
         ("c A graph\np edge 3 2\ne 1 2\ne 2 3\n", "DIMACS"),
         ('<?xml version="1.0"?>\n<graph xmlns="http://www.cs.rpi.edu/XGMML"/>', "XGMML"),
     ]

@@ -61,6 +61,9 @@ _TEXT = {
     r"(<\?.*?\?>\s*)?<graph\b[^>]*xgmml": f"XGMML. {_CYTOSCAPE}",
     r">>(graph|sparse)6<<": "graph6. Read it with networkx, and save it as GraphML.",
     r"(#[^\n]*\n\s*)*LEDA\.GRAPH": "a LEDA graph. Read it with networkx, and save it as GraphML.",
+    r"(#[^\n]*\n)*([^\s#]+ 0\r?\n)*[^\s#]+ \d+\r?\n[^\s#]+ \{[^\n]*\}\r?\n": (
+        "a multiline adjacency list. Read it with networkx, and save it as GraphML."
+    ),
     r"(c\b[^\n]*\n)*p +(edges?|col|sp|max|min) +\d+ +\d+\s*\n": (
         "a DIMACS graph. Keep the lines of its edges, without the letter that starts them."
     ),

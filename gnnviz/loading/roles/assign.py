@@ -231,6 +231,13 @@ def _of_edges(roles: Roles, document: Document, edge_class: str) -> Choices:
             roles.doubts.append(Doubt(said, {"weight": weight}, {"time": weight}))
             roles.give("edge", "time", weight)
             weight = NONE
+    for name in named(roles.free("edge"), ("graphid",)) if layout.source else ():
+        if name != weight and len(roles.edges[name].levels) > 1:
+            said = (
+                f"{quoted(name)} seems to tell several graphs apart, but all edges were read as "
+                "one graph. For a collection, give a folder with a file for each graph."
+            )
+            roles.doubts.append(Doubt(said, same={"ignore": (name,)}))
     weight = NONE if weight == edge_class else weight
     roles.give("edge", "weight", weight)
 

@@ -10,7 +10,7 @@ from gnnviz.loading.document import NONE, Doubt, listed, named, plain
 from gnnviz.loading.roles.ends import is_index
 from gnnviz.loading.tables import headings
 from gnnviz.loading.tables.grid import Grid
-from gnnviz.loading.values import is_number, loosely, whole
+from gnnviz.loading.values import MISSING, is_number, loosely, whole
 from gnnviz.params import counted, quoted
 
 Index = dict[str, int]  # a spelling of each node
@@ -37,6 +37,8 @@ def has_header(table: Grid, index: Index, nodes: int) -> bool:
         return True
     if table.height == nodes + 1 and top == list(map(str, range(len(top)))) and len(top) != 2:
         return "0" in table.columns[0][1:] or top[0] not in index or len(top) > 2  # from pandas
+    if _is_numbered_and_named(table):
+        return True
     if loosely(top[0]) in index or top[0] in index or (len(top) == 1 and table.height == nodes):
         return False
     # A first row that names no node of the graph may still be an isolated one.
@@ -45,6 +47,22 @@ def has_header(table: Grid, index: Index, nodes: int) -> bool:
         for cell, column in zip(top, table.columns, strict=True)
     ]
     return not any(shaped) or (not is_number(top[0]) and top[1:4] == ["0", "1", "2"])
+
+
+def _is_numbered_and_named(table: Grid) -> bool:
+    """Such as 0, 1, 2, y: pandas numbers the columns of an array, and the user has added more."""
+    numbers = [column[0] for column in table.columns if is_number(column[0])]
+    named = [column for column in table.columns if not is_number(column[0])]
+    return (
+        1 < len(numbers) < len(table.columns)
+        and numbers == list(map(str, range(len(numbers))))
+        and all(
+            column[0].lower() not in MISSING
+            and column.count(column[0]) == 1
+            and (is_number(column[-1]) or plain(column[0]) in (*headings.CLASSES, *headings.SPLITS))
+            for column in named
+        )
+    )
 
 
 def match(name: str, column: list[str], keys: dict[str, Index]) -> Match:

@@ -102,7 +102,7 @@ def may_be_end(name: str) -> bool:
 
 
 def may_be_weight(name: str) -> bool:
-    return not _NOT_ENDS.fullmatch(plain(name))
+    return not (_NOT_ENDS.fullmatch(plain(name)) or ID.fullmatch(name))
 
 
 def part_marked(name: str) -> int | None:

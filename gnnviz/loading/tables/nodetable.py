@@ -47,7 +47,7 @@ def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: st
             values = (values.toarray() if sparse.issparse(values) else values)[:, 0].tolist()
         own: dict[str, Column] = {stem or "values": values}
     else:
-        table = reshaping.as_phrases(table)
+        table = reshaping.as_phrases(_without_shape_line(table))
         header = roles.has_header(table, keys[""], len(document.ids))
         names, table = reshaping.by_node(*table.body(header))
         if not table.height:
@@ -89,7 +89,7 @@ def join(document: Document, table: Grid, choices: Choices = AUTOMATIC, name: st
     columns, shown, rows = dict(columns), {}, [row_of.get(node, -1) for node in range(len(ids))]
     for heading, column in own.items():
         is_id = bool(found and heading == found.name)
-        if heading in columns and not header and not is_id:
+        if heading in columns and not is_id and (heading.isdecimal() or not header):
             heading = f"{heading} ({stem or len(document.tables)})"
         shown[heading] = head(column)
         if not is_id and not (header and heading == "column 1" and is_index(heading, column)):
@@ -121,6 +121,15 @@ def head(column: Column) -> list[str]:
     if not is_block(column):
         return list(map(text, column[:SHOWN]))
     return [f"{column.shape[1]:,} numbers"] * min(SHOWN, column.shape[0])
+
+
+def _without_shape_line(table: Grid) -> Grid:
+    """word2vec's format, which node2vec and DeepWalk write, starts with the table's shape."""
+    width = len(table.columns)
+    if width < 3 or table.row(0) != [str(table.height - 1), str(width - 1), *[""] * (width - 2)]:
+        return table
+    table.notes.append(f"Line {table.lines[0]} counts the rows and columns, and is not a node.")
+    return table.without([0])
 
 
 def _rows(
