@@ -76,4 +76,9 @@ def _configure(parser: Parser) -> None:
     serving.configure(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, configure, purpose in _COMMANDS:
-        commands.add_parser(name, configure=configure, help=purpose)
+        commands.add_parser(
+            name,
+            configure=configure,
+            help=purpose,
+            description=f"{purpose[0].upper()}{purpose[1:]}.",
+        )

@@ -34,7 +34,8 @@ def configure(parser: Parser, models: str, required: bool = True) -> None:
     for name, declared in settings.items():
         switch: Any = {"nargs": "?", "const": "on"} if declared.choices == ("off", "on") else {}
         flag = f"--{name.replace('_', '-')}"
-        parser.add_argument(flag, metavar="VALUE", help=declared.help, **switch)
+        words = f"{declared.help} It is {declared.allowed}."
+        parser.add_argument(flag, metavar="VALUE", help=words, **switch)
     vectors_option.configure(parser)
     file_options.configure(parser)
     parser.epilog = (

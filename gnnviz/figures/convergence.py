@@ -53,7 +53,7 @@ def drawn(run: LoggedRun, tab: Tab, epoch: int) -> Payload:
     if (reported := checks.report_for(epoch)) is None:
         raise GnnvizError("Every checked epoch converged, so the debugger had nothing to report.")
     payload = replayed(checks.reports[reported])
-    payload.values["rows"] = [*payload.values["rows"], ("Epoch", str(reported))]
+    payload.values["rows"] = [("Epoch", str(reported)), *payload.values["rows"]]
     return payload
 
 

@@ -99,7 +99,8 @@ def figure(run: Run, network: Network, name: object, given: dict[str, Any]) -> F
 
 def described(run: Run, network: Network, name: object, given: dict[str, Any]) -> Described:
     spec, fitting = network.spec, views_of(run)
-    known = {link.slug(str(name)).replace("_", "-")} & VIEWS.keys()
+    asked = link.slug(str(name)).replace("_", "-")
+    known = {"depth" if asked.replace("-", "") == "oversmoothing" else asked} & VIEWS.keys()
     name = known.pop() if known else choose("view", name, fitting)
     view = VIEWS[name]
     if why := view.refusal(run.task, spec):

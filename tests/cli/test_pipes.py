@@ -30,7 +30,7 @@ def through_cp1252(command):
 
 @pytest.mark.parametrize(
     ("command", "words"),
-    [("list", "karate"), ("train --help", "--epochs"), ("info edges.csv", "权重")],
+    [("list", "karate"), ("train --help", "rprop"), ("info edges.csv", "权重")],
 )
 def test_text_is_utf8_whatever_the_code_page(command, words):
     assert words in through_cp1252(command)

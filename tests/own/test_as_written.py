@@ -198,3 +198,15 @@ def test_an_error_in_a_cell_quotes_its_line(monkeypatch):
     monkeypatch.setitem(linecache.cache, cell, (len(source), None, [source], cell))
     with pytest.raises(GnnvizError, match=r"Net failed at `lambda model, data: data\.feats`"):
         gnnviz.watch(Net(), karate(), forward=eval(compile(source, cell, "eval")))
+
+
+def test_a_slip_in_a_notebook_shows_its_line_and_none_of_ours():
+    run = gnnviz.watch(Net(), karate())
+    with pytest.raises(GnnvizError) as slip:
+        run.show("dept")
+    line, message = slip.value._render_traceback_()
+    assert (line, message) == ('----> run.show("dept")', f"GnnvizError: {slip.value}")
+    with pytest.raises(GnnvizError) as failure:
+        gnnviz.watch(Net(7), karate())
+    assert not hasattr(failure.value, "_render_traceback_")  # the user's own frames are wanted
+    assert repr(run.show("over-smoothing")) == repr(run.show("depth"))

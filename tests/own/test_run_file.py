@@ -95,4 +95,5 @@ def test_the_version_1_file_opens_whole():
     }
     assert found == json.loads((RELEASED / "watched-v1.json").read_text())
     assert all(run.show(view).data for view in ("training", "filters", "depth"))
-    assert "oscillating with period 2" in repr(run.show("convergence", tab="report"))
+    assert "\nEpoch: " in (text := repr(run.show("convergence", tab="report"))).split("Verdict")[0]
+    assert "oscillating with period 2" in text
