@@ -12,8 +12,8 @@ _NOTHING = 1e-8  # too little to change a softmax in float32, and below Adam's Î
 _FAINT = 1e-4  # of a layer's size. What works passes on a tenth or more.
 _SOLVED = 0.9
 _UNSEEN = (
-    "The network is not dead, but over-smoothing cannot be ruled out: it reaches several hops, "
-    "and shows no hidden layer to measure."
+    "The network is not dead, but over-smoothing cannot be ruled out, since it shows no hidden "
+    "layer to measure."
 )
 
 
@@ -103,7 +103,7 @@ class Depth:
         elif len(rank):
             why = "its layers do not blend the nodes together"
             why += f", and the last hidden one has a rank of {_figure(rank[-1])}"
-        elif self.measures["reach"][-1] > 1:
+        elif not self.measures["reach"][-1] <= 1:  # further than one layer reaches, or unknown
             return Finding("healthy", None, _UNSEEN)
         else:
             why = "it has no hidden layer in which nodes could blend together"

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 import torch
@@ -100,13 +100,15 @@ class Watched(Result):
             raise GnnvizError("The model is lazy, and has no weights yet. Run it, and call log().")
         return self._logged
 
-    def log(self, /, *, fixed_point: Any = None, **scalars: Any) -> dict[str, float]:
+    def log(self, /, *unnamed: Never, fixed_point: Any = None, **scalars: Any) -> dict[str, float]:
         """End an epoch: keep the weights as they are now, and these numbers.
 
         Gives the numbers with `epoch`, `weight_norm` and, if there are gradients, `gradient_norm`.
         `fixed_point=(step, start)` also checks whether z ← step(z) converges, and adds `radius`,
         `steps_needed` and `converged`. A torchdeq model is checked without it.
         """
+        if unnamed:
+            raise GnnvizError("Name each number, as in log(loss=loss). Give a dict as log(**dict).")
         logged = {
             name: _number(name, value) for name, value in scalars.items() if value is not None
         }

@@ -152,6 +152,23 @@ def test_the_graph_vector_is_found_after_a_map_of_the_nodes():
     close(found, evaluated(model, lambda m: m.pooled(graphs)))
 
 
+def test_optional_arguments_that_the_data_lacks_are_the_loops():
+    class Weighted(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer = geometric.GCNConv(6, 4)
+
+        def forward(self, x, edge_index, edge_weight=None, scale=1, training=False):
+            x = nn.functional.dropout(x, 0.5, training)
+            return scale * self.layer(x, edge_index, edge_weight)
+
+    model, data, weights = Weighted(), karate(), torch.rand(156)
+    run = gnnviz.watch(model, data)
+    model(data.x, data.edge_index, weights, scale=3, training=True)
+    run.log()
+    close(run.logits(), evaluated(model, lambda m: m(data.x, data.edge_index, weights, 3)))
+
+
 def test_a_link_predictor_is_drawn_by_its_encoder():
     model, data = nn.Module(), karate()
     model.encode = Net(outputs=16)

@@ -354,6 +354,8 @@ def test_a_run_that_has_blown_up_can_still_be_looked_at(tmp_path):
         (lambda data: gnnviz.watch(Net(), data, forward=lambda m, d: d.x.sum()), "34 nodes"),
         (lambda data: gnnviz.watch(Net(), data).log(loss=data.x), r"shape \[34, 6\]"),
         (lambda data: gnnviz.watch(Net(), data).log(phase="train"), "single numbers"),
+        (lambda data: gnnviz.watch(Net(), data).log({"loss": 1}), "Name each number"),
+        (lambda data: gnnviz.train(data, Propagating()), r"model\(x, edge_index\).*watch"),
         (lambda data: gnnviz.watch(Net(), data).resume(), "Your own loop"),
         (lambda data: gnnviz.watch(Net(-1), data).logits(), "lazy"),
     ],

@@ -14,6 +14,7 @@ from gnnviz.models.own.inputs import DATA, MATRICES, Inputs
 GUESSED_MATRIX = "a guessed matrix"
 _FEATURES = ("x", "h", "feat", "feats", "feature", "features", "input", "inputs", "node_features")
 _MATRIX = ("a", "a_hat", "a_norm", "norm_adj", "support", "laplacian")
+_MODES = ("train", "training", "is_train", "is_training")  # pictures are made in evaluation mode
 _OPTIONAL = ("x", "edge_index", "edge_weight", "edge_attr", "edge_type", "pos", "batch")
 
 
@@ -62,11 +63,11 @@ def guesses(module: nn.Module, inputs: Inputs) -> Iterator[tuple[Call, Inputs]]:
 
 
 def is_certain(module: nn.Module, call: Call, inputs: Inputs) -> bool:
-    """Whether each argument is the user's own, by its very name, and nothing else is on offer."""
+    """Whether each argument is the user's own, by its very name, and it takes no others."""
     needed, optional = _parameters(module)
     if call.method == "encode":
         return True
-    if inputs.holder is None or _offered(optional, inputs) or len(needed) != len(call.args):
+    if inputs.holder is None or optional or len(needed) != len(call.args):
         return False
     return call.args == (DATA,) or all(
         name == meant and name in inputs.given
@@ -97,6 +98,8 @@ def observed(
     for key, value in zip(keys, [*args, *kwargs.values()], strict=True):
         name = f"argument {len(meant)}"
         shape = tuple(value.shape) if isinstance(value, Tensor) else None
+        if key in _MODES and value is True:
+            value = False
         if shape is None:
             name = DATA if hasattr(value, "edge_index") or hasattr(value, "adj_t") else name
         elif known := _known(key, value, inputs):

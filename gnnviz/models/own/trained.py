@@ -20,6 +20,10 @@ from gnnviz.models.parts.spec import Model
 Maker = Callable[[int, int], nn.Module]  # given the numbers of features and of outputs
 
 _TRIED_GRAPHS = 7
+_CALLED = (
+    "To be trained here, it must take model(x, edge_index). Otherwise train it in your own loop, "
+    "with gnnviz.watch."
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,12 @@ class TrainedSpec(OwnSpec):
                 "and a weight in nn.Parameter."
             )
         model = OwnModel(module, Usage(self.title, called, of_graphs=of_graphs))
-        usage = model.examined(graph, seed=seed)
+        try:
+            usage = model.examined(graph, seed=seed)
+        except GnnvizError as error:
+            if "positional argument" not in str(error.__cause__):
+                raise
+            raise GnnvizError(f"{error} {_CALLED}") from error.__cause__
         binary = usage.width == 1 and outputs == 2
         if usage.width != outputs and not binary:
             raise GnnvizError(
