@@ -13,6 +13,7 @@ from gnnviz.errors import GnnvizError
 from gnnviz.loading import Choices
 from gnnviz.params import Param, quoted
 from gnnviz.serving import limits
+from gnnviz.serving.addresses import EVERY_ADDRESS, is_local, own_hosts
 from gnnviz.session.pool import pool
 
 _PORT = Param(8501, "the port (default: the first free one from 8501)", low=1, high=65535)
@@ -68,7 +69,7 @@ def run(options: Namespace) -> None:
     vectors_option.offered(options)
     pool().start()  # they load torch on another core, and inherit what has been set until now
 
-    from gnnviz.ui.launch import EVERY_ADDRESS, open_on, open_run, serve
+    from gnnviz.ui.launch import open_on, open_run, serve
 
     if options.served_files:
         _offer_models(options.served_files)
@@ -80,7 +81,7 @@ def run(options: Namespace) -> None:
     elif options.nodes is not None or file_options.choices(options) != Choices():
         raise GnnvizError("A node table and columns belong to a file. Name it with --data FILE.")
     port = port or _free_port(options.host, family)
-    hosts = _own_hosts() if options.host in EVERY_ADDRESS else [options.host]
+    hosts = own_hosts() if options.host in EVERY_ADDRESS else [options.host]
     if options.classroom is not None:
         _hold_class(options.classroom, options.host, hosts, port)
     elif options.host in EVERY_ADDRESS:
@@ -129,7 +130,7 @@ def _hold_class(folder: str, listening: str, hosts: list[str], port: int) -> Non
 
     if not folder:
         raise GnnvizError("--classroom needs a folder's name.")
-    local = listening in ("localhost", "::1") or listening.startswith("127.")
+    local = is_local(listening)
     addresses = [] if local else [f"{_address(host, port).rstrip('/')}/class" for host in hosts]
     secret = open_classroom(folder, addresses)
     own = _address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(listening, listening), port)
@@ -151,12 +152,3 @@ def _announce(addresses: list[str]) -> None:
 def _address(host: str, port: int) -> str:
     base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/{base}"
-
-
-def _own_hosts() -> list[str]:
-    """From the machine's own interfaces, since it may have no way to the internet."""
-    import psutil
-
-    up = [name for name, state in psutil.net_if_stats().items() if state.isup]
-    found = (entry for name in up for entry in psutil.net_if_addrs().get(name, ()))
-    return [e.address for e in found if e.family == socket.AF_INET and e.address[:4] != "127."]

@@ -8,11 +8,10 @@ from gnnviz.folders import APP
 from gnnviz.link import OWN
 from gnnviz.loading.document import AUTOMATIC, Choices, Doubt
 from gnnviz.loading.sources import NodeTables, content, data_set_named, read_source
+from gnnviz.serving.addresses import EVERY_ADDRESS
 from gnnviz.serving.limits import limits
 from gnnviz.ui import internals, state
 from gnnviz.ui.state import VISITORS
-
-EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def open_on(data: str, nodes: NodeTables, choices: Choices) -> tuple[Doubt, ...]:

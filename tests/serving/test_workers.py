@@ -9,11 +9,12 @@ import pytest
 
 from gnnviz import datasets
 from gnnviz.cli import main
-from gnnviz.cli.serving import _address, _announce, _own_hosts
+from gnnviz.cli.serving import _address, _announce
 from gnnviz.errors import GnnvizError
 from gnnviz.figures.scene import scene_of
 from gnnviz.folders import APP
 from gnnviz.graphs.spectrum import eigenbasis
+from gnnviz.serving.addresses import for_others, own_hosts
 from gnnviz.serving.jobs import Lost, Size
 from gnnviz.serving.limits import Limits, parsed
 from gnnviz.serving.workers import Workers
@@ -95,8 +96,12 @@ def test_serving_everyone_prints_the_address(monkeypatch, capsys):
     loop = type("Loop", (card,), {"address": "127.0.0.1"})
     monkeypatch.setattr("psutil.net_if_stats", lambda: {"lo": loop, "eth0": card})
     monkeypatch.setattr("psutil.net_if_addrs", lambda: {"lo": [loop], "eth0": [card]})
-    _announce([_address(host, 8501) for host in _own_hosts()])
+    _announce([_address(host, 8501) for host in own_hosts()])
     assert capsys.readouterr().out == "Give out this address: http://192.0.2.7:8501/\n"
+    here, proxied = "http://localhost:8501/gnn/train", "https://example.org/train"
+    assert for_others(here, "0.0.0.0", 8501) == "http://192.0.2.7:8501/gnn/train"
+    assert for_others(here, "127.0.0.1", 8501) == here
+    assert for_others(proxied, "0.0.0.0", 8501) == proxied
 
 
 def test_workers_end_when_their_server_is_killed():

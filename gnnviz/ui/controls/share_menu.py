@@ -11,6 +11,7 @@ from gnnviz.analysis import recording
 from gnnviz.analysis.exports import activations, predictions
 from gnnviz.datasets import linked
 from gnnviz.link import HIDEABLE
+from gnnviz.serving.addresses import for_others
 from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import limits
 from gnnviz.session.live import LiveRun
@@ -77,7 +78,8 @@ def _link(live: LiveRun) -> None:
     link = {key: value for key, value in link.items() if key not in ("hide", "text")}
     link |= {"hide": ",".join(hidden)} if hidden else {}
     link |= {"text": "large"} if large else {}
-    st.code(f"{st.context.url}?{urlencode(link, safe=',')}", language=None)
+    page = for_others(st.context.url or "", *map(st.get_option, ("server.address", "server.port")))
+    st.code(f"{page}?{urlencode(link, safe=',')}", language=None)
 
 
 def _files(live: LiveRun) -> Files:
