@@ -91,6 +91,8 @@ def test_a_link_hides_controls_and_enlarges_text(page, server):
     page.goto(f"{server}/inspect?epochs=2&hide=Pages,data,model,settings,share,tabs&text=large")
     wait_until_trained(page)
     expect(page.get_by_role("button", name="Laboratories")).to_be_hidden()
+    header = page.get_by_test_id("stHeader").bounding_box()
+    assert header["height"] <= page.locator(".st-key-toolbar").bounding_box()["y"]
     expect(page.get_by_role("combobox", name=re.compile("Data|Model"))).to_have_count(0)
     expect(page.get_by_role("button", name=re.compile("Settings|Share"))).to_have_count(0)
     expect(page.get_by_role("radio")).to_have_count(0)
