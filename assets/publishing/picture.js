@@ -17,6 +17,7 @@ export class Picture {
     this.place = place;
     if (place.closest(".site-embedded")) this.root.classList.add("gv-standalone");
     place.replaceChildren(this.root);
+    place.addEventListener("wheel", letThePageScroll, { capture: true, passive: true });
   }
 
   /**
@@ -57,6 +58,13 @@ export class Picture {
   get panelTitles() {
     return all(".gv-panel", this.root).map((panel) => one("h3", panel)?.textContent ?? "");
   }
+}
+
+/** In a longer page, the wheel zooms only a graph that was clicked. @param {WheelEvent} event */
+function letThePageScroll(event) {
+  const longer = window !== top || document.documentElement.scrollHeight > innerHeight;
+  const chosen = /** @type {Element} */ (event.target).closest("canvas:focus, .gv-projected");
+  if (longer && !chosen && !event.ctrlKey) event.stopPropagation();
 }
 
 /** A panel that is embedded alone takes the player that moves it. @param {HTMLElement} root */

@@ -40,6 +40,7 @@ async function copy() {
 
 explainInPlace();
 if (dialog) {
+  one(".site-local", dialog).hidden = !/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
   one("select", dialog).addEventListener("change", writeSnippet);
   one(".site-copy", dialog).addEventListener("click", copy);
   one(".site-embed").addEventListener("click", async () => {

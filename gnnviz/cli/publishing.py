@@ -52,7 +52,8 @@ def run(options: Namespace) -> None:
     with progress_bars() as bars:
         built = build(site, Path(options.folder), jobs, new_bar(bars, "Recording"), notes.append)
     tell(*notes)
-    held = f"{counted(len(site.lessons), 'lesson')} and {counted(len(site.views), 'view')}"
+    counts = {"lesson": len(site.lessons), "view": len(site.views)}
+    held = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
     print(f"Published {held} in {options.folder} ({built.size / 1e6:.1f} MB).")
     print(
         f"Pictures and answers: {built.recorded:,} recorded, {built.reused:,} kept from the last "

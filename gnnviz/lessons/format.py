@@ -9,6 +9,7 @@ from gnnviz.link import HIDEABLE, OWN, Link
 from gnnviz.params import choose, quoted
 
 VERSION = 2
+RECAP = "Recap"  # the title of the step that it becomes
 PAGES = (
     "network",
     "graph",
@@ -96,7 +97,7 @@ def step_of(given: Any, version: int) -> Step:
 
 def recap_of(text: str, last: Step) -> Step:
     """It is read beside the picture that the lesson ended on."""
-    return Step("Recap", text, last.after, "", (), "", last.after, "", (), last.models)
+    return Step(RECAP, text, last.after, "", (), "", last.after, "", (), last.models)
 
 
 def _check_question(step: dict[str, Any]) -> None:

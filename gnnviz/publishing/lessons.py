@@ -7,7 +7,7 @@ from typing import Any
 
 from gnnviz import link
 from gnnviz.errors import GnnvizError
-from gnnviz.lessons.format import CONTROLS, HIDDEN
+from gnnviz.lessons.format import CONTROLS, HIDDEN, RECAP
 from gnnviz.lessons.outcome import Outcome, outcome_from
 from gnnviz.lessons.steps import OTHER, Lesson, Place, Step
 from gnnviz.params import quoted
@@ -42,7 +42,8 @@ def notes_on(lesson: Lesson, results: Results) -> Iterator[str]:
     """What its author should know before the readers do."""
     for number, step in enumerate(steps_of(lesson), 1):
         where, hidden = f"The lesson {quoted(lesson.name)}, step {number}", step.before.get("hide")
-        if hidden != HIDDEN[1] and {*CONTROLS} - {*hidden.split(","), "caption"}:
+        own = step.title != RECAP  # which only repeats the last step's
+        if own and hidden != HIDDEN[1] and {*CONTROLS} - {*hidden.split(","), "caption"}:
             yield f"{where}, shows controls in the app that its readers here do not have."
         if step.asks:
             yield from (f"{where}, {slip}" for slip in Outcome(**results(_question(step))).slips)

@@ -75,7 +75,7 @@ def files_of(site: Site, results: Results, tell: Callable[[str], None]) -> dict[
             .encode()
         )
 
-    front = next((view for view in views if view["name"] == site.front), None)
+    front = next((view for view in views if view["name"] == site.front or len(views) == 1), None)
     others = [view for view in views if view is not front]
     page("index.html", "front", front and front["first"], view=front, others=others)
     for name, listed in (("lessons", lessons), ("gallery", views)):

@@ -11,6 +11,7 @@ from gnnviz.figures.tabs import TABS
 from gnnviz.params import quoted
 from gnnviz.publishing.plan import View
 from gnnviz.publishing.recording import Results
+from gnnviz.publishing.sources import HOME, Source
 from gnnviz.training.experiment import MODEL_PREFIX, Experiment
 
 
@@ -28,15 +29,11 @@ def page_view(view: View, results: Results, tell: Callable[[str], None]) -> dict
     opening, grid = 0, list(found.values())
     for control in controls:
         opening = opening * len(control["values"]) + control["opening"]
-    tab = TABS.get(view.source.page, {}).get(view.source.tab)
-    title = grid[opening]["title"]
-    if tab and tab.title != title and view.source.page != "graph":
-        title = f"{title}: {tab.title}"
     return {
         "name": view.name,
         "path": f"views/{view.name}.html",
         "embed": f"embed/{view.name}.html",
-        "title": view.title or title,
+        "title": view.title or _usual_title(view.source, [result["title"] for result in grid]),
         "caption": view.caption,
         "group": view.group,
         "controls": controls,
@@ -44,6 +41,16 @@ def page_view(view: View, results: Results, tell: Callable[[str], None]) -> dict
         "card": grid[opening]["recording"] | dict(view.card),
         "played": {"recordings": [result["recording"] for result in grid], "looks": view.looks},
     }
+
+
+def _usual_title(source: Source, recorded: list[str]) -> str:
+    """The app's page and tab, and the model and the data unless a slider changes them."""
+    if source.page in (HOME, "graph"):
+        return recorded[0]
+    tab = TABS.get(source.page, {}).get(source.tab)
+    title = " › ".join([source.page.replace("-", " ").capitalize(), *([tab.title] if tab else [])])
+    named = len(set(recorded)) == 1 and not title.endswith(recorded[0])
+    return f"{title}: {recorded[0]}" if named else title
 
 
 def _control(view: View, key: str) -> dict[str, Any]:

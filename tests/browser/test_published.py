@@ -161,7 +161,9 @@ def test_the_snippet_shows_one_panel_in_another_site(page, host, tmp_path):
     button(page, "Embed").click()
     page.get_by_label("Show").select_option("2")
     snippet = page.get_by_label("Snippet").input_value()
-    (tmp_path / "index.html").write_text(f"<!doctype html>{snippet}", encoding="utf-8")
+    expect(page.get_by_text("works only on your machine")).to_be_visible()
+    blog_page = f"<!doctype html>{snippet}<p style='height: 200vh'>"
+    (tmp_path / "index.html").write_text(blog_page, encoding="utf-8")
     # To a browser, another port is the same site, and localhost is another than 127.0.0.1.
     flags = [flag.replace("EXCLUDE", "EXCLUDE localhost, EXCLUDE") for flag in CHROMIUM_FLAGS]
     kind = page.context.browser.browser_type
@@ -180,6 +182,10 @@ def test_the_snippet_shows_one_panel_in_another_site(page, host, tmp_path):
             "href", f"{host.site}/views/reach.html?model.layers=2"
         )
         assert frame.locator("html").evaluate("e => e.scrollHeight <= innerHeight")
+        tab.locator("iframe").evaluate("e => e.src = e.src.replace('panels=2', 'panels=1')")
+        frame.get_by_role("img", name="Influence on the graph").hover()
+        tab.mouse.wheel(0, 200)
+        tab.wait_for_function("scrollY > 0")  # and the graph was not zoomed instead
     assert [url for url in asked[1:] if not url.startswith(host.site)] == []
 
 

@@ -159,11 +159,20 @@ def test_a_setting_that_changes_nothing_gets_no_slider(publish, capsys):
     assert len(json.loads(page.find(id="site-played").text)["recordings"]) == 2
 
 
+def test_a_lone_view_is_on_the_front_page_and_no_title_names_what_is_varied(publish):
+    assert "Published 1 view in" in publish("--link", LINK)
+    assert soup("views/train.html").h1.text == "Train › Progress: GCN on karate"
+    assert soup("index.html").select(".site-showpiece")
+    publish("--link", LINK, "--vary", "model", "--values", "gcn,mlp")
+    assert soup("views/train.html").h1.text == "Train › Progress"
+
+
 def test_an_author_hears_of_a_false_claim_and_of_lost_controls(publish, capsys):
     lesson = f"""
         version = 2
         title = "A"
         summary = "B"
+        recap = "F"
         [[step]]
         title = "C"
         text = "D"
@@ -177,7 +186,7 @@ def test_an_author_hears_of_a_false_claim_and_of_lost_controls(publish, capsys):
     assert "2 recorded" in publish("--lessons", folder)
     told = capsys.readouterr().err
     assert "step 1, claims what is not so: before.degree == 9" in told
-    assert "step 1, shows controls" in told
+    assert "step 1, shows controls" in told and "step 2" not in told
     (folder / "a.toml").write_text(lesson.replace('"D"', '"Other words"'))
     assert "0 recorded, 2 kept" in publish("--lessons", folder)
     assert "Other words" in soup("lessons/a.html").text
