@@ -67,6 +67,9 @@ def findings(checks: Checks, epoch: int) -> list[tuple[str, str]]:
         return [("Verdict", "converged at every checked epoch"), ("Spectral radius", words)]
     check, rows = checks.by_epoch[reported], checks.reports[reported].rows()
     lost = "first lost" if reported == checks.first_failure else "lost again"
+    before = [other for e, other in checks.by_epoch.items() if e < reported]
+    if before and not before[-1].converged:
+        lost = f"first lost at epoch {checks.first_failure}, and ρ passed 1"
     way = "" if not check.forward.settled else ", in the backward iteration"
     rows.sort(key=lambda row: row[0] == "Evidence")  # which would push the remedies out of sight
     return [("Convergence", f"{lost} at epoch {reported}{way}"), *rows]

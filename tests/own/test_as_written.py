@@ -125,6 +125,15 @@ def test_layers_that_save_memory_have_gradients():
     assert "apply" not in vars(CheckpointFunction)
 
 
+def test_more_steps_are_not_advised_once_the_radius_has_passed_1():
+    run = gnnviz.watch(Net(), karate())
+    with pytest.warns(RuntimeWarning):
+        for rate in (0.5, 0.99, 0.995, 1.2, 1.3):
+            run.log(fixed_point=(lambda z, rate=rate: rate * z + 1, torch.zeros(34, 2)))
+    assert "first lost at epoch 2\nVerdict: slow" in repr(run.show("convergence", 3))
+    assert "ρ passed 1 at epoch 4\nVerdict: diverging" in repr(run.show("convergence"))
+
+
 def test_renumbering_moves_the_users_other_tensors_too():
     data = karate()
     data.pos, data.edge_weight = torch.randn(34, 6), 1.0 + data.edge_index.sum(dim=0)

@@ -30,10 +30,16 @@ class Checks:
         return max((e for e in self.reports if e <= epoch), default=min(self.reports, default=None))
 
     def wants_report(self, check: Check) -> bool:
-        """Whether this next check loses the convergence that the last one had."""
+        """Whether this next check loses convergence, or is past the help of more steps."""
         last = next(reversed(self.by_epoch.values()), None)
         lost = not check.converged and (last is None or last.converged)
-        return lost and len(self.reports) < MOST_REPORTS
+        slow = bool(self.reports) and self.reports[max(self.reports)].verdict == "slow"
+        worse = slow and not check.converged and check.radius >= 1 > self._reported_radius
+        return (lost or worse) and len(self.reports) < MOST_REPORTS
+
+    @property
+    def _reported_radius(self) -> float:
+        return self.by_epoch[max(self.reports)].radius
 
     def add(self, epoch: int, check: Check) -> None:
         """Every check keeps its curves. Past the budget, only some keep their replays."""
