@@ -44,7 +44,7 @@ export default class TrainingView {
         "div.gv-quarters",
         CURVES.map(([, title], i) => panel(title, [], this.charts[i].element)),
         panel(
-          "Confusion matrix",
+          "Confusion",
           this.part.element,
           el("div.gv-fill", this.confusion.element),
           this.confusionNote,

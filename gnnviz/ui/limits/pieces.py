@@ -28,6 +28,7 @@ def show_so_far(
 
 def show_training(page: RunPage) -> None:
     """For a tab that needs a trained network."""
+    payload = page.picture(training.progress, page.live.run, page.live.network())  # or a refusal
     if not state.drawing_for.get():
         st.caption("First the network learns. To go on with it as it is, press Pause.")
-    canvas.show(page.picture(training.progress, page.live.run, page.live.network()))
+    canvas.show(payload)
