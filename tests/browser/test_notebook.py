@@ -107,7 +107,10 @@ def check_live_training(page, file):
 
 def test_the_example_plays_in_jupyterlab_and_after_nbconvert(page, jupyter, load_task, tmp_path):
     cora, notebook = load_task("cora"), nbformat.read(APP / "examples" / "tour.ipynb", 4)
-    client, bars = NotebookClient(notebook), []
+    # Short work shows no bar, and on a quick machine the training is short.
+    at_once = "import gnnviz.library.progress; gnnviz.library.progress._QUIET_SECONDS = 0"
+    client = NotebookClient(notebook, extra_arguments=[f"--IPKernelApp.exec_lines={at_once}"])
+    bars = []
     take = client.process_message
     client.process_message = lambda message, *rest: bars.append(message) or take(message, *rest)
     client.execute()
