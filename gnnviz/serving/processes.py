@@ -37,7 +37,9 @@ class Process:
     def call(self, call: tuple[Any, ...], most_bytes: int, told: Callable[[float], None]) -> Any:
         """The result or the exception, each after its kind. If this raises, end the process."""
         channel = self._channel
-        channel.held.update(self._held)  # alive until the answer has come, which may name them
+        # Alive until the answer has come, which may name them. Another thread may drop one at any
+        # moment, so a key and its value are taken together.
+        channel.held.update(self._held.items())
         channel.send((self._numbers - channel.held.keys(), most_bytes, call))
         while (message := channel.receive())[0] in ("fetch", "progress"):
             kind, content = message

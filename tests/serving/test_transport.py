@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
+from gnnviz.serving.processes import Starter
 from gnnviz.serving.transport import OnDemand, digest
 from gnnviz.serving.workers import Workers
 
@@ -39,6 +41,33 @@ def test_a_task_is_sent_once_comes_back_as_itself_and_is_forgotten(call):
     assert call(held) == ["Graph", "Task"]
     del task
     assert call(held) == ["Graph"]
+
+
+def test_a_value_may_be_dropped_while_the_next_job_is_being_sent():
+    values = [OnDemand(), OnDemand()]
+
+    def dropping(entries):
+        """As another thread would, just after the server has seen which values are left."""
+        for entry in entries:
+            yield entry
+            values.clear()
+
+    class Held(WeakValueDictionary):
+        def keys(self):
+            return dropping(super().keys())
+
+        def items(self):
+            return dropping(super().items())
+
+    starter = Starter()  # its workers end with it
+    process = starter.start()
+    try:
+        process.call((len, values), 1000, print)
+        process._held = Held(process._held)
+        assert process.call((abs, -1), 1000, print) == ("result", 1)
+        assert not values
+    finally:
+        process.end()
 
 
 def test_only_the_values_that_a_job_reads_are_sent(call):
