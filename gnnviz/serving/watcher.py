@@ -15,6 +15,7 @@ from gnnviz.serving.memory import resident_bytes
 from gnnviz.serving.processes import FORKS, Process
 
 WATCH_SECONDS = 0.1
+_CROWDED_SECONDS = 0.02
 IDLE_SECONDS = 600  # after which a process gives its memory back
 # How long a job holds its place in the lane, on the processor. Then it goes on beside the lane.
 _PLACE_SECONDS = {Size.PAGE: 0.25, Size.TURN: 0.25, Size.QUICK: 3, Size.LONG: 15}
@@ -56,6 +57,10 @@ class Watcher:
 
     def is_crowded(self, workers: Sequence[Worker]) -> bool:
         return sum(w.used_bytes for w in workers if w.job) > _CROWDED * self._most_bytes
+
+    def period(self, workers: Sequence[Worker]) -> float:
+        """Between checks. In the usual one, a job can take hundreds of megabytes more."""
+        return _CROWDED_SECONDS if self.is_crowded(workers) else WATCH_SECONDS
 
     def check(self, workers: Sequence[Worker], generation: int, now: float) -> list[Worker]:
         """Kills the busy workers that are past a limit, and returns the idle ones that must end."""

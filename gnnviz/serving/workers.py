@@ -234,14 +234,15 @@ class Workers:
         checked = 0.0
         with self._changed:
             while True:
-                if (now := time.monotonic()) - checked >= WATCH_SECONDS:
+                period = self._watcher.period(self._workers)
+                if (now := time.monotonic()) - checked >= period:
                     checked = now
                     for worker in self._watcher.check(self._workers, self._generation, now):
                         self._retire(worker)
                 for lane in self._places:
                     self._dispatch(lane)
                 self._wakes = min(
-                    [now + (WATCH_SECONDS if self._unfinished else IDLE_SECONDS / 100)]
+                    [now + (period if self._unfinished else IDLE_SECONDS / 100)]
                     + [j.not_before for j in self._unfinished.values() if j.not_before > now]
                 )
                 self._changed.wait(self._wakes - time.monotonic())
