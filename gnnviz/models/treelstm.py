@@ -11,6 +11,7 @@ from torch import Generator, Tensor
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph, per_graph
+from gnnviz.graphs.products import Operator
 from gnnviz.graphs.trees import forest, named, words
 from gnnviz.models.parts.cells import Cell, ChildSumCell, Gates, NaryCell, Schedule
 from gnnviz.models.parts.pictures import Frame, Links, OnGraph, Picture
@@ -115,13 +116,14 @@ class RisingNetwork(TreeNetwork):
         heights, schedule = forest(graph).heights, _schedule(graph)
         # In a constituency tree only the leaves have words, which halves the work.
         fed = (heights <= heights[words(graph)].max()).sum() if self.worded else len(heights)
-        x, nodes = self.inputs(graph, noise), schedule.order[:fed]
-        if noise is not None or torch.is_grad_enabled():
-            return self.cell.rise(self.cell.offers(x[nodes]), schedule, parts)
+        nodes = schedule.order[:fed]
+        if noise is not None or torch.is_grad_enabled() or not sparse.issparse(graph.features):
+            offers = self.cell.offers(self.inputs(graph, noise)[nodes])
+            return self.cell.rise(offers, schedule, parts)
         # Most words recur, and without dropout or a gradient each is needed only once.
         distinct, places = np.unique(_first_with_the_same_word(graph)[nodes], return_inverse=True)
-        offers = self.cell.offers(x[distinct]).index_select(0, torch.from_numpy(places))
-        return self.cell.rise(offers, schedule, parts)
+        x = self.words(Operator.of(sparse.csr_array(graph.features)[distinct], self.dtype))
+        return self.cell.rise(self.cell.offers(x), schedule, parts, torch.from_numpy(places))
 
     def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
         return dict(zip((STATE, "Memory cell"), self.rise(graph, 2, noise), strict=True))

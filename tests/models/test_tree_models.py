@@ -246,5 +246,5 @@ def test_a_word_that_recurs_gives_the_same_states_without_a_gradient(name, chang
         features.data[0] = changed
         graph = replace(graph, features=features)
     with torch.no_grad():
-        shared = model(graph).hidden[STATE]
-    assert_close(shared, model(graph).hidden[STATE])
+        shared = model.gates(graph)
+    assert_close(shared, model.gates(graph))

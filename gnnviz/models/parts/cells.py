@@ -75,23 +75,33 @@ class Cell(nn.Module):
     def offers(self, x: Tensor) -> Tensor:
         return torch.addmm(self.bias, x, self.weight.flatten(1))
 
-    def rise(self, offers: Tensor, schedule: Schedule, parts: int = 2) -> list[Tensor]:
+    def rise(
+        self, offers: Tensor, schedule: Schedule, parts: int = 2, rows: Tensor | None = None
+    ) -> list[Tensor]:
         """The first `parts` of the `Gates`.
 
         `offers` has Wx + b in the schedule's order, and may leave out top levels without input.
+        If nodes share offers, `rows` has each node's row of them, in that order.
         """
         sizes = [level.size for level in schedule.levels]
-        offered = offers.split(sizes[: np.searchsorted(np.cumsum(sizes), len(offers)) + 1])
+        fed = offers if rows is None else rows
+        offered = fed.split(sizes[: np.searchsorted(np.cumsum(sizes), len(fed)) + 1])
         inboxes = list[list[Tensor]]([] for _ in range(len(sizes) + 1))
         found = []
         for height, level in enumerate(schedule.levels):
             given = offered[height] if height < len(offered) else self.bias.expand(level.size, -1)
-            gates = self._step(given, inboxes[height], level)
+            if rows is None or height >= len(offered):
+                gates = self._step(given, inboxes[height], level)[:parts]
+            elif height:
+                gates = self._step(offers.index_select(0, given), inboxes[height], level)[:parts]
+            else:  # a leaf depends on its offer alone, and has no child's forget gate
+                shared = self._step(offers, [], level)[:parts]
+                gates = (*(gate.index_select(0, given) for gate in shared[:5]), *shared[5:])
             inboxes[height] = []
-            handed = torch.cat([gates.h, gates.c], dim=1).split(level.runs)
+            handed = torch.cat(gates[:2], dim=1).split(level.runs)
             for later, run in zip(level.bound_for, handed, strict=True):
                 inboxes[later].append(run)
-            found.append(gates[:parts])
+            found.append(gates)
         columns = [torch.cat(column) for column in zip(*found, strict=True)]
         gathered = [column.index_select(0, schedule.places) for column in columns[:5]]
         for f in columns[5:]:
