@@ -11,7 +11,7 @@ from torch import Generator, Tensor
 
 from gnnviz.errors import GnnvizError
 from gnnviz.graphs.graph import Graph, per_graph
-from gnnviz.graphs.products import Operator
+from gnnviz.graphs.products import Operator, features
 from gnnviz.graphs.trees import forest, named, words
 from gnnviz.models.parts.cells import Cell, ChildSumCell, Gates, NaryCell, Schedule
 from gnnviz.models.parts.pictures import Frame, Links, OnGraph, Picture
@@ -116,14 +116,14 @@ class RisingNetwork(TreeNetwork):
         heights, schedule = forest(graph).heights, _schedule(graph)
         # In a constituency tree only the leaves have words, which halves the work.
         fed = (heights <= heights[words(graph)].max()).sum() if self.worded else len(heights)
-        nodes = schedule.order[:fed]
-        if noise is not None or torch.is_grad_enabled() or not sparse.issparse(graph.features):
+        nodes, given = schedule.order[:fed], features(graph, self.dtype)
+        if noise is not None or torch.is_grad_enabled() or not isinstance(given, Operator):
             offers = self.cell.offers(self.inputs(graph, noise)[nodes])
             return self.cell.rise(offers, schedule, parts)
         # Most words recur, and without dropout or a gradient each is needed only once.
-        distinct, places = np.unique(_first_with_the_same_word(graph)[nodes], return_inverse=True)
-        x = self.words(Operator.of(sparse.csr_array(graph.features)[distinct], self.dtype))
-        return self.cell.rise(self.cell.offers(x), schedule, parts, torch.from_numpy(places))
+        distinct, places = _distinct_words(given, nodes, graph.feature_count)
+        offers = self.cell.offers(self.words(Operator.of(distinct, self.dtype)))
+        return self.cell.rise(offers, schedule, parts, torch.from_numpy(places))
 
     def encode(self, graph: Graph, noise: Generator | None) -> dict[str, Tensor]:
         return dict(zip((STATE, "Memory cell"), self.rise(graph, 2, noise), strict=True))
@@ -163,13 +163,16 @@ def _schedule(graph: Graph) -> Schedule:
     return Schedule(forest(graph))
 
 
-@per_graph
-def _first_with_the_same_word(graph: Graph) -> np.ndarray:
-    """For each node. One whose features are not a single 1 has only itself."""
-    rows, found = sparse.csr_array(graph.features), np.arange(graph.node_count)
-    single = found[np.diff(rows.indptr) == 1]
-    nodes = single[rows.data[rows.indptr[single]] == 1]
-    columns = rows.indices[rows.indptr[nodes]]
-    _, firsts, places = np.unique(columns, return_index=True, return_inverse=True)
-    found[nodes] = nodes[firsts[places]]
-    return found
+def _distinct_words(
+    x: Operator, nodes: np.ndarray, columns: int
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """The rows of these nodes, and each node's place among them. Equal words share a row."""
+    offsets = x.pattern.offsets.numpy()
+    parts = x.values, x.pattern.columns.numpy(), offsets
+    rows = sparse.csr_array(parts, shape=(len(offsets) - 1, columns))[nodes]
+    keys = columns + np.arange(len(nodes))  # a row that is not a single 1 stands alone
+    single = np.flatnonzero(np.diff(rows.indptr) == 1)
+    single = single[rows.data[rows.indptr[single]] == 1]
+    keys[single] = rows.indices[rows.indptr[single]]
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[firsts], places

@@ -15,6 +15,8 @@ from gnnviz.analysis.workings import products
 from gnnviz.datasets import brackets, sentences
 from gnnviz.datasets.task import Split, Task
 from gnnviz.errors import GnnvizError
+from gnnviz.graphs.graph import presetting
+from gnnviz.graphs.products import Operator, features
 from gnnviz.graphs.trees import MOST_HEIGHT, forest
 from gnnviz.models import MODELS
 from gnnviz.models.parts.trees import STATE, TreeSpec
@@ -238,13 +240,14 @@ def test_each_number_works_at_its_limits(name, end):
 
 
 @pytest.mark.parametrize("name", ["treelstm-nary", "treelstm-childsum"])
-@pytest.mark.parametrize("changed", [None, 0.0, 2.0])
-def test_a_word_that_recurs_gives_the_same_states_without_a_gradient(name, changed):
+@pytest.mark.parametrize("first", [1.0, 0.0, 2.0])
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_word_that_recurs_gives_the_same_gates_without_a_gradient(name, first, dense):
     model, graph, _ = reading(name, "((a b) (a (d a)))", "(b (c a))")
-    if changed is not None:  # as "what if" does to one node
-        features = graph.features.copy()
-        features.data[0] = changed
-        graph = replace(graph, features=features)
+    changed = graph.features.copy()  # as an analysis hands the network other features
+    changed.data[0] = first
+    x = torch.tensor(changed.toarray()).double() if dense else Operator.of(changed, torch.float64)
+    graph = presetting(graph, features, (torch.float64,), x)
     with torch.no_grad():
         shared = model.gates(graph)
     assert_close(shared, model.gates(graph))
