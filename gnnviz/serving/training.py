@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 from weakref import WeakSet
 
-from cachetools import LRUCache, cachedmethod
+from cachetools import LRUCache, cached
 
 from gnnviz.datasets.task import Task
 from gnnviz.errors import GnnvizError
@@ -45,8 +45,9 @@ class Training:
         self._owner = ""  # the visitor on whose time the job is
         self._slow = run.task.graph.node_count > _LARGE_NODES
         self.identity = uuid4()
-        self._remembering = Condition()
-        self._remembered: LRUCache[Hashable, Any] = LRUCache(_REMEMBERED)
+        # Not a cached method, whose cycle would keep a discarded run until the next collection.
+        remembering = cached(LRUCache(_REMEMBERED), lambda key, _: key, condition=Condition())
+        self._remembered = remembering(lambda _, compute: compute())
 
     @property
     def run(self) -> RemoteRun:
@@ -80,14 +81,10 @@ class Training:
                     return
                 self._changed.wait(_TURN_SECONDS)
 
-    @cachedmethod(
-        lambda self: self._remembered,
-        key=lambda self, key, compute: key,
-        condition=lambda self: self._remembering,
-    )
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """No lock is held meanwhile. Only those who ask for the same key wait, for one result."""
-        return compute()
+        found: T = self._remembered(key, compute)
+        return found
 
     def _go_on(self, last: float, delay: float) -> None:
         run, self._job = self._run, None
@@ -109,7 +106,7 @@ class Training:
         self._job = job = self._workers.submit(
             self._owner, size, None, take_turn, *arguments, asker=Training, delay=delay
         )
-        job.add_done_callback(lambda _: self._took(job))
+        job.add_done_callback(self._took)  # type: ignore[arg-type]
 
     def _took(self, job: Job[Turn]) -> None:
         with self._changed:

@@ -14,11 +14,13 @@ from types import SimpleNamespace
 from typing import IO, Any, TypeVar
 
 import cloudpickle
+import numpy as np
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 _HEADER_BYTES = 8
+_LARGE_BYTES = 2**18  # of an array that is sent without a copy
 _numbers: dict[int, int] = {}  # by id
 _next_number = count()
 
@@ -170,6 +172,9 @@ class _WorkerPickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if id(value) in self._numbers:
             return Channel._recalled, (self._numbers[id(value)],)
+        # Sent as a buffer, each array would keep two objects that every collection walks through.
+        if type(value) is np.ndarray and value.nbytes < _LARGE_BYTES:
+            return value.__reduce__()
         return super().reducer_override(value)
 
 

@@ -1,5 +1,6 @@
 """What travels between the server and a worker."""
 
+import gc
 import os
 from dataclasses import replace
 from weakref import WeakValueDictionary
@@ -74,6 +75,18 @@ def test_only_the_values_that_a_job_reads_are_sent(call):
     with open(os.devnull) as unsendable:  # noqa: PTH123
         given = OnDemand(wanted=np.arange(100_000), other=unsendable)
         assert call(lambda got: (list(got), got["wanted"].sum()), given) == ([*given], 4999950000)
+
+
+def test_small_arrays_give_the_collector_nothing_to_walk_through(call):
+    def views():
+        return sum(type(each) is memoryview for each in gc.get_objects())
+
+    before = views()
+    arrays = call(lambda: [np.arange(2.0 * n).reshape(2, n).T for n in range(300)])
+    assert views() - before < 10
+    for n, array in enumerate(arrays):
+        assert np.array_equal(array, np.arange(2.0 * n).reshape(2, n).T)
+        assert array.flags.writeable
 
 
 def test_a_result_that_is_too_large_stays_in_the_worker(call):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
 from threading import Barrier, Event
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -19,7 +20,7 @@ from gnnviz.models.own.trained import spec_of
 from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
 from gnnviz.serving.remote_run import RemoteRun, first_turn
-from gnnviz.session import experiments, runs
+from gnnviz.session import experiments, runs, visitors
 from gnnviz.session.live import LiveRun
 from gnnviz.session.pool import pool
 from gnnviz.session.session import Session
@@ -259,3 +260,36 @@ def test_two_tabs_that_begin_one_run_at_once_share_it(monkeypatch):
 def test_a_worker_cannot_import_streamlit(jobs):
     with pytest.raises(ImportError):
         jobs.result(jobs.submit("pages", import_module, "gnnviz.ui.state"))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "least", "most"), [(0.01, 100, 120), (0.3, 18, 20), (5, 9, 10)]
+)
+def test_a_full_server_collects_less_often_the_longer_it_takes(monkeypatch, seconds, least, most):
+    clock, collections = SimpleNamespace(now=0.0), []
+
+    def give_back():
+        collections.append(clock.now)
+        clock.now += seconds
+
+    monkeypatch.setattr(visitors, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(visitors, "memory", SimpleNamespace(give_back=give_back))
+    collector = visitors.Collector()
+    while clock.now < 600:
+        clock.now += 0.5
+        collector.after_round(freed=True)
+    assert least <= len(collections) <= most
+
+
+def test_a_discarded_run_frees_its_snapshots_without_a_collection():
+    gc.disable()
+    try:
+        run = live(seed=77)
+        run.play()
+        wait_until(lambda: not run.playing)
+        run.remember("anything", list)
+        snapshots = weakref.ref(run.run.snapshots.by_epoch)
+        run.discard()
+        wait_until(lambda: snapshots() is None)
+    finally:
+        gc.enable()
