@@ -1,7 +1,5 @@
 """The spectral laboratory. What the browser computes is held against dense NumPy."""
 
-import re
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -119,10 +117,11 @@ def test_eigenvectors_are_chosen_by_click_and_rebuild_a_signal(page, server):
 def test_each_kind_of_model_shows_its_own_picture(page, server):
     page.goto(f"{server}/spectral?data=karate&model=cayleynet&epochs=30")
     wait_until_trained(page)
-    expect(page.locator(".gv-player output")).not_to_have_text(re.compile(r"Epoch \d+ of 0"))
-    circles = []
-    for key in ("Home", "End"):
+    shown, circles = page.locator(".gv-player output"), []
+    expect(shown).to_contain_text("of 30")  # the last picture can come after the toolbar's news
+    for key, epoch in (("Home", 0), ("End", 30)):
         page.locator(".gv-player input").press(key)
+        expect(shown).to_have_text(f"Epoch {epoch} of 30")
         circles.append(page.get_by_role("img", name="on the unit circle").inner_html())
     assert circles[0] != circles[1]
     expect(page.get_by_text("With exact solves").first).to_be_visible()
