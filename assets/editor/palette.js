@@ -9,12 +9,16 @@ import { changeNode, MARKS, paintClass, renameClass, withClass } from "./edits.j
 const SIGNALS = [1, 0.5, 0, -0.5, -1];
 const FEWEST_CLASSES = 3;
 const SWEEP = "Tap or sweep over nodes. Two fingers move the picture.";
-const SHAPE = {
-  id: "shape",
-  hint:
+const HINTS = {
+  shape:
     "Tap a free spot for a node. Drag a node to move it, or onto another for an edge. " +
     "Tap a node or an edge to change it.",
+  erase: "Tap or sweep over nodes and edges.",
+  class: SWEEP,
+  mark: `${SWEEP} Automatic nodes fill the parts that your marks leave open.`,
+  signal: `${SWEEP} The Spectral page filters this signal.`,
 };
+const SHAPE = { id: "shape" };
 
 const onNodes =
   (paint) =>
@@ -23,7 +27,9 @@ const onNodes =
 
 export class Palette {
   element = el("div.gv-palette");
-  /** @type {{id: string, hint: string, brush?: Function, signal?: boolean, target?: number}} */
+  /** They lie on one another, so that the drawing keeps its room whichever is shown. */
+  hints = el("div.gv-hints", ...Object.values(HINTS).map((hint) => el("p.gv-note", hint)));
+  /** @type {{id: string, brush?: Function, signal?: boolean, target?: number}} */
   tool = SHAPE;
   #drawn = "";
 
@@ -36,6 +42,9 @@ export class Palette {
     const summary = JSON.stringify([drawing.classes, this.tool.id]);
     if (summary === this.#drawn) return;
     this.#drawn = summary;
+    Object.keys(HINTS).forEach((kind, index) => {
+      this.hints.children[index].ariaHidden = !this.tool.id.startsWith(kind);
+    });
     const offered = Math.max(FEWEST_CLASSES, Math.min(limits.classes, drawing.classes.length + 1));
     const { classes } = withClass(drawing, offered - 1);
     const { target = -1 } = this.tool;
@@ -43,7 +52,7 @@ export class Palette {
       this.editor.commit((now) => renameClass(now, target, typed)),
     );
     const focused = this.element.contains(document.activeElement);
-    const erasing = { id: "erase", brush: erase, hint: "Tap or sweep over nodes and edges." };
+    const erasing = { id: "erase", brush: erase };
     this.element.replaceChildren(
       group("Graph", this.#chip(SHAPE, "Draw and move"), this.#chip(erasing, "Erase")),
       group(
@@ -61,23 +70,21 @@ export class Palette {
   #classChip(title, target) {
     const brush = onNodes((drawing, node) => paintClass(drawing, node, target));
     const swatch = key("disc", el("span", title), css(classColour(target)));
-    return this.#chip({ id: `class ${target}`, brush, target, hint: SWEEP }, swatch);
+    return this.#chip({ id: `class ${target}`, brush, target }, swatch);
   }
 
   #markChip(title, mark) {
     const brush = onNodes((drawing, node) => changeNode(drawing, node, { mark }));
-    const hint = `${SWEEP} Automatic nodes fill the parts that your marks leave open.`;
     const letter = ["", "", "V ", "T ", "– "][mark];
     const face = mark === 1 ? key("square", title) : [el("b", letter), title];
-    return this.#chip({ id: `mark ${mark}`, brush, hint }, face);
+    return this.#chip({ id: `mark ${mark}`, brush }, face);
   }
 
   #signalChip(signal) {
     const brush = onNodes((drawing, node) => changeNode(drawing, node, { signal }));
-    const hint = `${SWEEP} The Spectral page filters this signal.`;
     const colour = css(DIVERGING[Math.round(127.5 * (signal + 1))]);
     const face = key("disc", String(signal).replace("-", "−"), colour);
-    return this.#chip({ id: `signal ${signal}`, brush, signal: true, hint }, face);
+    return this.#chip({ id: `signal ${signal}`, brush, signal: true }, face);
   }
 
   #chip(tool, face) {

@@ -32,7 +32,8 @@ export default class EditorView {
       return [signal && `Signal: ${number(signal)}`];
     };
     this.card = new Card(this);
-    const board = el("div.gv-board", this.board.element, this.card.element);
+    this.problem = el("p.gv-problem", { role: "alert" });
+    const board = el("div.gv-board", this.board.element, this.problem, this.card.element);
     this.palette = new Palette(this);
     this.undo = iconButton("Undo", UNDO_ICON, () => this.travel("undo"));
     this.redo = iconButton("Redo", REDO_ICON, () => this.travel("redo"));
@@ -45,8 +46,6 @@ export default class EditorView {
       this.commit((drawing) => ({ ...drawing, features: this.features.value })),
     );
     this.status = el("span.gv-note", { role: "status" });
-    this.hint = el("p.gv-note");
-    this.problem = el("p.gv-problem", { role: "alert" });
     this.summary = el("p.gv-note");
     const controls = [
       this.status,
@@ -57,7 +56,7 @@ export default class EditorView {
     ];
     const side = el("div.gv-fill", this.palette.element, el("p.gv-note.gv-keyboard", KEYS));
     root.append(
-      panel("Draw", controls, board, this.problem, this.hint),
+      panel("Draw", controls, board, this.palette.hints),
       panel("Brushes", this.features.element, side, this.summary),
     );
     const keys = (event) =>
@@ -88,7 +87,8 @@ export default class EditorView {
       this.commit((drawing) => moveAll(drawing, sheet.tidied));
       this.board.fit();
     }
-    this.problem.textContent = sheet.problem;
+    // The answer to an earlier edit must not take away the refusal of a later one.
+    if (sheet.problem || kind === "other") this.problem.textContent = sheet.problem;
     this.report();
   }
 
@@ -110,7 +110,6 @@ export default class EditorView {
 
   /** Make `edit(drawing)` the drawing, unless it is refused. */
   commit(edit, line = this.line) {
-    this.problem.textContent = "";
     try {
       const drawing = edit(this.drawing);
       for (const part of ["nodes", "edges", "classes"]) {
@@ -133,7 +132,7 @@ export default class EditorView {
   /** Show a drawing without keeping it, as during a drag. */
   preview(drawing) {
     const { board, palette } = this;
-    const { brush = null, signal, hint } = palette.tool;
+    const { brush = null, signal } = palette.tool;
     board.brush = brush;
     board.display(drawing);
     const values = drawing.nodes.map((node) => node.signal);
@@ -144,7 +143,6 @@ export default class EditorView {
     board.notice.textContent = drawing.nodes.length ? "" : "Tap anywhere to add a node.";
     board.element.classList.toggle("gv-blank", !drawing.nodes.length);
     palette.draw();
-    this.hint.textContent = hint;
     this.directed.checked = drawing.directed;
     this.features.offer(drawing.source ? ["original", ...FEATURES] : FEATURES);
     this.features.select.value = drawing.features;
@@ -161,6 +159,7 @@ export default class EditorView {
   }
 
   save(tidy = false) {
+    this.problem.textContent = "";
     this.sync.save(this.drawing, tidy, this.line);
     this.report();
   }

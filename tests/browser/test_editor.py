@@ -125,6 +125,41 @@ def test_names_weights_direction_and_signal_reach_the_server(page, board):
     assert edges == {(0, 1): 1, (1, 2): 1, (2, 0): 1, (3, 2): 2.5, (3, 4): 1}
 
 
+@pytest.mark.parametrize("width", [1366, 1000, 390, 340])
+def test_no_message_or_hint_moves_the_drawing_under_the_pointer(page, board, width):
+    page.set_viewport_size({"width": width, "height": 768})
+    frames = [board.bounding_box()]
+    for across in (60, 180):
+        board.click(position={"x": across, "y": 60})
+    board.click(position={"x": 60, "y": 60})
+    page.keyboard.type("2\n")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+    frames.append(board.bounding_box())
+    for brush, hint in (("Erase", "and edges"), ("Training", "Automatic"), ("−0.5", "Spectral")):
+        button(page, brush).click()
+        expect(page.locator(".gv-hints > :visible")).to_have_text(re.compile(hint))
+        frames.append(board.bounding_box())
+    assert len({(frame["width"], frame["height"]) for frame in frames}) == 1
+
+
+def test_a_refusal_outlasts_the_answer_to_an_earlier_edit(page, board):
+    for spot in SPOTS[:2]:
+        tap(page, spot)
+    expect_kept(page, "2 nodes, 0 edges")
+    tap(page, SPOTS[0])
+    # In one task, so that the server cannot answer between the two.
+    page.get_by_role("dialog", name="Node").get_by_label("Name").evaluate(
+        """field => ["Ann", "2"].forEach((name) => {
+          field.value = name;
+          field.dispatchEvent(new Event("change"));
+        })"""
+    )
+    expect_kept(page, "2 nodes, 0 edges")
+    assert "Another node is called “2”" in page.locator(".gv-problem").text_content()
+    button(page, "Undo").click()
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
 def test_moving_erasing_undo_redo_and_tidying(page, board):
     draw_two_triangles(page)
     drag(page, SPOTS[0], (900, 600))
