@@ -2,7 +2,10 @@
 
 import io
 
+import networkx as nx
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from tests.formats.loading import classes, edges, load, notes, refusal
@@ -129,6 +132,34 @@ def test_an_ambiguous_table_says_so_and_can_be_read_the_other_way():
     assert edges(load(square, matrix=True))["2>2"] == 3
     assert "was read as an edge" in notes(load("wer,wen\np,q\nq,r\n"))
     assert edges(load("wer,wen\np,q\nq,r\n", header=True)) == PLAIN
+
+
+CLUB = np.array(nx.karate_club_graph().edges)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pd.DataFrame(CLUB),
+        pd.DataFrame(CLUB + 100),
+        pd.DataFrame(np.r_[CLUB[1:], CLUB[1:, ::-1]]),
+        pd.DataFrame([(a, b, 1.0 + a / 4) for a, b in CLUB[1:]]),
+    ],
+    ids=["repeated", "other ids", "both ways", "fractions"],
+)
+def test_the_numbers_that_pandas_gives_to_columns_are_no_edge(rows, separator):
+    clean, headed = (load(rows.to_csv(sep=separator, index=False, header=h)) for h in (False, True))
+    assert edges(headed) == edges(clean)
+    assert [doubt.other for doubt in headed.receipt.doubts] == [{"header": False}]
+    assert not clean.receipt.doubts
+
+
+def test_a_first_row_that_may_be_pandas_header_is_never_an_edge_in_silence():
+    from_one, from_zero = (pd.DataFrame(e).to_csv(index=False) for e in (CLUB + 1, CLUB[1:]))
+    assert [doubt.other for doubt in load(from_one).receipt.doubts] == [{"header": True}]
+    assert len(edges(load(from_one, header=True))) == len(CLUB)
+    assert "was read as an edge, not as a header" in notes(load(from_zero))
 
 
 def test_a_row_with_an_empty_target_is_an_isolated_node():

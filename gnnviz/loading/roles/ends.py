@@ -7,7 +7,7 @@ from itertools import chain, combinations
 from gnnviz.errors import GnnvizError
 from gnnviz.loading.document import Choices, Doubt, find_column, listed, plain
 from gnnviz.loading.tables import headings
-from gnnviz.loading.tables.grid import Grid
+from gnnviz.loading.tables.grid import Grid, counts_rows
 from gnnviz.loading.values import MISSING, is_number, whole
 from gnnviz.params import quoted
 
@@ -16,6 +16,7 @@ ARROWS = dict.fromkeys(("->", "-->", "→", "=>", ">"), True)
 ARROWS |= dict.fromkeys(("--", "-", "–", "—", "<->", "↔"), False)
 
 _SAMPLE = 1000
+_FEW_ROWS = 10  # up to which a table was more likely typed than saved
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
@@ -33,6 +34,8 @@ def has_header(grid: Grid, choices: Choices, doubts: list[Doubt]) -> bool:
     # pandas numbers the columns of a frame that has no names.
     if top[:3] == ["", "0", "1"] or (top[:2] == ["0", "1"] and not any(map(is_number, below[0]))):
         return True
+    if top[0] == "0" and counts_rows(top) and grid.height > _FEW_ROWS and grid.separator != " ":
+        return _numbers_are_header(grid, doubts)
     uses = Counter(chain(*grid.columns[:3]))
     if any(is_number(cell) or cell in ARROWS or (cell and uses[cell] > 1) for cell in top[:2]):
         return False
@@ -46,13 +49,34 @@ def has_header(grid: Grid, choices: Choices, doubts: list[Doubt]) -> bool:
     alone = grid.height > 5 and all(uses[a] + uses[b] > 2 for a, b in zip(*below[:2], strict=True))
     sounds = bool(headings.sounds_like_header(top) or headings.twins(top))
     header = unlike_the_rest and (sounds or alone)
-    reading = "a header, not as an edge" if header else "an edge, not as a header"
-    said = f"Line {grid.lines[0]}, {listed(top)}, was read as {reading}."
-    if header and not sounds:
-        doubts.append(Doubt(said, {"header": False}, {"header": True}))
-    else:
-        grid.notes.append(said)
+    _tell_reading(grid, header, doubts if header and not sounds else None)
     return header
+
+
+def _numbers_are_header(grid: Grid, doubts: list[Doubt]) -> bool:
+    """A first row of 0, 1 is an edge, or pandas' names for the columns. The other rows may tell."""
+    sources, targets, *others = (column[1:] for column in grid.columns)
+    sample = list(zip(sources[:_SAMPLE], targets, strict=False))
+    sought = {("0", "1"), ("1", "0"), *(pair[::-1] for pair in sample)}
+    found = sought.intersection(zip(sources, targets, strict=True))
+    unused = {"0", "1"}.difference(sources, targets)
+    repeated = ("0", "1") in found and len({*sample}) == len(sample)
+    only_one_way = ("1", "0") not in found and all(pair[::-1] in found for pair in sample)
+    only_whole = any(all("." in cell for cell in column[:_SAMPLE]) for column in others)
+    header = repeated or only_one_way or only_whole or len(unused) == 2
+    # Without another edge, node 0 is a leaf, or the ids begin at 1.
+    _tell_reading(grid, header, doubts if header or "0" in unused else None)
+    return header
+
+
+def _tell_reading(grid: Grid, header: bool, doubts: list[Doubt] | None) -> None:
+    """As a doubt or, without `doubts`, as a note."""
+    reading = "a header, not as an edge" if header else "an edge, not as a header"
+    said = f"Line {grid.lines[0]}, {listed(grid.row(0))}, was read as {reading}."
+    if doubts is None:
+        grid.notes.append(said)
+    else:
+        doubts.append(Doubt(said, {"header": not header}, {"header": header}))
 
 
 def _heads_numbers(cell: str, column: list[str]) -> bool:
