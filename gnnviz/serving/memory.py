@@ -2,7 +2,9 @@
 
 import ctypes
 import gc
+import math
 import platform
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +12,8 @@ import psutil
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
+_LEAST_REST, _MOST_REST = 5, 60  # seconds between collections
+_COLLECTING_SHARE = 0.01  # of the time, since every page waits meanwhile
 
 
 def use_few_arenas() -> None:
@@ -26,6 +30,22 @@ def give_back() -> None:
     gc.collect()
     if _LIBC:
         _LIBC.malloc_trim(0)
+
+
+class Collector:
+    """Gives memory back. Streamlit's collection after every refresh is off, as it is too slow."""
+
+    def __init__(self) -> None:
+        self._collected, self._took, self._owed = time.monotonic(), 0.0, False
+
+    def after_round(self, freed: bool) -> None:
+        self._owed |= freed
+        # A full server frees a run in almost every round, and its collections are the longest.
+        rest = max(_LEAST_REST, self._took / _COLLECTING_SHARE) if self._owed else math.inf
+        if (began := time.monotonic()) - self._collected > min(rest, _MOST_REST):
+            give_back()
+            self._collected, self._owed = time.monotonic(), False
+            self._took = self._collected - began
 
 
 @contextmanager

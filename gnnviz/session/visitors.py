@@ -1,7 +1,6 @@
 """Everyone's workspaces. The work of those who have left is stopped and, after a while, freed."""
 
 import logging
-import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,26 +14,8 @@ from gnnviz.session.workspace import Workspace
 
 GRACE_SECONDS = 5  # for a reload or a line that drops, before anything is freed
 _ROUND_SECONDS = 0.5
-_COLLECT_SECONDS = 60
-_COLLECTING_SHARE = 0.01  # of the time, since every page waits meanwhile
 
 IsOpen = Callable[[str], bool]  # of a tab
-
-
-class Collector:
-    """Gives memory back. Streamlit's collection after every refresh is off, as it is too slow."""
-
-    def __init__(self) -> None:
-        self._collected, self._took, self._owed = time.monotonic(), 0.0, False
-
-    def after_round(self, freed: bool) -> None:
-        self._owed |= freed
-        # A full server frees a run in almost every round, and its collections are the longest.
-        rest = max(GRACE_SECONDS, self._took / _COLLECTING_SHARE) if self._owed else math.inf
-        if (began := time.monotonic()) - self._collected > min(rest, _COLLECT_SECONDS):
-            memory.give_back()
-            self._collected, self._owed = time.monotonic(), False
-            self._took = self._collected - began
 
 
 class Visitors:
@@ -118,7 +99,7 @@ class Visitors:
         return freed
 
     def _rounds(self, is_open: IsOpen) -> None:
-        collector = Collector()
+        collector = memory.Collector()
         while True:
             time.sleep(_ROUND_SECONDS)
             try:

@@ -17,10 +17,11 @@ import gnnviz
 from gnnviz import datasets
 from gnnviz.errors import GnnvizError
 from gnnviz.models.own.trained import spec_of
+from gnnviz.serving import memory
 from gnnviz.serving.jobs import Size
 from gnnviz.serving.limits import Limits
 from gnnviz.serving.remote_run import RemoteRun, first_turn
-from gnnviz.session import experiments, runs, visitors
+from gnnviz.session import experiments, runs
 from gnnviz.session.live import LiveRun
 from gnnviz.session.pool import pool
 from gnnviz.session.session import Session
@@ -272,9 +273,9 @@ def test_a_full_server_collects_less_often_the_longer_it_takes(monkeypatch, seco
         collections.append(clock.now)
         clock.now += seconds
 
-    monkeypatch.setattr(visitors, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    monkeypatch.setattr(visitors, "memory", SimpleNamespace(give_back=give_back))
-    collector = visitors.Collector()
+    monkeypatch.setattr(memory, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(memory, "give_back", give_back)
+    collector = memory.Collector()
     while clock.now < 600:
         clock.now += 0.5
         collector.after_round(freed=True)
