@@ -9,18 +9,20 @@ import { key } from "../widgets/legend.js";
 import { SCORES, tableRow } from "../widgets/scores.js";
 
 const PARTS = ["train", "validation", "test"];
+const WITHHELD = "The test score is given only for the epoch that a finished run keeps.";
 
 export default class CurvesView {
   constructor(root) {
     this.losses = new Chart("Each run's loss", EPOCH, { label: "Loss", range: [0, null] });
     this.scores = new Chart("Each run's score", EPOCH, {});
     this.dashes = el("span.gv-note");
+    this.withheld = el("span.gv-note");
     this.title = el("span");
     this.table = el("table.gv-table");
     root.append(
       panel("Loss", this.dashes, this.losses.element),
       panel(this.title, [], this.scores.element),
-      panel("Scores and costs", [], this.table),
+      panel("Scores and costs", this.withheld, this.table),
     );
   }
 
@@ -50,6 +52,7 @@ export default class CurvesView {
       ],
       y: SCORES[score],
     });
+    this.withheld.textContent = runs.some((run) => run.withheld) ? WITHHELD : "";
     const heads = ["Score", "Training", "Validation", "Test", "At epoch", "Seconds", "Parameters"];
     this.table.replaceChildren(
       tableRow("th", "Run", heads),

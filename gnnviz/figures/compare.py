@@ -124,6 +124,7 @@ def _curves(run: Run, epoch: int) -> dict[str, Any]:
     score = main_score(first["train"])
     # As on the Train page, the test curve shows only when there is no other.
     watched = next(part for part in ("validation", "test", "train") if part in first)
+    shown = shown_scores(run, epoch)
     return {
         "epochs": epochs,
         "score": score,
@@ -132,7 +133,8 @@ def _curves(run: Run, epoch: int) -> dict[str, Any]:
             p: np.array([history[e][p]["loss"] for e in epochs]) for p in ("train", watched)
         },
         "scores": np.array([history[e][watched][score] for e in epochs]),
-        "shown": {part: scores[score] for part, scores in shown_scores(run, epoch).items()},
+        "shown": {part: scores[score] for part, scores in shown.items()},
+        "withheld": shown.keys() != run.scores(epoch).keys(),
         "epoch": epoch,
         "trained": run.epoch,
         "seconds": run.train_seconds,

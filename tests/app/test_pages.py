@@ -106,5 +106,6 @@ def test_the_test_score_is_given_only_at_the_kept_epoch(visit):
         assert "validation accuracy" in await label(visitor, "epoch 0 of")
         await visitor.open("compare", "data=karate&model=gcn&epochs=6&epoch=0")
         assert list(visitor.view()["runs"][0]["shown"]) == ["train", "validation"]
+        assert visitor.view()["runs"][0]["withheld"]
 
     visit(steps)
