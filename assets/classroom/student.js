@@ -93,7 +93,6 @@ function begin(step, { poll, votes }) {
   }
   // Once the vote is on, the question comes first.
   part("reading").toggleAttribute("open", !poll.round);
-  part("reading").classList.toggle("alone", !step.question);
   const buttons = step.choices.map(([value, words], index) => {
     const button = copyOf("choice");
     within(button, "b").textContent = letter(index);
