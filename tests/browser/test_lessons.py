@@ -97,6 +97,8 @@ def test_a_link_hides_controls_and_enlarges_text(page, server):
     expect(page.get_by_role("button", name=re.compile("Settings|Share"))).to_have_count(0)
     expect(page.get_by_role("radio")).to_have_count(0)
     assert size() > 1.25 * usual
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    assert size() > 1.6 * usual
 
 
 def test_the_keyboard_picks_a_node_and_charts_describe_themselves(page, server):
