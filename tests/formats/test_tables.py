@@ -160,6 +160,8 @@ def test_a_first_row_that_may_be_pandas_header_is_never_an_edge_in_silence():
     assert [doubt.other for doubt in load(from_one).receipt.doubts] == [{"header": True}]
     assert len(edges(load(from_one, header=True))) == len(CLUB)
     assert "was read as an edge, not as a header" in notes(load(from_zero))
+    path = load("\n".join(f"{n},{n + 1}" for n in range(20)))
+    assert (len(edges(path)), path.receipt.doubts) == (20, ())
 
 
 def test_a_row_with_an_empty_target_is_an_isolated_node():

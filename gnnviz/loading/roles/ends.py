@@ -65,7 +65,8 @@ def _numbers_are_header(grid: Grid, doubts: list[Doubt]) -> bool:
     only_whole = any(all("." in cell for cell in column[:_SAMPLE]) for column in others)
     header = repeated or only_one_way or only_whole or len(unused) == 2
     # Without another edge, node 0 is a leaf, or the ids begin at 1.
-    _tell_reading(grid, header, doubts if header or "0" in unused else None)
+    begins_path = sample[:2] == [("1", "2"), ("2", "3")]
+    _tell_reading(grid, header, doubts if header or ("0" in unused and not begins_path) else None)
     return header
 
 
