@@ -93,6 +93,7 @@ def test_without_a_class_a_page_says_what_a_restart_loses(page, server):
     page.goto(f"{server}/lessons")
     expect(page.get_by_text("are not kept if the server restarts")).to_be_visible()
     assert [c["expires"] for c in page.context.cookies() if c["name"] == "gnnviz_visitor"] == [-1]
+    expect(page.locator(".gv-connection")).to_be_attached()  # its script loads after the page
     # As a tab finds it that slept through the restart.
     page.route("**/_gnnviz/launch", lambda route: route.fulfill(body="another"))
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")

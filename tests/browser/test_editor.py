@@ -128,6 +128,9 @@ def test_names_weights_direction_and_signal_reach_the_server(page, board):
 @pytest.mark.parametrize("width", [1366, 1000, 390, 340])
 def test_no_message_or_hint_moves_the_drawing_under_the_pointer(page, board, width):
     page.set_viewport_size({"width": width, "height": 768})
+    page.wait_for_function(
+        "c => c.plane.camera.width === c.clientWidth", arg=board.element_handle()
+    )
     frames = [board.bounding_box()]
     for across in (60, 180):
         board.click(position={"x": across, "y": 60})
