@@ -17,13 +17,15 @@ export function watchServer(launch, classroom) {
   const banner = el("div.gv-connection", { role: "alert", hidden: "" });
   document.body.append(banner);
   let missed = 0;
+  let woke = false;
 
   // Streamlit reconnects by itself, but then goes on showing a page that the server never drew.
   async function look() {
     const app = document.querySelector("[data-test-connection-state]");
     const state = app?.getAttribute("data-test-connection-state") ?? "INITIAL";
     const down = state !== "CONNECTED" && (missed > 0 || /PINGING|DISCONNECTED/.test(state));
-    if (down || missed) {
+    if (down || missed || woke) {
+      woke = false; // before asking, since the tab may sleep again until the answer comes
       const now = await currentLaunch();
       if (now && now !== launch) return restarted();
       missed = down || !now ? missed + 1 : 0;
@@ -44,7 +46,7 @@ export function watchServer(launch, classroom) {
 
   // A tab that slept through a restart may have seen no break.
   document.addEventListener("visibilitychange", () => {
-    missed ||= 1;
+    woke = true;
   });
   look();
   if (classroom && window.name !== "gv-class") followClass(); // not inside the lecturer's page

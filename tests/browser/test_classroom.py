@@ -93,9 +93,16 @@ def test_without_a_class_a_page_says_what_a_restart_loses(page, server):
     page.goto(f"{server}/lessons")
     expect(page.get_by_text("are not kept if the server restarts")).to_be_visible()
     assert [c["expires"] for c in page.context.cookies() if c["name"] == "gnnviz_visitor"] == [-1]
-    expect(page.locator(".gv-connection")).to_be_attached()  # its script loads after the page
-    # As a tab finds it that slept through the restart.
-    page.route("**/_gnnviz/launch", lambda route: route.fulfill(body="another"))
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    wake = "document.dispatchEvent(new Event('visibilitychange'))"
+    launches = [page.request.get(f"{server}/_gnnviz/launch").text()]
+
+    def answer(route):
+        """The tab sleeps through a restart, while the old server's answer is on its way."""
+        if launches:
+            page.evaluate(wake)
+        route.fulfill(body=launches.pop() if launches else "another")
+
+    page.route("**/_gnnviz/launch", answer)
+    page.evaluate(wake)
     expect(page.get_by_text("The server was restarted")).to_be_visible()
     expect(button(page, "Reload")).to_be_visible()
