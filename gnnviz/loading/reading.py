@@ -174,7 +174,7 @@ def _parse(data: bytes, notes: list[str]) -> Opened:
     content = decoded(data, of_encoding)
     unread.refuse_text(content)
     if _NESTED_LIST.match(content):
-        return {"": delimited.read(_list_rows(content))}
+        return {"": replace(delimited.read(_list_rows(content)), may_be_frame=False)}
     start = 0
     for line in range(5):
         head = content[start : start + 2**16]

@@ -155,6 +155,18 @@ def test_the_numbers_that_pandas_gives_to_columns_are_no_edge(rows, separator):
     assert not clean.receipt.doubts
 
 
+def test_a_first_edge_from_0_to_1_stays_where_pandas_can_have_written_no_header():
+    pairs = np.r_[[[0, 1]], CLUB + 100]
+    np.save(array := io.BytesIO(), pairs)
+    two_rows = "\n".join(",".join(map(str, ends)) for ends in pairs.T)
+    for content in (array.getvalue(), two_rows, str(list(map(tuple, pairs.tolist())))):
+        imported = load(content)
+        assert (len(edges(imported)), imported.receipt.doubts) == (len(pairs), ())
+    assert "0-1" in edges(load("\n".join(f"{n},{n + 1}" for n in range(0, 40, 2))))
+    pd.DataFrame(pairs[1:]).to_excel(sheet := io.BytesIO(), index=False)
+    assert "0-1" not in edges(load(sheet.getvalue()))
+
+
 def test_a_first_row_that_may_be_pandas_header_is_never_an_edge_in_silence():
     from_one, from_zero = (pd.DataFrame(e).to_csv(index=False) for e in (CLUB + 1, CLUB[1:]))
     assert [doubt.other for doubt in load(from_one).receipt.doubts] == [{"header": True}]

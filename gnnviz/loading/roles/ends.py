@@ -34,7 +34,7 @@ def has_header(grid: Grid, choices: Choices, doubts: list[Doubt]) -> bool:
     # pandas numbers the columns of a frame that has no names.
     if top[:3] == ["", "0", "1"] or (top[:2] == ["0", "1"] and not any(map(is_number, below[0]))):
         return True
-    if top[0] == "0" and counts_rows(top) and grid.height > _FEW_ROWS and grid.separator != " ":
+    if grid.may_be_frame and top[0] == "0" and counts_rows(top) and grid.height > _FEW_ROWS:
         return _numbers_are_header(grid, doubts)
     uses = Counter(chain(*grid.columns[:3]))
     if any(is_number(cell) or cell in ARROWS or (cell and uses[cell] > 1) for cell in top[:2]):
@@ -59,11 +59,11 @@ def _numbers_are_header(grid: Grid, doubts: list[Doubt]) -> bool:
     sample = list(zip(sources[:_SAMPLE], targets, strict=False))
     sought = {("0", "1"), ("1", "0"), *(pair[::-1] for pair in sample)}
     found = sought.intersection(zip(sources, targets, strict=True))
-    unused = {"0", "1"}.difference(sources, targets)
+    unused = {"0", "1", "2"}.difference(sources, targets)
     repeated = ("0", "1") in found and len({*sample}) == len(sample)
     only_one_way = ("1", "0") not in found and all(pair[::-1] in found for pair in sample)
     only_whole = any(all("." in cell for cell in column[:_SAMPLE]) for column in others)
-    header = repeated or only_one_way or only_whole or len(unused) == 2
+    header = repeated or only_one_way or only_whole or len(unused) == 3
     # Without another edge, node 0 is a leaf, or the ids begin at 1.
     begins_path = sample[:2] == [("1", "2"), ("2", "3")]
     _tell_reading(grid, header, doubts if header or ("0" in unused and not begins_path) else None)

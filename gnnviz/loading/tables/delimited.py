@@ -56,6 +56,7 @@ def read(content: str) -> Grid:
         _check_edges(content, separator)
         rows = _rows(content, separator, notes)
         grid = collect(_with_commented_header(rows, comments, separator), separator)
+        grid.may_be_frame = separator != " "
     grid.comments, grid.notes = comments, notes + grid.notes
     return grid
 

@@ -36,6 +36,7 @@ class Grid:
     separator: str = ""  # empty for a spreadsheet
     comments: list[str] = field(default_factory=list)  # those above the first row
     titles: list[Sequence[str]] = field(default_factory=list)  # the rows that were skipped
+    may_be_frame: bool = False  # a CSV file or a sheet, as pandas saves them, and not an array
 
     @property
     def height(self) -> int:
@@ -58,6 +59,7 @@ class Grid:
             self.separator,
             self.comments,
             self.titles,
+            self.may_be_frame,
         )
 
     def head(self, names: list[str]) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from xml.parsers import expat
 
@@ -32,7 +33,7 @@ def read(data: bytes) -> dict[str, Grid]:
             errors: list[str] = []
             rows = list(_rows(sheet, budget, errors)) if sheet.sheet_state == "visible" else []
             if rows:
-                sheets[sheet.title] = collect(rows)
+                sheets[sheet.title] = replace(collect(rows), may_be_frame=True)
             if rows and errors:
                 sheets[sheet.title].notes.append(
                     f"Read {counted(len(errors), 'error cell')} as empty, such as {errors[0]}."
