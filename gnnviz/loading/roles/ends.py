@@ -59,6 +59,7 @@ def _numbers_are_header(grid: Grid, doubts: list[Doubt]) -> bool:
     sample = list(zip(sources[:_SAMPLE], targets, strict=False))
     sought = {("0", "1"), ("1", "0"), *(pair[::-1] for pair in sample)}
     found = sought.intersection(zip(sources, targets, strict=True))
+    # With 2 unused as well, the ids begin elsewhere. Otherwise 0 and 1 may be a pair apart.
     unused = {"0", "1", "2"}.difference(sources, targets)
     repeated = ("0", "1") in found and len({*sample}) == len(sample)
     only_one_way = ("1", "0") not in found and all(pair[::-1] in found for pair in sample)
